@@ -1,0 +1,37 @@
+package org.psd4j;
+
+import org.psd4j.internal.coding.ContrastNormalization;
+import org.nd4j.shade.jackson.annotation.JsonCreator;
+import org.nd4j.shade.jackson.annotation.JsonProperty;
+import org.psd4j.internal.coding.Transform;
+import org.psd4j.internal.layer.TransformRuntime;
+
+/**
+ * Local contrast normalisation across all maps. It subtracts the Gaussian-weighted local mean, then divides by the
+ * larger of the local deviation and its mean over the image. Sizes stay as they are, and a flat image gives zeros.
+ */
+public final class ContrastNormalizationLayer extends MapsLayer {
+    private static final long serialVersionUID = 1;
+
+    private final int window;
+
+    /** For a window of this odd side, such as 9, which reaches two deviations from its centre. */
+    @JsonCreator
+    public ContrastNormalizationLayer(@JsonProperty("window") int window) {
+        this.window = new ContrastNormalization(window).size();
+    }
+
+    public int getWindow() {
+        return window;
+    }
+
+    @Override
+    Transform transform() {
+        return new ContrastNormalization(window);
+    }
+
+    @Override
+    TransformRuntime.Shapes shapes(long[] input) {
+        return new TransformRuntime.Shapes(layoutOf(input), layoutOf(input), input);
+    }
+}

@@ -1,0 +1,223 @@
+package org.psd4j;
+
+import java.util.Arrays;
+import org.deeplearning4j.nn.conf.CNN2DFormat;
+import org.psd4j.internal.coding.ContrastNormalization;
+import org.psd4j.internal.layer.ConvSpec;
+import org.deeplearning4j.nn.conf.ConvolutionMode;
+import org.psd4j.internal.kernel.Grid;
+import org.deeplearning4j.nn.conf.InputPreProcessor;
+import org.deeplearning4j.nn.conf.inputs.InputType;
+import org.deeplearning4j.nn.conf.layers.InputTypeUtil;
+import org.psd4j.internal.kernel.Layout;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import org.psd4j.options.Pooling;
+
+/**
+ * A convolutional PSD layer. It applies the predictor at every position, and can then rectify, normalise contrast and
+ * pool, in that order, with the result of separate layers and a fraction of their memory traffic. It pretrains on
+ * patches sampled from its input or, as a convolutional dictionary, on whole crops.
+ *
+ * <pre>{@code
+ * new ConvPsdLayer.Builder(9, 9).nOut(64).rectifier(Rectifier.ABS).pooling(Pooling.average(12).stride(4)).build();
+ * }</pre>
+ */
+public final class ConvPsdLayer extends BasePsdLayer {
+    private static final long serialVersionUID = 1;
+
+    private int[] kernelSize = {1, 1};
+    private int[] stride = {1, 1};
+    private int[] padding = {0, 0};
+    private ConvolutionMode convolutionMode = ConvolutionMode.Truncate;
+    private CNN2DFormat dataFormat = CNN2DFormat.NCHW;
+    private boolean removePatchMean;
+    private @Nullable Integer contrastWindow;
+    private @Nullable Pooling pooling;
+    private int @Nullable [] cropSize;
+
+    /** For JSON. */
+    private ConvPsdLayer() {}
+
+    private ConvPsdLayer(Builder builder) {
+        super(builder);
+        kernelSize = pair("kernel size", builder.kernelSize, 1);
+        stride = pair("stride", builder.stride, 1);
+        padding = pair("padding", builder.padding, 0);
+        convolutionMode = builder.convolutionMode;
+        dataFormat = builder.dataFormat;
+        removePatchMean = builder.removePatchMean;
+        contrastWindow = builder.contrastWindow;
+        pooling = builder.pooling;
+        require(convolutionMode != ConvolutionMode.Causal, "is two-dimensional, so ConvolutionMode.Causal cannot apply. Use Truncate, Same or Strict");
+        require(convolutionMode != ConvolutionMode.Same || padding[0] + padding[1] == 0, "chooses its own padding in Same mode, but got %s. Drop it, or use Truncate", grid(padding));
+        if (builder.cropSize != null) {
+            cropSize = pair("crop size", builder.cropSize, 1);
+            require(cropSize[0] >= kernelSize[0] && cropSize[1] >= kernelSize[1], "needs crops no smaller than its %s kernel, but got %s", grid(kernelSize), grid(cropSize));
+            require(grid(stride).equals(Grid.POINT), "needs stride 1 to train on crops, but got %s. Pool instead", grid(stride));
+        }
+        finish(builder);
+    }
+
+    private int[] pair(String setting, int[] values, int least) {
+        boolean valid = (values.length == 1 || values.length == 2) && Arrays.stream(values).allMatch(value -> value >= least);
+        require(valid, "needs a %s of one or two values of at least %s, but got %s", setting, least, Arrays.toString(values));
+        return new int[] {values[0], values[values.length - 1]};
+    }
+
+    private static Grid grid(int[] pair) {
+        return new Grid(pair[0], pair[1]);
+    }
+
+    @Override
+    ConvSpec convSpec() {
+        return new ConvSpec(
+                grid(kernelSize),
+                grid(stride),
+                grid(padding),
+                convolutionMode,
+                dataFormat == CNN2DFormat.NCHW,
+                removePatchMean,
+                contrastWindow == null ? null : new ContrastNormalization(contrastWindow),
+                pooling,
+                cropSize == null ? null : grid(cropSize));
+    }
+
+    public int[] getKernelSize() {
+        return kernelSize.clone();
+    }
+
+    public int[] getStride() {
+        return stride.clone();
+    }
+
+    public int[] getPadding() {
+        return padding.clone();
+    }
+
+    public ConvolutionMode getConvolutionMode() {
+        return convolutionMode;
+    }
+
+    public CNN2DFormat getDataFormat() {
+        return dataFormat;
+    }
+
+    public boolean isRemovePatchMean() {
+        return removePatchMean;
+    }
+
+    /** Returns the side of the contrast normalisation's window, or null if there is none. */
+    public @Nullable Integer getContrastWindow() {
+        return contrastWindow;
+    }
+
+    public @Nullable Pooling getPooling() {
+        return pooling;
+    }
+
+    /** Returns the size of the training crops, or null if the layer trains on patches. */
+    public int @Nullable [] getCropSize() {
+        return cropSize == null ? null : cropSize.clone();
+    }
+
+    @Override
+    public @Nullable InputPreProcessor getPreProcessorForInputType(InputType inputType) {
+        return InputTypeUtil.getPreProcessorForInputTypeCnnLayers(inputType, layerName);
+    }
+
+    @Override
+    public void setNIn(InputType inputType, boolean override) {
+        InputType.InputTypeConvolutional images = Configurations.images(this, inputType);
+        if (nIn <= 0 || override) {
+            nIn = images.getChannels();
+        }
+        dataFormat = images.getFormat();
+    }
+
+    @Override
+    public InputType getOutputType(int index, InputType inputType) {
+        InputType.InputTypeConvolutional images = Configurations.images(this, inputType);
+        Grid size = new Grid((int) images.getHeight(), (int) images.getWidth());
+        Layout input = new Layout((int) images.getChannels(), size, dataFormat == CNN2DFormat.NCHW);
+        Grid output = convSpec().output(input, (int) nOut, label()).grid();
+        return InputType.convolutional(output.height(), output.width(), nOut, images.getFormat());
+    }
+
+    /** Builds a {@link ConvPsdLayer}. Sizes are one value for both directions, or a height and a width. */
+    public static final class Builder extends BasePsdLayer.Builder<Builder> {
+        private final int[] kernelSize;
+        private int[] stride = {1};
+        private int[] padding = {0};
+        private ConvolutionMode convolutionMode = ConvolutionMode.Truncate;
+        private CNN2DFormat dataFormat = CNN2DFormat.NCHW;
+        private boolean removePatchMean;
+        private @Nullable Integer contrastWindow;
+        private @Nullable Pooling pooling;
+        private int @Nullable [] cropSize;
+
+        public Builder(int... kernelSize) {
+            this.kernelSize = kernelSize.clone();
+        }
+
+        @Override
+        Builder self() {
+            return this;
+        }
+
+        public Builder stride(int... stride) {
+            this.stride = stride.clone();
+            return this;
+        }
+
+        /** Zeros added on each side. */
+        public Builder padding(int... padding) {
+            this.padding = padding.clone();
+            return this;
+        }
+
+        /** Truncate by default. DL4J does not pass the network's own mode on to custom layers. */
+        public Builder convolutionMode(ConvolutionMode mode) {
+            this.convolutionMode = Objects.requireNonNull(mode, "convolutionMode");
+            return this;
+        }
+
+        /** NCHW by default; {@code setInputType} overrides it. */
+        public Builder dataFormat(CNN2DFormat format) {
+            this.dataFormat = Objects.requireNonNull(format, "dataFormat");
+            return this;
+        }
+
+        /** Whether to remove each patch's mean, in pretraining and inference alike. Photographs need it. */
+        public Builder removePatchMean(boolean remove) {
+            this.removePatchMean = remove;
+            return this;
+        }
+
+        /** Normalises the rectified maps as a {@link ContrastNormalizationLayer} with this window would. */
+        public Builder contrastNormalization(int window) {
+            this.contrastWindow = window;
+            return this;
+        }
+
+        public Builder pooling(Pooling pooling) {
+            this.pooling = Objects.requireNonNull(pooling, "pooling");
+            return this;
+        }
+
+        /**
+         * Learns a convolutional dictionary, whose atoms at all positions together rebuild crops of this size. It
+         * spends no units on shifted copies of a filter, and is slower to train. Three times the kernel is a good size.
+         */
+        public Builder trainOnCrops(int... cropSize) {
+            this.cropSize = cropSize.clone();
+            return this;
+        }
+
+        @Override
+        @SuppressWarnings("unchecked") // DL4J declares <E extends Layer> E build()
+        public ConvPsdLayer build() {
+            return new ConvPsdLayer(this);
+        }
+    }
+}

@@ -1,0 +1,14 @@
+package org.psd4j;
+
+import org.psd4j.internal.coding.SignedRoot;
+import org.psd4j.internal.coding.Transform;
+
+/** Takes sign(x)·√|x| of every value, so that a few large pooled features do not drown the rest. */
+public final class PowerNormalizationLayer extends TransformLayer {
+    private static final long serialVersionUID = 1;
+
+    @Override
+    Transform transform() {
+        return new SignedRoot();
+    }
+}

@@ -1,0 +1,43 @@
+package org.psd4j;
+
+import org.psd4j.internal.layer.ConvSpec;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A dense PSD layer: batch × nIn in, batch × nOut out.
+ *
+ * <pre>{@code
+ * new PsdLayer.Builder().nIn(81).nOut(64).lambda(1.5).build();
+ * }</pre>
+ */
+public final class PsdLayer extends BasePsdLayer {
+    private static final long serialVersionUID = 1;
+
+    /** For JSON. */
+    private PsdLayer() {}
+
+    private PsdLayer(Builder builder) {
+        super(builder);
+        finish(builder);
+    }
+
+    @Override
+    @Nullable ConvSpec convSpec() {
+        return null;
+    }
+
+    /** Builds a {@link PsdLayer}; only {@code nOut} is required. */
+    public static final class Builder extends BasePsdLayer.Builder<Builder> {
+
+        @Override
+        Builder self() {
+            return this;
+        }
+
+        @Override
+        @SuppressWarnings("unchecked") // DL4J declares <E extends Layer> E build()
+        public PsdLayer build() {
+            return new PsdLayer(this);
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** Writing files safely, and the JSON inside them. */
+package org.psd4j.internal.io;

@@ -1,0 +1,34 @@
+package org.psd4j.internal.kernel;
+
+/**
+ * The buffers of accelerated proximal gradient descent, the one place where matrices change in place. With v the
+ * point and z the codes, a step is
+ *
+ * <pre>
+ * z' = shrink(v − size·(curvature + α·v − target), threshold)
+ * v' = z' + momentum·(z' − z)
+ * </pre>
+ */
+public interface Descent {
+
+    /** The constants of a step. */
+    record Step(double size, double alpha, double threshold) {}
+
+    /**
+     * What a step did to each row.
+     *
+     * @param moved ‖z' − v‖²
+     * @param length ‖z'‖²
+     * @param alignment (z' − v)·(z' − z), negative when the momentum carried the codes uphill
+     */
+    record Progress(double[] moved, double[] length, double[] alignment) {}
+
+    /** Returns v, valid until the next step. */
+    Matrix point();
+
+    /** Returns z, valid until the next step. */
+    Matrix codes();
+
+    /** Takes a step, given BᵀBv. The codes of {@code finished} rows stay as they are. */
+    Progress advance(Matrix curvature, double[] momentum, boolean[] finished);
+}

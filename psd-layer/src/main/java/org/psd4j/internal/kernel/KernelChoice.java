@@ -1,0 +1,62 @@
+package org.psd4j.internal.kernel;
+
+import org.nd4j.linalg.api.buffer.DataType;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.internal.kernel.nd4j.Nd4jKernels;
+import org.jspecify.annotations.Nullable;
+
+/** Picks the kernel path from the data type, the backend, the JVM's modules and {@code -Dpsd4j.kernels}. */
+final class KernelChoice {
+    private static final Logger LOG = LoggerFactory.getLogger(KernelChoice.class);
+    private static final String FLAG = "--add-modules jdk.incubator.vector";
+    private static final Kernels FLOAT = new Nd4jKernels(DataType.FLOAT);
+    private static final Kernels DOUBLE = new Nd4jKernels(DataType.DOUBLE);
+    private static final @Nullable Kernels VECTOR = loadVectorKernels();
+
+    private KernelChoice() {}
+
+    static Kernels forType(DataType type) {
+        Kernels forFloat = forFloat(System.getProperty("psd4j.kernels", ""));
+        return switch (type) {
+            case FLOAT -> forFloat;
+            case DOUBLE -> DOUBLE;
+            default -> FLOAT; // half precision is stored, but too coarse to compute in
+        };
+    }
+
+    private static Kernels forFloat(String forced) {
+        return switch (forced) {
+            case "" -> VECTOR == null ? FLOAT : VECTOR;
+            case "nd4j" -> FLOAT;
+            case "vector" -> {
+                if (VECTOR == null) {
+                    throw new IllegalStateException(
+                            "-Dpsd4j.kernels=vector needs the CPU backend and a JVM started with " + FLAG + ".");
+                }
+                yield VECTOR;
+            }
+            default -> throw new IllegalStateException("-Dpsd4j.kernels must be nd4j or vector, but is " + forced + ".");
+        };
+    }
+
+    private static @Nullable Kernels loadVectorKernels() {
+        if (!Nd4j.getEnvironment().isCPU()) {
+            return null;
+        }
+        if (ModuleLayer.boot().findModule("jdk.incubator.vector").isEmpty()) {
+            LOG.warn("psd4j is using its slower ND4J kernels. For the fast ones, start Java with {}.", FLAG);
+            return null;
+        }
+        try {
+            // By name, so that nothing links to the incubator module on a JVM that lacks it.
+            return Class.forName("org.psd4j.internal.kernel.vector.VectorKernels")
+                    .asSubclass(Kernels.class)
+                    .getConstructor()
+                    .newInstance();
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("The vector kernels are missing from psd-layer.", e);
+        }
+    }
+}

@@ -1,0 +1,113 @@
+package org.psd4j.internal.kernel;
+
+import org.nd4j.linalg.api.ndarray.INDArray;
+
+/**
+ * An immutable matrix on one kernel path. Operands must come from the same path, and shapes are the caller's to check.
+ */
+public interface Matrix extends Rows {
+
+    Kernels kernels();
+
+    int columns();
+
+    /** Returns this + factor · other. */
+    Matrix plus(double factor, Matrix other);
+
+    default Matrix plus(Matrix other) {
+        return plus(1, other);
+    }
+
+    default Matrix minus(Matrix other) {
+        return plus(-1, other);
+    }
+
+    Matrix scaled(double factor);
+
+    /** Multiplies element by element. */
+    Matrix multiplied(Matrix other);
+
+    Matrix map(Elementwise function);
+
+    /** Adds a one-row matrix to every row. */
+    Matrix plusRow(Matrix row);
+
+    /** Multiplies every row by a one-row matrix, element by element. */
+    Matrix timesRow(Matrix row);
+
+    /** Multiplies each row by its own factor. */
+    Matrix scaleRows(double[] factors);
+
+    /** Adds each row's own offset to all of its values. */
+    Matrix shiftRows(double[] offsets);
+
+    double[] rowSums();
+
+    /** Returns the dot product of each row with the same row of {@code other}. */
+    double[] rowDots(Matrix other);
+
+    /** Returns one row. */
+    Matrix columnSums();
+
+    default double sum() {
+        return Vectors.sum(rowSums());
+    }
+
+    default double squaredNorm() {
+        return Vectors.sum(rowDots(this));
+    }
+
+    /** Subtracts each row's mean from it. */
+    default Matrix centredRows() {
+        // In two passes, the second taking out the rounding of the first, so that a constant row becomes exactly zero.
+        Matrix centred = this;
+        for (int pass = 0; pass < 2; pass++) {
+            centred = centred.shiftRows(Vectors.map(centred.rowSums(), sum -> -sum / columns()));
+        }
+        return centred;
+    }
+
+    /** Scales each row to unit length; a zero row stays zero. */
+    default Matrix unitRows() {
+        return scaleRows(Vectors.map(rowDots(this), square -> square > 0 ? 1 / Math.sqrt(square) : 0));
+    }
+
+    Matrix transposed();
+
+    /** Cuts the rows into equal blocks, transposes each, and stacks the results. */
+    Matrix transposed(int blocks);
+
+    /** Returns the same values, in row order, in another shape. */
+    Matrix reshaped(int rows, int columns);
+
+    Matrix rowRange(int from, int to);
+
+    Matrix columnRange(int from, int to);
+
+    /** Returns these columns followed by those of {@code right}. */
+    Matrix beside(Matrix right);
+
+    /** Takes each row as an image, and returns its patches: image by image, position by position. */
+    Rows patches(Window window);
+
+    /** The adjoint of {@link #patches}: takes each row as a patch, and adds it into its place in an image. */
+    Matrix overlapped(Window window);
+
+    /** Pools maps, which have a row for each position of each image. */
+    Matrix pooled(Regions regions);
+
+    /** Returns the gradient for these maps, given that for their pooled form. The first of equal maxima takes it. */
+    Matrix unpooled(Regions regions, Matrix gradient);
+
+    /** Starts proximal gradient descent at these codes. */
+    Descent descend(Matrix target, Descent.Step step);
+
+    /** Returns the values in row order. */
+    double[] toDoubles();
+
+    /** Writes the values, in row order, into a contiguous array. */
+    void writeTo(INDArray array, long offset);
+
+    /** Returns a matrix that outlives the {@link Kernels#scoped scope} that made this one. */
+    Matrix detached();
+}

@@ -1,0 +1,85 @@
+package org.psd4j.internal.kernel.nd4j;
+
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.internal.kernel.Kernels;
+import org.nd4j.linalg.api.memory.enums.LearningPolicy;
+import java.util.List;
+import org.psd4j.internal.kernel.Matrix;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
+import org.nd4j.linalg.indexing.NDArrayIndex;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.api.memory.enums.SpillPolicy;
+import java.util.function.Supplier;
+import org.nd4j.linalg.api.memory.conf.WorkspaceConfiguration;
+
+/** The ND4J path. Chunks are large and run in turn, since ND4J's operations are dear to call and thread themselves. */
+public record Nd4jKernels(DataType dataType) implements Kernels {
+    private static final int CHUNK_VALUES = 1 << 20;
+    private static final WorkspaceConfiguration SCRATCH = WorkspaceConfiguration.builder()
+            .policyLearning(LearningPolicy.FIRST_LOOP)
+            .policySpill(SpillPolicy.REALLOCATE)
+            .overallocationLimit(0.1)
+            .build();
+    private static final ThreadLocal<Integer> DEPTH = ThreadLocal.withInitial(() -> 0);
+
+    @Override
+    public String name() {
+        return "nd4j";
+    }
+
+    @Override
+    public Matrix read(INDArray array, long offset, int rows, int columns) {
+        return wrap(range(array, offset, (long) rows * columns).castTo(dataType).dup().reshape(rows, columns));
+    }
+
+    @Override
+    public Matrix matrix(double[] values, int rows, int columns) {
+        return wrap(Nd4j.createFromArray(values).castTo(dataType).reshape(rows, columns));
+    }
+
+    @Override
+    public Matrix stack(List<Matrix> parts) {
+        return parts.size() == 1
+                ? parts.get(0)
+                : wrap(Nd4j.concat(0, parts.stream().map(Nd4jMatrix::arrayOf).toArray(INDArray[]::new)));
+    }
+
+    @Override
+    public int chunkSize(long valuesPerItem) {
+        return (int) Math.max(1, CHUNK_VALUES / valuesPerItem);
+    }
+
+    @Override
+    public void forEachChunk(int items, int chunkSize, Chunk work) {
+        for (long from = 0; from < items; from += chunkSize) {
+            int start = (int) from;
+            int end = (int) Math.min(items, from + chunkSize);
+            scoped(() -> {
+                work.run(start, end);
+                return end;
+            });
+        }
+    }
+
+    /** Uses a workspace: left to the garbage collector, off-heap temporaries pile up by the gigabyte. */
+    @Override
+    public <T> T scoped(Supplier<T> work) {
+        int depth = DEPTH.get();
+        DEPTH.set(depth + 1);
+        try (MemoryWorkspace ignored = Nd4j.getWorkspaceManager().getAndActivateWorkspace(SCRATCH, "psd4j-" + depth)) {
+            return work.get();
+        } finally {
+            DEPTH.set(depth);
+        }
+    }
+
+    /** Every matrix is contiguous and in row order, so that reshaping it is free. */
+    Nd4jMatrix wrap(INDArray array) {
+        return new Nd4jMatrix(this, contiguous(array));
+    }
+
+    static INDArray range(INDArray contiguous, long offset, long length) {
+        return contiguous.reshape(contiguous.length()).get(NDArrayIndex.interval(offset, offset + length));
+    }
+}

@@ -1,0 +1,68 @@
+package org.psd4j.internal.kernel.nd4j;
+
+import org.psd4j.internal.kernel.Grid;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.internal.kernel.Layout;
+import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.internal.kernel.Window;
+import static org.nd4j.linalg.indexing.NDArrayIndex.all;
+import static org.nd4j.linalg.indexing.NDArrayIndex.interval;
+
+import org.nd4j.linalg.convolution.Convolution;
+
+/** Images to patches and back, by ND4J's im2col and col2im on an explicitly padded image. */
+final class Nd4jPatches {
+    private Nd4jPatches() {}
+
+    static INDArray extract(INDArray images, Window window) {
+        long count = images.size(0);
+        INDArray padded = canvas(images, count, window);
+        inside(padded, window).assign(channelsFirst(images, window.image()));
+        Grid kernel = window.kernel();
+        Grid stride = window.stride();
+        INDArray patches = Nd4j.createUninitialized(images.dataType(), patchShape(count, window));
+        Convolution.im2col(
+                padded, kernel.height(), kernel.width(), stride.height(), stride.width(), 0, 0, false, byChannel(patches));
+        return patches.reshape(count * window.output().cells(), window.patchSize());
+    }
+
+    static INDArray overlap(INDArray patches, Window window) {
+        long count = patches.size(0) / window.output().cells();
+        INDArray padded = canvas(patches, count, window);
+        Grid size = window.padded().grid();
+        Grid stride = window.stride();
+        INDArray source = byChannel(patches.reshape(patchShape(count, window)));
+        Convolution.col2im(source, padded, stride.height(), stride.width(), 0, 0, size.height(), size.width(), 1, 1);
+        INDArray images = Nd4j.createUninitialized(patches.dataType(), count, window.image().size());
+        channelsFirst(images, window.image()).assign(inside(padded, window));
+        return images;
+    }
+
+    private static INDArray canvas(INDArray like, long count, Window window) {
+        Grid size = window.padded().grid();
+        return Nd4j.zeros(like.dataType(), count, window.image().channels(), size.height(), size.width());
+    }
+
+    private static INDArray inside(INDArray padded, Window window) {
+        int top = window.padding().height();
+        int left = window.padding().width();
+        Grid size = window.image().grid();
+        return padded.get(all(), all(), interval(top, top + size.height()), interval(left, left + size.width()));
+    }
+
+    private static INDArray channelsFirst(INDArray images, Layout layout) {
+        INDArray shaped = images.reshape(layout.shape(images.size(0)));
+        return layout.channelsFirst() ? shaped : shaped.permute(0, 3, 1, 2);
+    }
+
+    private static long[] patchShape(long count, Window window) {
+        Grid output = window.output();
+        Grid kernel = window.kernel();
+        return new long[] {count, output.height(), output.width(), window.image().channels(), kernel.height(), kernel.width()};
+    }
+
+    /** The axis order that im2col works in. */
+    private static INDArray byChannel(INDArray patches) {
+        return patches.permute(0, 3, 4, 5, 1, 2);
+    }
+}

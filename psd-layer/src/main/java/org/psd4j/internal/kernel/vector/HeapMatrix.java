@@ -1,0 +1,287 @@
+package org.psd4j.internal.kernel.vector;
+
+
+import java.util.Arrays;
+import java.util.function.Consumer;
+import org.psd4j.internal.kernel.Descent;
+import org.psd4j.internal.kernel.Elementwise;
+import java.nio.FloatBuffer;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.internal.kernel.Kernels;
+import org.psd4j.internal.kernel.Matrix;
+import org.jspecify.annotations.Nullable;
+import org.psd4j.internal.kernel.Predictor;
+import java.lang.ref.Reference;
+import org.psd4j.internal.kernel.Regions;
+import org.psd4j.internal.kernel.Rows;
+import org.psd4j.internal.kernel.Window;
+
+/** A matrix in a {@code float[]}, row by row. Rows are padded to whole vectors, and the padding is always zero. */
+final class HeapMatrix implements Matrix {
+    private final int rows;
+    private final int columns;
+    private final int stride;
+    private final float[] data;
+
+    // Made on first use and kept, since a dictionary or a filter bank is the right side of many products.
+    private @Nullable Panels panels;
+
+    /** Makes zeros, for the caller to fill before anyone else sees them. */
+    HeapMatrix(int rows, int columns) {
+        this(rows, columns, new float[Math.multiplyExact(rows, Simd.padded(columns))]);
+    }
+
+    private HeapMatrix(int rows, int columns, float[] data) {
+        this.rows = rows;
+        this.columns = columns;
+        this.stride = Simd.padded(columns);
+        this.data = data;
+    }
+
+    static float[] dataOf(Matrix matrix) {
+        return ((HeapMatrix) matrix).data;
+    }
+
+    float[] data() {
+        return data;
+    }
+
+    int stride() {
+        return stride;
+    }
+
+    Panels panels() {
+        Panels packed = panels; // a race packs twice, which is harmless
+        if (packed == null) {
+            packed = Panels.of(this);
+            panels = packed;
+        }
+        return packed;
+    }
+
+    @Override
+    public Kernels kernels() {
+        return new VectorKernels();
+    }
+
+    @Override
+    public int rows() {
+        return rows;
+    }
+
+    @Override
+    public int columns() {
+        return columns;
+    }
+
+    @Override
+    public Matrix times(Matrix right) {
+        return strided().times(right);
+    }
+
+    @Override
+    public Matrix weightedSums(Matrix weights) {
+        return ((HeapMatrix) weights).strided().transposed().times(this);
+    }
+
+    @Override
+    public Matrix select(int[] chosen) {
+        HeapMatrix result = new HeapMatrix(chosen.length, columns);
+        for (int row = 0; row < chosen.length; row++) {
+            System.arraycopy(data, chosen[row] * stride, result.data, row * stride, stride);
+        }
+        return result;
+    }
+
+    @Override
+    public Matrix predict(Predictor predictor, boolean absolute) {
+        return strided().predict(predictor, absolute);
+    }
+
+    @Override
+    public Matrix plus(double factor, Matrix other) {
+        return filled(out -> FlatLoops.plus(data, (float) factor, dataOf(other), out));
+    }
+
+    @Override
+    public Matrix scaled(double factor) {
+        return filled(out -> FlatLoops.scale(data, (float) factor, out));
+    }
+
+    @Override
+    public Matrix multiplied(Matrix other) {
+        return filled(out -> FlatLoops.multiply(data, dataOf(other), out));
+    }
+
+    @Override
+    public Matrix map(Elementwise function) {
+        return filled(out -> FlatLoops.map(function, data, out));
+    }
+
+    @Override
+    public Matrix plusRow(Matrix row) {
+        return filled(out -> RowLoops.addRow(data, dataOf(row), any -> 1, out));
+    }
+
+    @Override
+    public Matrix timesRow(Matrix row) {
+        return filled(out -> RowLoops.multiplyByRow(data, dataOf(row), out));
+    }
+
+    @Override
+    public Matrix scaleRows(double[] factors) {
+        return filled(out -> RowLoops.scaleRows(data, stride, factors, out));
+    }
+
+    @Override
+    public Matrix shiftRows(double[] offsets) {
+        return filled(out -> RowLoops.addRow(data, ones(), row -> offsets[row], out));
+    }
+
+    @Override
+    public double[] rowSums() {
+        return RowLoops.dots(data, stride, ones(), 0);
+    }
+
+    @Override
+    public double[] rowDots(Matrix other) {
+        return RowLoops.dots(data, stride, dataOf(other), stride);
+    }
+
+    @Override
+    public Matrix columnSums() {
+        HeapMatrix result = new HeapMatrix(1, columns);
+        RowLoops.sumRows(data, result.data);
+        return result;
+    }
+
+    @Override
+    public Matrix transposed() {
+        return transposed(1);
+    }
+
+    @Override
+    public Matrix transposed(int blocks) {
+        int height = rows / blocks;
+        HeapMatrix result = new HeapMatrix(blocks * columns, height);
+        for (int block = 0; block < blocks; block++) {
+            RowLoops.transpose(this, block * height, result, block * columns);
+        }
+        return result;
+    }
+
+    @Override
+    public Matrix reshaped(int newRows, int newColumns) {
+        if (columns == stride && newColumns == Simd.padded(newColumns)) {
+            return new HeapMatrix(newRows, newColumns, data);
+        }
+        FloatBuffer values = FloatBuffer.allocate(rows * columns);
+        copyTo(values);
+        return copyOf(values, newRows, newColumns);
+    }
+
+    @Override
+    public HeapMatrix rowRange(int from, int to) {
+        return new HeapMatrix(to - from, columns, Arrays.copyOfRange(data, from * stride, to * stride));
+    }
+
+    @Override
+    public Matrix columnRange(int from, int to) {
+        HeapMatrix result = new HeapMatrix(rows, to - from);
+        copyColumns(from, result, 0, to - from);
+        return result;
+    }
+
+    @Override
+    public Matrix beside(Matrix right) {
+        HeapMatrix result = new HeapMatrix(rows, columns + right.columns());
+        copyColumns(0, result, 0, columns);
+        ((HeapMatrix) right).copyColumns(0, result, columns, right.columns());
+        return result;
+    }
+
+    @Override
+    public Rows patches(Window window) {
+        return HeapPatches.extract(this, window);
+    }
+
+    @Override
+    public Matrix overlapped(Window window) {
+        return HeapPatches.overlap(this, window);
+    }
+
+    @Override
+    public Matrix pooled(Regions regions) {
+        return LinePooler.pool(this, regions);
+    }
+
+    @Override
+    public Matrix unpooled(Regions regions, Matrix gradient) {
+        return Unpooler.unpool(this, regions, (HeapMatrix) gradient);
+    }
+
+    @Override
+    public Descent descend(Matrix target, Descent.Step step) {
+        return new HeapDescent(rowRange(0, rows), rowRange(0, rows), (HeapMatrix) target, step);
+    }
+
+    @Override
+    public double[] toDoubles() {
+        double[] values = new double[rows * columns];
+        for (int row = 0; row < rows; row++) {
+            for (int column = 0; column < columns; column++) {
+                values[row * columns + column] = data[row * stride + column];
+            }
+        }
+        return values;
+    }
+
+    @Override
+    public void writeTo(INDArray array, long offset) {
+        copyTo(VectorKernels.memoryOf(array, offset, rows * columns));
+        Reference.reachabilityFence(array);
+    }
+
+    @Override
+    public Matrix detached() {
+        return this;
+    }
+
+    static HeapMatrix copyOf(FloatBuffer values, int rows, int columns) {
+        HeapMatrix result = new HeapMatrix(rows, columns);
+        int run = columns == result.stride ? rows : 1;
+        for (int row = 0; row < rows; row += run) {
+            values.get(row * columns, result.data, row * result.stride, run * columns);
+        }
+        return result;
+    }
+
+    private void copyTo(FloatBuffer values) {
+        int run = columns == stride ? rows : 1;
+        for (int row = 0; row < rows; row += run) {
+            values.put(row * columns, data, row * stride, run * columns);
+        }
+    }
+
+    private void copyColumns(int from, HeapMatrix target, int to, int count) {
+        for (int row = 0; row < rows; row++) {
+            System.arraycopy(data, row * stride + from, target.data, row * target.stride + to, count);
+        }
+    }
+
+    private StridedRows strided() {
+        return new StridedRows(data, rows, Walk.straight(stride), columns, Walk.straight(1));
+    }
+
+    private float[] ones() {
+        float[] ones = new float[stride];
+        Arrays.fill(ones, 0, columns, 1);
+        return ones;
+    }
+
+    private HeapMatrix filled(Consumer<float[]> fill) {
+        HeapMatrix result = new HeapMatrix(rows, columns);
+        fill.accept(result.data);
+        return result;
+    }
+}

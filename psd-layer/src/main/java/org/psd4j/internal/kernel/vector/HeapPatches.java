@@ -1,0 +1,74 @@
+package org.psd4j.internal.kernel.vector;
+
+
+import org.psd4j.internal.kernel.Grid;
+import org.psd4j.internal.kernel.Layout;
+import org.psd4j.internal.kernel.Window;
+
+/** Images as patches, and patches summed back into images. */
+final class HeapPatches {
+    private HeapPatches() {}
+
+    static StridedRows extract(HeapMatrix images, Window window) {
+        if (window.padded().equals(window.image())) {
+            return view(images, window);
+        }
+        HeapMatrix padded = new HeapMatrix(images.rows(), window.padded().size());
+        copyInside(images, padded, window, true);
+        return view(padded, window);
+    }
+
+    static HeapMatrix overlap(HeapMatrix patches, Window window) {
+        HeapMatrix padded = new HeapMatrix(patches.rows() / window.output().cells(), window.padded().size());
+        StridedRows places = view(padded, window);
+        int[] starts = places.down().offsets(0, places.rows());
+        int[] steps = places.across().offsets(0, places.columns());
+        float[] from = patches.data();
+        float[] to = padded.data();
+        for (int patch = 0; patch < starts.length; patch++) {
+            int at = patch * patches.stride();
+            int start = starts[patch];
+            for (int k = 0; k < steps.length; k++) {
+                to[start + steps[k]] += from[at + k];
+            }
+        }
+        if (window.padded().equals(window.image())) {
+            return padded;
+        }
+        HeapMatrix images = new HeapMatrix(padded.rows(), window.image().size());
+        copyInside(images, padded, window, false);
+        return images;
+    }
+
+    private static StridedRows view(HeapMatrix padded, Window window) {
+        Layout layout = window.padded();
+        int pixel = layout.channelsFirst() ? 1 : layout.channels();
+        int line = layout.grid().width() * pixel;
+        int channel = layout.channelsFirst() ? layout.grid().cells() : 1;
+        Grid output = window.output();
+        Grid stride = window.stride();
+        Walk positions = new Walk(padded.stride(), output.height(), stride.height() * line, output.width(), stride.width() * pixel);
+        Walk values = new Walk(channel, window.kernel().height(), line, window.kernel().width(), pixel);
+        return new StridedRows(padded.data(), Math.multiplyExact(padded.rows(), output.cells()), positions, window.patchSize(), values);
+    }
+
+    /** Copies between images and the inside of their padded form, line by line. */
+    private static void copyInside(HeapMatrix images, HeapMatrix padded, Window window, boolean intoPadded) {
+        Layout layout = window.image();
+        int pixel = layout.channelsFirst() ? 1 : layout.channels();
+        int planes = layout.channels() / pixel;
+        int length = layout.grid().width() * pixel;
+        Grid outer = window.padded().grid();
+        int lines = images.rows() * planes * layout.grid().height();
+        int corner = (window.padding().height() * outer.width() + window.padding().width()) * pixel;
+        Walk plain = new Walk(images.stride(), planes, layout.grid().cells(), layout.grid().height(), length);
+        Walk inside = new Walk(padded.stride(), planes, outer.cells(), layout.grid().height(), outer.width() * pixel);
+        for (int line = 0; line < lines; line++) {
+            if (intoPadded) {
+                System.arraycopy(images.data(), plain.offset(line), padded.data(), corner + inside.offset(line), length);
+            } else {
+                System.arraycopy(padded.data(), corner + inside.offset(line), images.data(), plain.offset(line), length);
+            }
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package org.psd4j.internal.kernel.vector;
+
+import static jdk.incubator.vector.FloatVector.broadcast;
+import static jdk.incubator.vector.FloatVector.fromArray;
+import static org.psd4j.internal.kernel.vector.Simd.LANES;
+import static org.psd4j.internal.kernel.vector.Simd.SPECIES;
+
+import jdk.incubator.vector.FloatVector;
+import org.psd4j.internal.kernel.Grid;
+import org.psd4j.options.Pooling;
+import org.psd4j.internal.kernel.Regions;
+
+import org.psd4j.internal.kernel.Regions.Span;
+
+/** Pools one image's maps as their lines arrive from the top, into a band of its pooled lines. */
+final class LinePooler {
+    private final Regions regions;
+    private final boolean max;
+    private final HeapMatrix result;
+    private final int stride;
+    private final int image;
+    private final int firstLine;
+    private final int endLine;
+    private final float[] narrowed;
+
+    LinePooler(Regions regions, HeapMatrix result, int image, int firstLine, int endLine) {
+        this.regions = regions;
+        this.max = regions.kind() == Pooling.Kind.MAX;
+        this.result = result;
+        this.stride = result.stride();
+        this.image = image;
+        this.firstLine = firstLine;
+        this.endLine = endLine;
+        this.narrowed = new float[regions.columns().size() * stride];
+    }
+
+    static HeapMatrix pool(HeapMatrix maps, Regions regions) {
+        Grid input = regions.input();
+        int images = maps.rows() / input.cells();
+        HeapMatrix result = new HeapMatrix(images * regions.output().cells(), maps.columns());
+        for (int image = 0; image < images; image++) {
+            LinePooler pooler = new LinePooler(regions, result, image, 0, regions.rows().size());
+            for (int y = 0; y < input.height(); y++) {
+                pooler.add(y, maps.data(), (image * input.cells() + y * input.width()) * maps.stride());
+            }
+        }
+        return result;
+    }
+
+    /** Takes line {@code y} of the maps, which starts at {@code at}. */
+    void add(int y, float[] maps, int at) {
+        for (int column = 0; column < regions.columns().size(); column++) {
+            Span span = regions.columns().get(column);
+            if (max) {
+                largest(maps, at + span.start() * stride, span.length(), column * stride);
+            } else {
+                mean(maps, at + span.start() * stride, span.length(), column * stride);
+            }
+        }
+        for (int line = firstLine; line < endLine; line++) {
+            Span span = regions.rows().get(line);
+            if (y >= span.start() && y < span.end()) {
+                fold(span, y, (image * regions.rows().size() + line) * narrowed.length);
+            }
+        }
+    }
+
+    private void mean(float[] maps, int start, int count, int to) {
+        for (int channel = 0; channel < stride; channel += 2 * LANES) {
+            FloatVector low = broadcast(SPECIES, 0);
+            FloatVector high = broadcast(SPECIES, 0);
+            for (int i = 0; i < count; i++) {
+                low = low.add(fromArray(SPECIES, maps, start + i * stride + channel));
+                high = high.add(fromArray(SPECIES, maps, start + i * stride + channel + LANES));
+            }
+            low.mul(1f / count).intoArray(narrowed, to + channel);
+            high.mul(1f / count).intoArray(narrowed, to + channel + LANES);
+        }
+    }
+
+    private void largest(float[] maps, int start, int count, int to) {
+        for (int channel = 0; channel < stride; channel += LANES) {
+            FloatVector largest = broadcast(SPECIES, Float.NEGATIVE_INFINITY);
+            for (int i = 0; i < count; i++) {
+                largest = largest.max(fromArray(SPECIES, maps, start + i * stride + channel));
+            }
+            largest.intoArray(narrowed, to + channel);
+        }
+    }
+
+    private void fold(Span span, int y, int to) {
+        float[] out = result.data();
+        if (!max) {
+            FloatVector weight = broadcast(SPECIES, 1f / span.length());
+            for (int i = 0; i < narrowed.length; i += LANES) {
+                fromArray(SPECIES, narrowed, i).fma(weight, fromArray(SPECIES, out, to + i)).intoArray(out, to + i);
+            }
+        } else if (y == span.start()) {
+            System.arraycopy(narrowed, 0, out, to, narrowed.length);
+        } else {
+            for (int i = 0; i < narrowed.length; i += LANES) {
+                fromArray(SPECIES, narrowed, i).max(fromArray(SPECIES, out, to + i)).intoArray(out, to + i);
+            }
+        }
+    }
+}

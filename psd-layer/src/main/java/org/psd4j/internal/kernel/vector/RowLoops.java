@@ -1,0 +1,88 @@
+package org.psd4j.internal.kernel.vector;
+
+import static jdk.incubator.vector.FloatVector.broadcast;
+import static jdk.incubator.vector.FloatVector.fromArray;
+import static org.psd4j.internal.kernel.vector.Simd.LANES;
+import static org.psd4j.internal.kernel.vector.Simd.SPECIES;
+
+import jdk.incubator.vector.FloatVector;
+import java.util.function.IntToDoubleFunction;
+
+/** Loops that treat an array as rows of a given stride, from {@code x} into {@code out}. */
+final class RowLoops {
+    private RowLoops() {}
+
+    /** Adds {@code row} to each row of x, as many times as that row's weight says. */
+    static void addRow(float[] x, float[] row, IntToDoubleFunction weights, float[] out) {
+        for (int r = 0, start = 0; start < x.length; r++, start += row.length) {
+            float weight = (float) weights.applyAsDouble(r);
+            for (int i = 0; i < row.length; i += LANES) {
+                fromArray(SPECIES, row, i).fma(broadcast(SPECIES, weight), fromArray(SPECIES, x, start + i)).intoArray(out, start + i);
+            }
+        }
+    }
+
+    static void multiplyByRow(float[] x, float[] row, float[] out) {
+        for (int start = 0; start < x.length; start += row.length) {
+            for (int i = 0; i < row.length; i += LANES) {
+                fromArray(SPECIES, x, start + i).mul(fromArray(SPECIES, row, i)).intoArray(out, start + i);
+            }
+        }
+    }
+
+    static void scaleRows(float[] x, int stride, double[] factors, float[] out) {
+        for (int row = 0; row < factors.length; row++) {
+            float factor = (float) factors[row];
+            for (int i = row * stride, end = i + stride; i < end; i += LANES) {
+                fromArray(SPECIES, x, i).mul(factor).intoArray(out, i);
+            }
+        }
+    }
+
+    /** Dots each row of x with a row of y; a {@code yStride} of zero takes y's first row each time. */
+    static double[] dots(float[] x, int stride, float[] y, int yStride) {
+        double[] dots = new double[x.length / stride];
+        float[] lanes = new float[LANES];
+        for (int row = 0; row < dots.length; row++) {
+            dot(x, row * stride, y, row * yStride, stride, lanes);
+            dots[row] = Simd.sumLanes(lanes, 0);
+        }
+        return dots;
+    }
+
+    private static void dot(float[] x, int xAt, float[] y, int yAt, int length, float[] lanes) {
+        FloatVector even = broadcast(SPECIES, 0);
+        FloatVector odd = broadcast(SPECIES, 0);
+        for (int i = 0; i < length; i += 2 * LANES) {
+            even = fromArray(SPECIES, x, xAt + i).fma(fromArray(SPECIES, y, yAt + i), even);
+            odd = fromArray(SPECIES, x, xAt + i + LANES).fma(fromArray(SPECIES, y, yAt + i + LANES), odd);
+        }
+        even.add(odd).intoArray(lanes, 0);
+    }
+
+    static void sumRows(float[] x, float[] out) {
+        for (int start = 0; start < x.length; start += out.length) {
+            for (int i = 0; i < out.length; i += LANES) {
+                fromArray(SPECIES, out, i).add(fromArray(SPECIES, x, start + i)).intoArray(out, i);
+            }
+        }
+    }
+
+    /** Transposes one block of rows, in strips that keep both sides within a few cache lines. */
+    static void transpose(HeapMatrix from, int firstRow, HeapMatrix to, int toRow) {
+        int strip = 16;
+        float[] x = from.data();
+        float[] out = to.data();
+        int stride = from.stride();
+        for (int row = 0; row < to.columns(); row += strip) {
+            int count = Math.min(strip, to.columns() - row);
+            for (int column = 0; column < from.columns(); column++) {
+                int source = (firstRow + row) * stride + column;
+                int target = (toRow + column) * to.stride() + row;
+                for (int i = 0; i < count; i++) {
+                    out[target + i] = x[source + i * stride];
+                }
+            }
+        }
+    }
+}

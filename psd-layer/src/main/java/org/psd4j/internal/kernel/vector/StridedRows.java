@@ -1,0 +1,104 @@
+package org.psd4j.internal.kernel.vector;
+
+import static org.psd4j.internal.kernel.vector.Simd.LANES;
+
+import org.psd4j.internal.kernel.Kernels;
+import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Predictor;
+import org.psd4j.internal.kernel.Regions;
+import org.psd4j.internal.kernel.Rows;
+import org.psd4j.internal.kernel.Workers;
+
+/**
+ * The left side of a product, read in place: value (i, k) is at {@code down.offset(i) + across.offset(k)}. One
+ * description covers a matrix, its transpose and the patches of images, so one product serves them all.
+ */
+record StridedRows(float[] data, int rows, Walk down, int columns, Walk across) implements Rows {
+    /** A multiple of both tiles' heights. */
+    private static final int TILE_ROWS = 12;
+
+    private static final int BLOCK_ROWS = 12 * TILE_ROWS;
+    /** Keeps a panel's share of a block within the second-level cache. */
+    private static final int BLOCK_DEPTH = 512;
+    /** Fewer multiplications than this are over before a second thread can help. */
+    private static final long PARALLEL_WORK = 1 << 19;
+
+    @Override
+    public HeapMatrix times(Matrix right) {
+        HeapMatrix result = new HeapMatrix(rows, right.columns());
+        Panels panels = ((HeapMatrix) right).panels();
+        forEachBlock(panels, (from, to) -> multiply(from, to, panels, result.data(), from * result.stride()));
+        return result;
+    }
+
+    @Override
+    public Matrix weightedSums(Matrix weights) {
+        return transposed().times(weights).transposed();
+    }
+
+    @Override
+    public Matrix select(int[] chosen) {
+        HeapMatrix result = new HeapMatrix(chosen.length, columns);
+        float[] out = result.data();
+        int[] steps = across.offsets(0, columns);
+        for (int row = 0; row < chosen.length; row++) {
+            int start = down.offset(chosen[row]);
+            int at = row * result.stride();
+            for (int k = 0; k < columns; k++) {
+                out[at + k] = data[start + steps[k]];
+            }
+        }
+        return result;
+    }
+
+    @Override
+    public Matrix predict(Predictor predictor, boolean absolute) {
+        FusedPredictor fused = new FusedPredictor(this, predictor, absolute);
+        HeapMatrix result = new HeapMatrix(rows, predictor.weights().columns());
+        forEachBlock(fused.weights(), (from, to) -> fused.predict(from, to, result.data(), from * result.stride()));
+        return result;
+    }
+
+    @Override
+    public Matrix predictPooled(Predictor predictor, boolean absolute, Regions regions) {
+        return new FusedPredictor(this, predictor, absolute).pooled(regions);
+    }
+
+    StridedRows transposed() {
+        return new StridedRows(data, columns, across, rows, down);
+    }
+
+    /** Adds the product of rows {@code from} up to {@code to} to {@code out}, starting at {@code outAt}. */
+    void multiply(int from, int to, Panels right, float[] out, int outAt) {
+        int count = to - from;
+        // A last, partial tile repeats its last row, and so stores the same sums twice.
+        int[] starts = down.offsets(from, to, count + TILE_ROWS);
+        int[] outStarts = Walk.straight(right.stride()).offsets(0, count, count + TILE_ROWS);
+        for (int depth = 0; depth < columns; depth += BLOCK_DEPTH) {
+            int[] steps = across.offsets(depth, Math.min(columns, depth + BLOCK_DEPTH));
+            for (int column = 0; column < right.stride(); column += right.widthAt(column)) {
+                int panel = right.indexOf(depth, column);
+                if (right.widthAt(column) == 4 * LANES) {
+                    for (int row = 0; row < count; row += Tiles.WIDE_ROWS) {
+                        Tiles.wide(data, starts, row, steps, right.data(), panel, out, outStarts, outAt + column);
+                    }
+                } else {
+                    for (int row = 0; row < count; row += Tiles.NARROW_ROWS) {
+                        Tiles.narrow(data, starts, row, steps, right.data(), panel, out, outStarts, outAt + column);
+                    }
+                }
+            }
+        }
+    }
+
+    /** No row's sums depend on its block, so blocks may follow the thread count. */
+    private void forEachBlock(Panels right, Kernels.Chunk work) {
+        int threads = (long) rows * columns * right.stride() < PARALLEL_WORK ? 1 : Workers.available();
+        int blocks = ceilDiv(ceilDiv(rows, BLOCK_ROWS), threads) * threads;
+        Workers.forEachChunk(rows, ceilDiv(ceilDiv(rows, blocks), TILE_ROWS) * TILE_ROWS, work);
+    }
+
+    static int ceilDiv(int dividend, int divisor) {
+        return (dividend + divisor - 1) / divisor;
+    }
+}

@@ -1,0 +1,98 @@
+package org.psd4j.internal.kernel.vector;
+
+
+import org.nd4j.linalg.api.buffer.DataType;
+import java.nio.FloatBuffer;
+import org.bytedeco.javacpp.FloatPointer;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.internal.kernel.Kernels;
+import java.util.List;
+import org.psd4j.internal.kernel.Matrix;
+import java.lang.ref.Reference;
+import java.util.function.Supplier;
+import org.psd4j.internal.kernel.Workers;
+
+/** The Vector API path. Chunks are small enough for the cache, and run in parallel. */
+public record VectorKernels() implements Kernels {
+    private static final int CHUNK_VALUES = 1 << 15;
+
+    @Override
+    public String name() {
+        return "vector";
+    }
+
+    @Override
+    public DataType dataType() {
+        return DataType.FLOAT;
+    }
+
+    @Override
+    public Matrix read(INDArray array, long offset, int rows, int columns) {
+        Matrix matrix = HeapMatrix.copyOf(memoryOf(array, offset, Math.multiplyExact(rows, columns)), rows, columns);
+        Reference.reachabilityFence(array);
+        return matrix;
+    }
+
+    @Override
+    public Matrix matrix(double[] values, int rows, int columns) {
+        HeapMatrix result = new HeapMatrix(rows, columns);
+        float[] data = result.data();
+        for (int row = 0; row < rows; row++) {
+            int at = row * result.stride();
+            for (int column = 0; column < columns; column++) {
+                data[at + column] = (float) values[row * columns + column];
+            }
+        }
+        return result;
+    }
+
+    /** Reads rows in place where it can: an off-heap copy would stay until the next garbage collection. */
+    @Override
+    public Matrix columns(INDArray matrix, int from, int to) {
+        if (matrix.dataType() != DataType.FLOAT || matrix.stride(1) != 1 || matrix.stride(0) != matrix.columns()) {
+            return Kernels.super.columns(matrix, from, to);
+        }
+        HeapMatrix result = new HeapMatrix(matrix.rows(), to - from);
+        for (int row = 0; row < result.rows(); row++) {
+            memoryOf(matrix, (long) row * matrix.columns() + from, to - from).get(result.data(), row * result.stride(), to - from);
+        }
+        Reference.reachabilityFence(matrix);
+        return result;
+    }
+
+    @Override
+    public Matrix stack(List<Matrix> parts) {
+        if (parts.size() == 1) {
+            return parts.get(0);
+        }
+        HeapMatrix result = new HeapMatrix(parts.stream().mapToInt(Matrix::rows).sum(), parts.get(0).columns());
+        FloatBuffer values = FloatBuffer.wrap(result.data());
+        parts.forEach(part -> values.put(HeapMatrix.dataOf(part)));
+        return result;
+    }
+
+    @Override
+    public int chunkSize(long valuesPerItem) {
+        return (int) Math.max(1, CHUNK_VALUES / valuesPerItem);
+    }
+
+    @Override
+    public void forEachChunk(int items, int chunkSize, Chunk work) {
+        Workers.forEachChunk(items, chunkSize, work);
+    }
+
+    @Override
+    public <T> T scoped(Supplier<T> work) {
+        return work.get();
+    }
+
+    /** A window on an array's own memory. The caller must keep the array reachable while using it. */
+    static FloatBuffer memoryOf(INDArray array, long offset, int length) {
+        if (array.dataType() != DataType.FLOAT || offset + length > array.length()) {
+            throw new IllegalArgumentException("Floats %d to %d are not within a %s array of %d."
+                    .formatted(offset, offset + length, array.dataType(), array.length()));
+        }
+        FloatPointer start = new FloatPointer(array.data().addressPointer()).getPointer(offset);
+        return start.capacity(length).asBuffer();
+    }
+}

@@ -1,0 +1,43 @@
+package org.psd4j.internal.kernel.vector;
+
+
+import java.util.Arrays;
+
+/** Offsets made by three nested counters, such as image, row and column. The outermost has no end. */
+record Walk(int outerStride, int middleCount, int middleStride, int innerCount, int innerStride) {
+
+    static Walk straight(int stride) {
+        return new Walk(stride, 1, 0, 1, 0);
+    }
+
+    int offset(int index) {
+        int line = index / innerCount;
+        return line / middleCount * outerStride + line % middleCount * middleStride + index % innerCount * innerStride;
+    }
+
+    int[] offsets(int from, int to) {
+        return offsets(from, to, to - from);
+    }
+
+    /** The offsets {@code from} up to {@code to}, the last repeated to fill the given length. */
+    int[] offsets(int from, int to, int length) {
+        int[] offsets = new int[length];
+        int count = to - from;
+        if (innerCount == 1 && middleCount == 1) {
+            for (int i = 0; i < count; i++) {
+                offsets[i] = (from + i) * outerStride;
+            }
+        } else {
+            for (int i = 0; i < count; ) {
+                int run = Math.min(count - i, innerCount - (from + i) % innerCount);
+                int start = offset(from + i);
+                for (int j = 0; j < run; j++) {
+                    offsets[i + j] = start + j * innerStride;
+                }
+                i += run;
+            }
+        }
+        Arrays.fill(offsets, count, length, offsets[count - 1]);
+        return offsets;
+    }
+}

@@ -1,0 +1,111 @@
+package org.psd4j.internal.layer;
+
+import org.deeplearning4j.nn.api.FwdPassType;
+import org.deeplearning4j.nn.api.layers.IOutputLayer;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.Collection;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.deeplearning4j.nn.api.Layer;
+import java.util.List;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.deeplearning4j.optimize.api.TrainingListener;
+
+/** A {@code MultiLayerNetwork}. */
+final class ListNetwork implements Network {
+    private final MultiLayerNetwork model;
+    private @Nullable Partial partial;
+
+    ListNetwork(MultiLayerNetwork model) {
+        this.model = model;
+        model.init();
+    }
+
+    /** Opens up DL4J's pass that stops at a layer. The public one copies every activation on the way. */
+    private static final class Partial extends MultiLayerNetwork {
+        private static final long serialVersionUID = 1;
+
+        Partial(MultiLayerNetwork original) {
+            super(original.getLayerWiseConfigurations().clone());
+            init(original.params(), false);
+        }
+
+        INDArray outputOf(int layer, INDArray features) {
+            return outputOfLayerDetached(false, FwdPassType.STANDARD, layer, features, null, null, null);
+        }
+    }
+
+    @Override
+    public MultiLayerNetwork model() {
+        return model;
+    }
+
+    @Override
+    public Network sharingParameters() {
+        return new ListNetwork(new Partial(model));
+    }
+
+    @Override
+    public INDArray output(INDArray input) {
+        return model.output(input);
+    }
+
+    @Override
+    public Optional<Layer> head() {
+        return Optional.of(model.getOutputLayer()).filter(IOutputLayer.class::isInstance);
+    }
+
+    private Partial partial() {
+        if (partial == null) {
+            partial = model instanceof Partial own ? own : new Partial(model);
+        }
+        return partial;
+    }
+
+    @Override
+    public List<Layer> layers() {
+        return List.of(model.getLayers());
+    }
+
+    @Override
+    public Layer layer(int index) {
+        return Network.at(model.getLayers(), index);
+    }
+
+    @Override
+    public boolean isUpper(Layer layer) {
+        return layer.getIndex() > 0;
+    }
+
+    @Override
+    public INDArray inputOf(Layer layer, INDArray[] features) {
+        if (features.length != 1) {
+            throw new IllegalArgumentException("A MultiLayerNetwork has one input, but the data has " + features.length + ".");
+        }
+        int index = layer.getIndex();
+        INDArray below = index == 0 ? features[0] : partial().outputOf(index - 1, features[0]);
+        return Network.preprocess(model.getLayerWiseConfigurations().getInputPreProcess(index), below, features[0]);
+    }
+
+    @Override
+    public Collection<TrainingListener> listeners() {
+        return model.getListeners();
+    }
+
+    @Override
+    public Counters counters() {
+        return new Counters(model.getIterationCount(), model.getEpochCount());
+    }
+
+    @Override
+    public void setCounters(Counters counters) {
+        model.setIterationCount(counters.iterations());
+        model.setEpochCount(counters.epochs());
+    }
+
+    @Override
+    public void present(INDArray input, double score) {
+        model.setInput(input);
+        model.setScore(score);
+    }
+}

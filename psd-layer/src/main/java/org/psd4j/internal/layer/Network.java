@@ -1,0 +1,93 @@
+package org.psd4j.internal.layer;
+
+import java.util.Optional;
+import java.util.Collection;
+import org.deeplearning4j.nn.graph.ComputationGraph;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.deeplearning4j.nn.conf.InputPreProcessor;
+import org.deeplearning4j.nn.api.Layer;
+import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
+import java.util.List;
+import org.deeplearning4j.nn.api.Model;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.jspecify.annotations.Nullable;
+import org.deeplearning4j.optimize.api.TrainingListener;
+
+/** What pretraining needs of a {@code MultiLayerNetwork} and of a {@code ComputationGraph} alike. */
+public interface Network {
+
+    /** DL4J's counts of iterations and epochs, which drive schedules and listeners. */
+    record Counters(int iterations, int epochs) {}
+
+    /** Wraps either kind, initialising it if need be. */
+    static Network of(Model model) {
+        if (model instanceof MultiLayerNetwork list) {
+            return new ListNetwork(list);
+        }
+        if (model instanceof ComputationGraph graph) {
+            return new GraphNetwork(graph);
+        }
+        throw new IllegalArgumentException(
+                "Expected a MultiLayerNetwork or a ComputationGraph, but got " + model.getClass().getName() + ".");
+    }
+
+    Model model();
+
+    /** Every layer, each after all that feed it. */
+    List<Layer> layers();
+
+    /** The layer with DL4J's index, as {@code getLayer(int)} counts. */
+    Layer layer(int index);
+
+    default Layer layer(String name) {
+        List<String> names = layers().stream().map(Network::nameOf).toList();
+        if (!names.contains(name)) {
+            throw new IllegalArgumentException("The network has no layer \"%s\"; it has %s.".formatted(name, names));
+        }
+        return layers().get(names.indexOf(name));
+    }
+
+    static String nameOf(Layer layer) {
+        return layer.conf().getLayer().getLayerName();
+    }
+
+    /** Whether other layers or vertices run before this one gets its input. */
+    boolean isUpper(Layer layer);
+
+    /** Returns a network with the same parameter array and state of its own, for another thread. */
+    Network sharingParameters();
+
+    /** Returns the network's first output, as in inference. */
+    INDArray output(INDArray input);
+
+    /** Returns the layer that gives the first output, if it is an output layer. */
+    Optional<Layer> head();
+
+    /** Feeds a batch forward, as in inference, and returns what the layer would receive. */
+    INDArray inputOf(Layer layer, INDArray[] features);
+
+    Collection<TrainingListener> listeners();
+
+    Counters counters();
+
+    void setCounters(Counters counters);
+
+    /** Sets what DL4J's listeners read: the score, and an input whose first dimension is the batch size. */
+    void present(INDArray input, double score);
+
+    /** The layer with this index among {@code layers}, or an error that says how many there are. */
+    static Layer at(Layer[] layers, int index) {
+        if (index < 0 || index >= layers.length) {
+            throw new IllegalArgumentException(
+                    "The network has no layer %d; its layers are 0 to %d.".formatted(index, layers.length - 1));
+        }
+        return layers[index];
+    }
+
+    /** Applies a preprocessor, if there is one. */
+    static INDArray preprocess(@Nullable InputPreProcessor preprocessor, INDArray input, INDArray features) {
+        return preprocessor == null
+                ? input
+                : preprocessor.preProcess(input, (int) features.size(0), LayerWorkspaceMgr.noWorkspaces());
+    }
+}

@@ -1,0 +1,69 @@
+package org.psd4j.internal.layer;
+
+import org.deeplearning4j.optimize.listeners.CheckpointListener;
+import org.psd4j.internal.coding.Diagnosis;
+import java.util.HashSet;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.internal.kernel.Layout;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
+import org.psd4j.internal.coding.Pace;
+import org.deeplearning4j.optimize.listeners.PerformanceListener;
+import java.util.Set;
+import org.psd4j.internal.coding.Statistics;
+import java.util.function.Supplier;
+import org.deeplearning4j.optimize.api.TrainingListener;
+
+/** What a layer keeps between the calls of DL4J's own {@code pretrain}, which knows nothing of runs or epochs. */
+final class StockPretraining {
+    private static final Logger LOG = LoggerFactory.getLogger(StockPretraining.class);
+    private static final int STEPS_PER_DIAGNOSIS = 20;
+
+    private final PsdRuntime layer;
+    private final Set<String> warnings = new HashSet<>();
+    private final LayerTrainer trainer;
+    private Statistics recent;
+
+    StockPretraining(PsdRuntime layer) {
+        this.layer = layer;
+        this.trainer = new LayerTrainer(layer, null, false, null);
+        this.recent = layer.spec().noStatistics();
+    }
+
+    /** Takes a step, and returns the loss before it. */
+    double step(INDArray features) {
+        Layout layout = layer.spec().layoutOf(features);
+        Supplier<String> batch = () -> "batch " + (layer.conf().getIterationCount() + 1);
+        Statistics statistics = trainer.step(
+                () -> layer.drawSamples(layer.requireFinite(layer.kernels().samples(features), batch), layout),
+                new Pace(layer.conf().getEpochCount(), 1, true),
+                batch);
+        recent.add(statistics);
+        if (trainer.state().steps() % STEPS_PER_DIAGNOSIS == 0) {
+            Diagnosis.of(recent, layer.lambda()).ifPresent(this::warn);
+            recent = recent.empty();
+        }
+        return statistics.loss();
+    }
+
+    /** Tells the listeners, and counts the step. */
+    void finishStep() {
+        NeuralNetConfiguration conf = layer.conf();
+        for (TrainingListener listener : layer.getListeners()) {
+            // Given a layer for a model, one writes files that cannot be loaded, and the other throws.
+            if (listener instanceof CheckpointListener || listener instanceof PerformanceListener) {
+                warn(listener.getClass().getSimpleName() + " is not called by DL4J's own pretrain. Use PsdPretrainer.");
+            } else {
+                listener.iterationDone(layer, conf.getIterationCount(), conf.getEpochCount());
+            }
+        }
+        conf.setIterationCount(conf.getIterationCount() + 1);
+    }
+
+    private void warn(String warning) {
+        if (warnings.add(warning)) {
+            LOG.warn("{}: {}", layer.spec().label(), warning);
+        }
+    }
+}

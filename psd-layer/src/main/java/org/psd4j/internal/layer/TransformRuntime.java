@@ -1,0 +1,76 @@
+package org.psd4j.internal.layer;
+
+import java.util.function.ObjIntConsumer;
+import org.deeplearning4j.nn.layers.AbstractLayer;
+import org.deeplearning4j.nn.workspace.ArrayType;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.deeplearning4j.nn.gradient.DefaultGradient;
+import java.util.function.Function;
+import org.deeplearning4j.nn.gradient.Gradient;
+import org.psd4j.internal.kernel.Grid;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.internal.kernel.Kernels;
+import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
+import org.psd4j.internal.kernel.Layout;
+import org.psd4j.internal.kernel.Matrix;
+import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
+import org.deeplearning4j.nn.conf.layers.NoParamLayer;
+import org.nd4j.common.primitives.Pair;
+import org.psd4j.internal.coding.Transform;
+
+/** Runs a {@link Transform} as a DL4J layer. */
+public final class TransformRuntime extends AbstractLayer<NoParamLayer> {
+    private static final long serialVersionUID = 1;
+
+    private final transient Transform transform;
+    private final transient Function<long[], Shapes> shapes;
+
+    /** How the transform sees one input and one output, and the shape of a batch of outputs. */
+    public record Shapes(Layout input, Layout output, long[] outputShape) {}
+
+    /** {@code shapes} takes the shape of a batch of inputs, and throws if the layer cannot take that. */
+    public TransformRuntime(NeuralNetConfiguration conf, DataType dataType, Transform transform, Function<long[], Shapes> shapes) {
+        super(conf, dataType);
+        this.transform = transform;
+        this.shapes = shapes;
+    }
+
+    @Override
+    public INDArray activate(boolean training, LayerWorkspaceMgr workspaces) {
+        assertInputSet(false);
+        Shapes seen = shapes.apply(input.shape());
+        INDArray output = workspaces.createUninitialized(ArrayType.ACTIVATIONS, dataType, seen.outputShape(), 'c');
+        forEachChunk(seen.input(), (maps, from) -> seen.output().write(transform.forward(maps, seen.input().grid()), output, from));
+        return output;
+    }
+
+    @Override
+    public Pair<Gradient, INDArray> backpropGradient(INDArray epsilon, LayerWorkspaceMgr workspaces) {
+        assertInputSet(true);
+        Shapes seen = shapes.apply(input.shape());
+        Kernels kernels = Kernels.forType(dataType);
+        INDArray outputGradient = kernels.contiguous(epsilon);
+        INDArray result = workspaces.createUninitialized(ArrayType.ACTIVATION_GRAD, dataType, input.shape(), 'c');
+        Grid grid = seen.input().grid();
+        forEachChunk(seen.input(), (maps, from) -> {
+            Matrix gradient = seen.output().read(kernels, outputGradient, from, from + maps.rows() / grid.cells());
+            seen.input().write(transform.backward(maps, grid, gradient), result, from);
+        });
+        return new Pair<>(new DefaultGradient(), result);
+    }
+
+    private void forEachChunk(Layout layout, ObjIntConsumer<Matrix> work) {
+        Kernels kernels = Kernels.forType(dataType);
+        INDArray batch = kernels.contiguous(input);
+        kernels.forEachChunk(
+                (int) batch.size(0), kernels.chunkSize(layout.size()), (from, to) -> work.accept(layout.read(kernels, batch, from, to), from));
+    }
+
+    @Override
+    public boolean isPretrainLayer() {
+        return false;
+    }
+
+    @Override
+    public void clearNoiseWeightParams() {}
+}

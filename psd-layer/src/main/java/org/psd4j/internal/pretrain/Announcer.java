@@ -1,0 +1,52 @@
+package org.psd4j.internal.pretrain;
+
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.internal.layer.Network;
+import org.deeplearning4j.optimize.api.TrainingListener;
+
+/** Tells the observer and the network's own DL4J listeners what happens, and keeps the run's counts. */
+record Announcer(Network network, Progress progress, Observer observer) {
+    private static final Logger LOG = LoggerFactory.getLogger("org.psd4j.PsdPretrainer");
+
+    void epochStarts() {
+        tellDl4j(listener -> listener.onEpochStart(network.model()));
+    }
+
+    void step(Summary summary) {
+        observer.step(summary);
+        if (!network.listeners().isEmpty()) {
+            network.present(Nd4j.create(summary.statistics().samples(), 1), summary.statistics().loss());
+            tellDl4j(listener -> listener.iterationDone(network.model(), progress.iterations, progress.epochsDone));
+        }
+        progress.iterations++;
+    }
+
+    void epochEnds(Summary summary) {
+        observer.epoch(summary);
+        tellDl4j(listener -> listener.onEpochEnd(network.model()));
+        progress.epochsDone++;
+    }
+
+    /** Warns once. */
+    void warn(String message) {
+        if (!progress.warnings.contains(message)) {
+            progress.warnings.add(message);
+            LOG.warn(message);
+            observer.warning(message);
+        }
+    }
+
+    /** Listeners read the network's counters. Left changed, those would shift the schedules of fine-tuning. */
+    private void tellDl4j(Consumer<TrainingListener> event) {
+        Network.Counters own = network.counters();
+        network.setCounters(new Network.Counters(progress.iterations, progress.epochsDone));
+        try {
+            network.listeners().forEach(event);
+        } finally {
+            network.setCounters(own);
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package org.psd4j.internal.pretrain;
+
+import org.psd4j.internal.io.AtomicFile;
+import java.nio.file.Files;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.deeplearning4j.nn.api.Model;
+import org.psd4j.internal.layer.Network;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import org.psd4j.internal.layer.PsdRuntime;
+import java.util.TreeMap;
+import java.io.UncheckedIOException;
+
+/** Saves a run now and then, and takes it up again. Without checkpoint settings it does nothing. */
+final class Checkpointer {
+    private final Settings.@Nullable Checkpoints settings;
+    private final Model model;
+    private final Batches data;
+    private final String run;
+    private long lastSave = System.nanoTime();
+
+    private @Nullable Checkpoint resumed;
+    private @Nullable INDArray untouched;
+
+    Checkpointer(Settings settings, Network network, List<PsdRuntime> plan, Batches data) {
+        this.settings = settings.checkpoints();
+        this.model = network.model();
+        this.data = data;
+        this.run = settings.fingerprint() + " "
+                + plan.stream().map(layer -> List.of(layer.getIndex(), layer.conf().getSeed(), layer.describe())).toList();
+    }
+
+    /** Returns where the run starts, having loaded the parameters and read the passes that are over. */
+    Progress start() {
+        Progress fresh = new Progress();
+        fresh.run = run;
+        if (settings == null) {
+            return fresh;
+        }
+        data.track();
+        try {
+            AtomicFile.requireWritable(settings.file());
+            if (!settings.resume() || !Files.exists(settings.file())) {
+                return fresh;
+            }
+            resumed = Checkpoint.read(settings.file());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e.getMessage(), e);
+        }
+        Progress progress = resumed.progress();
+        INDArray parameters = resumed.array(Checkpoint.PARAMETERS);
+        if (!progress.run.equals(run) || parameters.length() != model.numParams()) {
+            throw refusal("another network or other settings");
+        }
+        untouched = model.params().dup();
+        model.params().assign(parameters.reshape(model.params().shape()));
+        data.skipPasses(progress.layer == null ? progress.passes : progress.passes - 1);
+        if (progress.layer == null) {
+            verifyData();
+        }
+        return progress;
+    }
+
+    /** An array of the layer that was in training, until {@link #verifyData} has passed. */
+    @Nullable INDArray resumedArray(String name) {
+        return resumed == null ? null : resumed.arrays().get(name);
+    }
+
+    /** Call this when the data has been read as far as the checkpoint had. */
+    void verifyData() {
+        if (resumed != null && data.checksum() != resumed.progress().dataChecksum) {
+            model.params().assign(untouched);
+            throw refusal("other data, or the same data in another order");
+        }
+        resumed = null;
+        untouched = null;
+    }
+
+    boolean due() {
+        return settings != null && System.nanoTime() - lastSave >= settings.interval().toNanos();
+    }
+
+    void save(Progress progress, Map<String, INDArray> layerArrays) {
+        if (settings == null) {
+            return;
+        }
+        progress.passes = data.passes();
+        progress.dataChecksum = data.checksum();
+        Map<String, INDArray> arrays = new TreeMap<>(layerArrays);
+        arrays.put(Checkpoint.PARAMETERS, model.params());
+        try {
+            new Checkpoint(progress, arrays).write(settings.file());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e.getMessage(), e);
+        }
+        lastSave = System.nanoTime();
+    }
+
+    private IllegalArgumentException refusal(String difference) {
+        return new IllegalArgumentException("Cannot resume from %s: it was made with %s. Delete it to start again."
+                .formatted(Objects.requireNonNull(settings).file(), difference));
+    }
+}

@@ -1,0 +1,86 @@
+package org.psd4j.model;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import java.util.List;
+
+/** Chooses a regularisation on the training samples, walking from strong to weak with each fit starting at the last. */
+final class CrossValidation {
+    private static final int FOLDS = 5;
+    /** This many held-out samples tell regularisations apart, so further folds are skipped. */
+    private static final int ENOUGH_HELD_OUT = 1200;
+
+    private static final int CANDIDATES = 12;
+    private static final double RATIO = 4;
+    private static final int PATIENCE = 2;
+
+    private final Space training;
+    private final Targets trainingTargets;
+    private final Space heldOut;
+    private final Targets heldOutTargets;
+    private Point fit;
+
+    private CrossValidation(Space space, Targets targets, IntPredicate isHeldOut) {
+        int[] in = IntStream.range(0, targets.samples()).filter(isHeldOut.negate()).toArray();
+        int[] out = IntStream.range(0, targets.samples()).filter(isHeldOut).toArray();
+        training = space.select(in, in);
+        trainingTargets = targets.select(in);
+        heldOut = space.select(out, in);
+        heldOutTargets = targets.select(out);
+        fit = Point.origin(training, trainingTargets);
+    }
+
+    /** The regularisation with the most held-out samples right and, among equals, the lowest held-out loss. */
+    static double choose(Space space, Loss loss, Targets targets) {
+        double strongest = 16 * loss.typicalCurvature() * (space.variance() > 0 ? space.variance() : 1) / Math.min(targets.samples(), space.size());
+        List<CrossValidation> folds = folds(space, targets);
+        double chosen = strongest / 16;
+        Score best = new Score(-1, 0);
+        double lowestLoss = Double.POSITIVE_INFINITY;
+        for (int candidate = 0, setbacks = 0; candidate < CANDIDATES && setbacks < PATIENCE && !folds.isEmpty(); candidate++) {
+            double strength = strongest / Math.pow(RATIO, candidate);
+            Score score = folds.stream().map(fold -> fold.score(loss, strength)).reduce(Score::plus).orElseThrow();
+            boolean better = score.correct() > best.correct() || (score.correct() == best.correct() && score.loss() < best.loss());
+            if (better) {
+                best = score;
+                chosen = strength;
+            }
+            setbacks = better || score.loss() < 0.99 * lowestLoss ? 0 : setbacks + 1;
+            lowestLoss = Math.min(lowestLoss, score.loss());
+        }
+        return chosen;
+    }
+
+    /** Deals each class's samples out in turn. A class with one sample is never held out. */
+    private static List<CrossValidation> folds(Space space, Targets targets) {
+        int[] counts = new int[targets.classes()];
+        int[] turn = new int[targets.samples()];
+        Arrays.setAll(turn, sample -> counts[targets.labels()[sample]]++);
+        List<CrossValidation> folds = new ArrayList<>();
+        long heldOut = 0;
+        for (int fold = 0; fold < FOLDS && heldOut < ENOUGH_HELD_OUT; fold++) {
+            int index = fold;
+            IntPredicate isHeldOut = sample -> turn[sample] % FOLDS == index && counts[targets.labels()[sample]] > 1;
+            long size = IntStream.range(0, turn.length).filter(isHeldOut).count();
+            if (size > 0) {
+                folds.add(new CrossValidation(space, targets, isHeldOut));
+                heldOut += size;
+            }
+        }
+        return folds;
+    }
+
+    private Score score(Loss loss, double strength) {
+        fit = new ConjugateGradient(training, loss, trainingTargets, strength).minimize(fit, ConjugateGradient.ROUGH);
+        double[] scores = heldOut.scores(fit.coefficients(), fit.intercept());
+        return new Score(heldOutTargets.correct(scores), loss.evaluate(scores, heldOutTargets, new double[scores.length]));
+    }
+
+    private record Score(int correct, double loss) {
+        Score plus(Score other) {
+            return new Score(correct + other.correct, loss + other.loss);
+        }
+    }
+}

@@ -1,0 +1,130 @@
+package org.psd4j.model;
+
+import org.nd4j.linalg.activations.Activation;
+import java.util.Arrays;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.deeplearning4j.nn.conf.inputs.InputType;
+import org.deeplearning4j.nn.api.Layer;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.nd4j.linalg.factory.Nd4j;
+import org.jspecify.annotations.Nullable;
+import org.deeplearning4j.nn.conf.layers.OutputLayer;
+
+/**
+ * A regularised linear classifier, fitted to convergence on fixed features, that ends as an ordinary DL4J {@link
+ * OutputLayer}. It minimises the mean loss plus (regularisation / 2)·‖W‖²; the intercept is not penalised. When features
+ * outnumber samples it works in the dual, on the Gram matrix.
+ *
+ * <pre>{@code
+ * MultiLayerNetwork net = LinearClassifier.logistic().fit(features, oneHotLabels).appendTo(extractor, inputType);
+ * }</pre>
+ */
+public final class LinearClassifier {
+    private final Loss loss;
+    private final @Nullable Double regularization;
+
+    private LinearClassifier(Loss loss, @Nullable Double regularization) {
+        this.loss = loss;
+        this.regularization = regularization;
+    }
+
+    /** Multinomial logistic regression, whose scores are probabilities. */
+    public static LinearClassifier logistic() {
+        return new LinearClassifier(Loss.LOGISTIC, null);
+    }
+
+    /** A one-against-rest SVM with the squared hinge loss. */
+    public static LinearClassifier svm() {
+        return new LinearClassifier(Loss.SQUARED_HINGE, null);
+    }
+
+    /** Least squares on targets of ±1. */
+    public static LinearClassifier ridge() {
+        return new LinearClassifier(Loss.SQUARED, null);
+    }
+
+    /** Fixes the regularisation, which is otherwise chosen by cross-validation on the training samples. */
+    public LinearClassifier regularization(double strength) {
+        if (!(strength > 0 && Double.isFinite(strength))) {
+            throw new IllegalArgumentException("regularization must be positive and finite, but got " + strength + ".");
+        }
+        return new LinearClassifier(loss, strength);
+    }
+
+    /** Fits to features of samples × width, and one-hot labels of samples × classes. */
+    public Fit fit(INDArray features, INDArray labels) {
+        if (features.rank() != 2 || labels.rank() != 2 || features.size(0) != labels.size(0) || labels.size(1) < 2 || features.length() == 0) {
+            throw new IllegalArgumentException(
+                    "Expected features of [samples, width] and one-hot labels of [samples, 2 or more classes], but got %s and %s."
+                            .formatted(Arrays.toString(features.shape()), Arrays.toString(labels.shape())));
+        }
+        Targets targets = Targets.of(labels);
+        try (MemoryWorkspace ignored = Nd4j.getMemoryManager().scopeOutOfWorkspaces()) {
+            CentredFeatures centred = new CentredFeatures(features);
+            Space space = centred.space();
+            double strength = regularization != null ? regularization : CrossValidation.choose(space, loss, targets);
+            Point solution = new ConjugateGradient(space, loss, targets, strength).minimize(Point.origin(space, targets), ConjugateGradient.CONVERGED);
+            INDArray weights = centred.weights(solution);
+            return new Fit(loss, strength, weights, centred.bias(solution, weights));
+        }
+    }
+
+    /** A fitted classifier. */
+    public static final class Fit {
+        private final Loss loss;
+        private final double regularization;
+        private final INDArray weights;
+        private final INDArray bias;
+
+        private Fit(Loss loss, double regularization, INDArray weights, INDArray bias) {
+            this.loss = loss;
+            this.regularization = regularization;
+            this.weights = weights;
+            this.bias = bias;
+        }
+
+        /** Returns the regularisation that was given or chosen. */
+        public double regularization() {
+            return regularization;
+        }
+
+        /** Returns the index of the best class for each row of features. */
+        public int[] predict(INDArray features) {
+            if (features.rank() != 2 || features.size(1) != weights.size(0)) {
+                throw new IllegalArgumentException(
+                        "The classifier expects [batch, %d] but got %s.".formatted(weights.size(0), Arrays.toString(features.shape())));
+            }
+            return features.castTo(weights.dataType()).mmul(weights).addiRowVector(bias).argMax(1).toIntVector();
+        }
+
+        /** Returns the configuration of the output layer: softmax for logistic regression, otherwise linear. */
+        public OutputLayer layer() {
+            return new OutputLayer.Builder(loss.dl4j())
+                    .activation(loss == Loss.LOGISTIC ? Activation.SOFTMAX : Activation.IDENTITY)
+                    .nIn(weights.size(0))
+                    .nOut(weights.size(1))
+                    .build();
+        }
+
+        /** Copies the weights into an output layer of the same size, such as {@code net.getOutputLayer()}. */
+        public void copyTo(Layer outputLayer) {
+            long[] found = outputLayer.getParam("W").shape();
+            if (!Arrays.equals(found, weights.shape())) {
+                throw new IllegalArgumentException("The classifier has weights of %s, but the layer has %s."
+                        .formatted(Arrays.toString(weights.shape()), Arrays.toString(found)));
+            }
+            DataType type = outputLayer.getParam("W").dataType();
+            outputLayer.setParam("W", weights.castTo(type));
+            outputLayer.setParam("b", bias.castTo(type).reshape(outputLayer.getParam("b").shape()));
+        }
+
+        /** Returns a copy of the network that made the features, with this classifier as its last layer. */
+        public MultiLayerNetwork appendTo(MultiLayerNetwork extractor, InputType input) {
+            MultiLayerNetwork network = Heads.replace(extractor, input, layer());
+            copyTo(network.getOutputLayer());
+            return network;
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package org.psd4j.model;
+
+import org.nd4j.linalg.lossfunctions.LossFunctions.LossFunction;
+
+/** A classifier's loss on scores of samples × classes, in row order. All are convex, with continuous slopes. */
+enum Loss {
+    LOGISTIC(LossFunction.MCXENT, 0.03),
+    SQUARED_HINGE(LossFunction.SQUARED_HINGE, 0.3),
+    SQUARED(LossFunction.L2, 2);
+
+    private final LossFunction dl4j;
+    private final double typicalCurvature;
+
+    Loss(LossFunction dl4j, double typicalCurvature) {
+        this.dl4j = dl4j;
+        this.typicalCurvature = typicalCurvature;
+    }
+
+    LossFunction dl4j() {
+        return dl4j;
+    }
+
+    /** Roughly the mean second derivative near a good fit. It only steers the preconditioner. */
+    double typicalCurvature() {
+        return typicalCurvature;
+    }
+
+    /** Returns the mean loss, and fills {@code gradient} with its derivatives. */
+    double evaluate(double[] scores, Targets targets, double[] gradient) {
+        int classes = targets.classes();
+        double weight = 1.0 / targets.samples();
+        double total = 0;
+        for (int sample = 0, start = 0; start < scores.length; sample++, start += classes) {
+            int right = start + targets.labels()[sample];
+            total += this == LOGISTIC
+                    ? softmax(scores, start, start + classes, right, weight, gradient)
+                    : margins(scores, start, start + classes, right, weight, gradient);
+        }
+        return total * weight;
+    }
+
+    private static double softmax(double[] scores, int from, int to, int right, double weight, double[] gradient) {
+        double top = scores[from];
+        for (int at = from; at < to; at++) {
+            top = scores[at] > top ? scores[at] : top;
+        }
+        double sum = 0;
+        for (int at = from; at < to; at++) {
+            gradient[at] = Math.exp(scores[at] - top);
+            sum += gradient[at];
+        }
+        for (int at = from; at < to; at++) {
+            gradient[at] *= weight / sum;
+        }
+        gradient[right] -= weight;
+        return Math.log(sum) + top - scores[right];
+    }
+
+    private double margins(double[] scores, int from, int to, int right, double weight, double[] gradient) {
+        double sum = 0;
+        for (int at = from; at < to; at++) {
+            double sign = at == right ? 1 : -1;
+            double shortfall = 1 - sign * scores[at];
+            if (this == SQUARED_HINGE) {
+                shortfall = (shortfall + Math.abs(shortfall)) / 2;
+            }
+            sum += shortfall * shortfall;
+            gradient[at] = -2 * weight * sign * shortfall;
+        }
+        return sum;
+    }
+}

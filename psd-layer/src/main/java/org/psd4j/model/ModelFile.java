@@ -1,0 +1,52 @@
+package org.psd4j.model;
+
+import org.psd4j.internal.io.Archive;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import org.deeplearning4j.nn.graph.ComputationGraph;
+import org.deeplearning4j.nn.conf.ComputationGraphConfiguration;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import java.io.IOException;
+import java.io.InputStream;
+import org.psd4j.internal.io.Json;
+import org.deeplearning4j.nn.api.Model;
+import org.deeplearning4j.util.ModelSerializer;
+import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.nd4j.linalg.factory.Nd4j;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+
+/** The zip that {@code ModelSerializer} writes, with one more entry. */
+record ModelFile(Model network, Manifest manifest) {
+    private static final String MANIFEST = "psd4j.json";
+    private static final String KIND = "psd4j model";
+
+    /** Reads DL4J's two entries directly, since {@code ModelSerializer} would deserialise Java objects from others. */
+    static ModelFile read(InputStream in, String source) throws IOException {
+        Archive archive = Archive.read(in, source, KIND);
+        Manifest manifest = Json.read(archive.open(MANIFEST, KIND), Manifest.class, Manifest.FORMAT_VERSION, source);
+        String json = new String(archive.open(ModelSerializer.CONFIGURATION_JSON, KIND).readAllBytes(), StandardCharsets.UTF_8);
+        try {
+            INDArray parameters = Nd4j.read(archive.open(ModelSerializer.COEFFICIENTS_BIN, KIND));
+            if (manifest.graph()) {
+                ComputationGraph graph = new ComputationGraph(ComputationGraphConfiguration.fromJson(json));
+                graph.init(parameters, false);
+                return new ModelFile(graph, manifest);
+            }
+            MultiLayerNetwork list = new MultiLayerNetwork(MultiLayerConfiguration.fromJson(json));
+            list.init(parameters, false);
+            return new ModelFile(list, manifest);
+        } catch (RuntimeException e) {
+            throw new IOException(source + " is damaged, or has a layer that is not on the classpath: its network cannot be read.", e);
+        }
+    }
+
+    void write(OutputStream out) throws IOException {
+        ByteArrayOutputStream stock = new ByteArrayOutputStream();
+        ModelSerializer.writeModel(network, stock, false);
+        Archive archive = Archive.read(new ByteArrayInputStream(stock.toByteArray()), "The network", KIND);
+        archive.entries().put(MANIFEST, Json.write(manifest));
+        archive.write(out);
+    }
+}

@@ -1,0 +1,216 @@
+package org.psd4j.model;
+
+import org.nd4j.linalg.activations.impl.ActivationSoftmax;
+import java.util.Arrays;
+import org.psd4j.internal.io.AtomicFile;
+import java.util.function.BiFunction;
+import java.util.Collections;
+import org.deeplearning4j.nn.graph.ComputationGraph;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.deeplearning4j.nn.conf.layers.FeedForwardLayer;
+import java.nio.file.Files;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.stream.IntStream;
+import org.psd4j.internal.kernel.Kernels;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
+import org.deeplearning4j.nn.api.Model;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.internal.layer.Network;
+import java.nio.file.NoSuchFileException;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.util.Queue;
+
+/**
+ * A finished network with its preprocessing, class names and provenance. It takes raw samples, is immutable, and may be
+ * called from many threads at once. Its file is a zip that DL4J's {@code ModelSerializer} opens too.
+ *
+ * <pre>{@code
+ * PsdModel.builder(net, Preprocessing.none(1, 28, 28)).classNames(names).build().save(file);
+ * List<String> classes = PsdModel.load(file).predict(images);
+ * }</pre>
+ */
+public final class PsdModel {
+    private final Network master;
+    private final Manifest manifest;
+    /** DL4J's networks serve one call at a time, so each caller borrows one. They share their parameters. */
+    private final Queue<Network> idle = new ConcurrentLinkedQueue<>();
+
+    private PsdModel(Model network, Manifest manifest) {
+        this.master = Network.of(network);
+        this.manifest = manifest;
+    }
+
+    /** Starts a model from a {@code MultiLayerNetwork}, or a {@code ComputationGraph} with one input. */
+    public static Builder builder(Model network, Preprocessing preprocessing) {
+        return new Builder(network, preprocessing);
+    }
+
+    public static PsdModel load(Path file) throws IOException {
+        if (!Files.isRegularFile(file)) {
+            throw new NoSuchFileException(file.toString(), null, "there is no such model file");
+        }
+        try (InputStream in = Files.newInputStream(file)) {
+            return read(in, file.toString());
+        }
+    }
+
+    /** Reads a model, and leaves the stream open. */
+    public static PsdModel load(InputStream in) throws IOException {
+        return read(in, "The stream");
+    }
+
+    private static PsdModel read(InputStream in, String source) throws IOException {
+        try (MemoryWorkspace ignored = Nd4j.getMemoryManager().scopeOutOfWorkspaces()) {
+            ModelFile file = ModelFile.read(in, source);
+            return new PsdModel(file.network(), file.manifest());
+        }
+    }
+
+    /** Writes the file whole or not at all. */
+    public void save(Path file) throws IOException {
+        AtomicFile.write(file, partial -> new ModelFile(network(), manifest).write(Files.newOutputStream(partial)));
+    }
+
+    /** Returns samples × width: what the output layer sees or, if there is none, the network's output. */
+    public INDArray features(INDArray raw) {
+        INDArray features = run(raw, (network, input) -> network.head()
+                .map(head -> network.inputOf(head, new INDArray[] {input}))
+                .orElseGet(() -> network.output(input)));
+        return features.reshape('c', features.size(0), -1);
+    }
+
+    /** Returns samples × classes. The highest score wins. */
+    public INDArray scores(INDArray raw) {
+        if (classNames().isEmpty()) {
+            throw new IllegalStateException("This model has no classifier: it was trained without labels.");
+        }
+        return run(raw, Network::output);
+    }
+
+    /** Returns the name of each sample's class. */
+    public List<String> predict(INDArray raw) {
+        return Arrays.stream(scores(raw).argMax(1).toIntVector()).mapToObj(classNames()::get).toList();
+    }
+
+    /** Returns whether scores are probabilities, and not margins. */
+    public boolean scoresAreProbabilities() {
+        return master.head()
+                .map(head -> head.conf().getLayer())
+                .filter(conf -> conf instanceof FeedForwardLayer output && output.getActivationFn() instanceof ActivationSoftmax)
+                .isPresent();
+    }
+
+    /** Returns a copy of the network, which takes {@link Preprocessing#apply preprocessed} input. */
+    public Model network() {
+        synchronized (master) {
+            return copy(master.model());
+        }
+    }
+
+    public Preprocessing preprocessing() {
+        return manifest.preprocessing();
+    }
+
+    /** Returns the classes in the order of the scores; none if there is no classifier. */
+    public List<String> classNames() {
+        return List.copyOf(manifest.classNames());
+    }
+
+    /** Returns the roles of the training table's columns, if the model was trained on a table. */
+    public Optional<Columns> columns() {
+        return Optional.ofNullable(manifest.columns());
+    }
+
+    public Optional<UsualRange> usualRange() {
+        return Optional.ofNullable(manifest.usualRange());
+    }
+
+    /** Returns where the model came from: its data, seed, settings and library version. */
+    public Map<String, String> provenance() {
+        return Collections.unmodifiableMap(manifest.provenance());
+    }
+
+    private INDArray run(INDArray raw, BiFunction<Network, INDArray, INDArray> pass) {
+        INDArray input = preprocessing().apply(raw);
+        Kernels kernels = Kernels.forType(input.dataType());
+        if (!kernels.scoped(() -> Double.isFinite(kernels.samples(input).sum()))) {
+            throw new IllegalArgumentException("The samples hold NaN or infinity.");
+        }
+        Network network = idle.poll();
+        if (network == null) {
+            synchronized (master) {
+                network = master.sharingParameters();
+            }
+        }
+        INDArray result = pass.apply(network, input.castTo(network.model().params().dataType()));
+        idle.add(network); // one that threw may be in any state, and is dropped
+        return result;
+    }
+
+    private static Model copy(Model network) {
+        try (MemoryWorkspace ignored = Nd4j.getMemoryManager().scopeOutOfWorkspaces()) {
+            return network instanceof ComputationGraph graph ? graph.clone() : ((MultiLayerNetwork) network).clone();
+        }
+    }
+
+    /** Builds a {@link PsdModel} around a copy of the network. */
+    public static final class Builder {
+        private final Network network;
+        private final Preprocessing preprocessing;
+        private final Map<String, String> provenance = new LinkedHashMap<>();
+        private @Nullable List<String> classNames;
+        private @Nullable Columns columns;
+        private @Nullable UsualRange usualRange;
+
+        private Builder(Model network, Preprocessing preprocessing) {
+            this.network = Network.of(network);
+            this.preprocessing = preprocessing;
+            provenance.put("psd4j", Objects.requireNonNullElse(PsdModel.class.getPackage().getImplementationVersion(), "unpackaged"));
+            provenance.put("seed", Long.toString(this.network.layers().get(0).conf().getSeed()));
+        }
+
+        /** One name for each output; "0", "1" and so on by default. */
+        public Builder classNames(List<String> names) {
+            classNames = List.copyOf(names);
+            return this;
+        }
+
+        public Builder columns(Columns columns) {
+            this.columns = columns;
+            return this;
+        }
+
+        public Builder usualRange(UsualRange range) {
+            usualRange = range;
+            return this;
+        }
+
+        /** Records a fact about the model's making, such as its data. */
+        public Builder provenance(String key, String value) {
+            provenance.put(key, value);
+            return this;
+        }
+
+        public PsdModel build() {
+            int outputs = network.head()
+                    .map(head -> head.conf().getLayer() instanceof FeedForwardLayer output ? (int) output.getNOut() : 0)
+                    .orElse(0);
+            List<String> names = classNames != null ? classNames : IntStream.range(0, outputs).mapToObj(Integer::toString).toList();
+            if (names.size() != outputs) {
+                throw new IllegalArgumentException("The network has %d classes, but %d names were given.".formatted(outputs, names.size()));
+            }
+            boolean graph = network.model() instanceof ComputationGraph;
+            Manifest manifest = new Manifest(Manifest.FORMAT_VERSION, graph, preprocessing, names, columns, usualRange, new LinkedHashMap<>(provenance));
+            return new PsdModel(copy(network.model()), manifest);
+        }
+    }
+}

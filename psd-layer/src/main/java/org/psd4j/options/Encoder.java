@@ -1,0 +1,9 @@
+package org.psd4j.options;
+
+/** The predictor's nonlinearity, applied to s = Wy + d and then scaled by the gain g. */
+public enum Encoder {
+    /** g ⊙ tanh s, equation 3 of the paper. */
+    TANH,
+    /** g ⊙ (s − tanh s). It is flat around zero, so it predicts sparse codes far better. */
+    SHRINKAGE
+}

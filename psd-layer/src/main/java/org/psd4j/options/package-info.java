@@ -1,0 +1,2 @@
+/** Plain values that configure a layer. */
+package org.psd4j.options;

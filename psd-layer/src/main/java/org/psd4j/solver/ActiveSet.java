@@ -1,0 +1,70 @@
+package org.psd4j.solver;
+
+import java.util.Arrays;
+import org.psd4j.solver.internal.Cholesky;
+
+/** The atoms in use, in the order that they joined, with the factor of their Gram matrix kept up to date. */
+final class ActiveSet {
+    private final double[][] gram;
+    private final int[] atoms;
+    private final boolean[] members;
+    private final Cholesky factor = new Cholesky();
+
+    ActiveSet(double[][] gram) {
+        this.gram = gram;
+        this.atoms = new int[gram.length];
+        this.members = new boolean[gram.length];
+    }
+
+    int size() {
+        return factor.size();
+    }
+
+    int atom(int position) {
+        return atoms[position];
+    }
+
+    /** Returns the outside atom whose value is largest in magnitude, or -1 if none exceeds the floor. */
+    int strongestOutside(double[] values, double floor) {
+        int strongest = -1;
+        double largest = floor;
+        for (int atom = 0; atom < values.length; atom++) {
+            if (Math.abs(values[atom]) > largest && !members[atom]) {
+                largest = Math.abs(values[atom]);
+                strongest = atom;
+            }
+        }
+        return strongest;
+    }
+
+    /** Adds an atom, or returns false if it is a combination of those in use. */
+    boolean add(int atom) {
+        double[] entries = Arrays.copyOf(gather(gram[atom]), size() + 1);
+        entries[size()] = gram[atom][atom];
+        atoms[size()] = atom;
+        members[atom] = factor.append(entries);
+        return members[atom];
+    }
+
+    void remove(int position) {
+        members[atoms[position]] = false;
+        System.arraycopy(atoms, position + 1, atoms, position, size() - position - 1);
+        factor.remove(position);
+    }
+
+    /** Picks the members' values out of an array that has one for every atom. */
+    double[] gather(double[] values) {
+        double[] gathered = new double[size()];
+        for (int position = 0; position < gathered.length; position++) {
+            gathered[position] = values[atoms[position]];
+        }
+        return gathered;
+    }
+
+    /** Solves the members' Gram system for the given right side. */
+    double[] solve(double[] rightSide) {
+        double[] solution = rightSide.clone();
+        factor.solve(solution);
+        return solution;
+    }
+}

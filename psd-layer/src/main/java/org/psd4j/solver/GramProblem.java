@@ -1,0 +1,29 @@
+package org.psd4j.solver;
+
+import org.psd4j.internal.kernel.Vectors;
+
+/**
+ * One signal's problem in terms of the Gram matrix G = BᵀB and the correlations c = Bᵀy: minimise ½zᵀGz − cᵀz + γ‖z‖₁,
+ * where the threshold γ is λ/2.
+ *
+ * @param slack by how much a correlation may miss its optimality condition
+ */
+record GramProblem(double[][] gram, double[] correlations, double threshold, double slack, int maxIterations) {
+
+    /** A method that solves one such problem. */
+    interface Method {
+        /** Fills {@code code}, which starts as zeros, and returns false if it stopped at the iteration cap. */
+        boolean solve(GramProblem problem, double[] code);
+    }
+
+    /** Returns c − Gz, each atom's correlation with the residual. */
+    double[] residualCorrelations(double[] code) {
+        double[] residual = correlations.clone();
+        for (int atom = 0; atom < code.length; atom++) {
+            if (code[atom] != 0) {
+                Vectors.addScaled(residual, -code[atom], gram[atom]);
+            }
+        }
+        return residual;
+    }
+}

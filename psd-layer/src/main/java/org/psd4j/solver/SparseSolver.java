@@ -1,0 +1,140 @@
+package org.psd4j.solver;
+
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.solver.internal.InnerLoop;
+import org.psd4j.internal.kernel.Kernels;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.psd4j.internal.kernel.Matrix;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
+import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.solver.internal.Stopping;
+
+/**
+ * A way to find sparse codes. Solvers are immutable, work on whole batches on the library's threads, and never change
+ * their arguments.
+ *
+ * <pre>{@code
+ * Solution solution = SparseSolver.featureSign().prepare(dictionary).solve(signals, 1.5);
+ * }</pre>
+ */
+public final class SparseSolver {
+    private final String name;
+    private final Stopping stopping;
+    private final BiFunction<Matrix, Stopping, Algorithm> algorithm;
+
+    private SparseSolver(String name, Stopping stopping, BiFunction<Matrix, Stopping, Algorithm> algorithm) {
+        this.name = name;
+        this.stopping = stopping;
+        this.algorithm = algorithm;
+    }
+
+    /** Feature-sign search, which ends at the exact minimum. Best when codes have few non-zeros. */
+    public static SparseSolver featureSign() {
+        return new SparseSolver("feature-sign", new Stopping(1e-9, 10_000), GramAlgorithm.of(FeatureSign::solve));
+    }
+
+    /** Cyclic coordinate descent. Quick on sparse codes, and slow when atoms are nearly parallel. */
+    public static SparseSolver coordinateDescent() {
+        return new SparseSolver("coordinate descent", new Stopping(1e-6, 20_000), GramAlgorithm.of(CoordinateDescent::solve));
+    }
+
+    /** FISTA, on the matrix kernels. Its cost does not grow with the non-zeros, and it needs no Gram matrix. */
+    public static SparseSolver fista() {
+        return new SparseSolver("FISTA", new Stopping(1e-6, 20_000), Fista::new);
+    }
+
+    /**
+     * Orthogonal matching pursuit: least squares on at most {@code atoms} greedily chosen atoms. It has no ℓ₁ penalty,
+     * but stops early once no atom's correlation with the residual exceeds λ/2; pass λ = 0 for the classic form.
+     */
+    public static SparseSolver matchingPursuit(int atoms) {
+        if (atoms < 1) {
+            throw new IllegalArgumentException("Matching pursuit needs at least 1 atom, but got " + atoms + ".");
+        }
+        return new SparseSolver("matching pursuit", new Stopping(1e-6, atoms), GramAlgorithm.of(new MatchingPursuit(atoms)));
+    }
+
+    /** Returns this solver with another tolerance, relative to each signal's correlations with the atoms. */
+    public SparseSolver tolerance(double tolerance) {
+        return new SparseSolver(name, new Stopping(tolerance, stopping.maxIterations()), algorithm);
+    }
+
+    /** Returns this solver with another cap on the steps or sweeps for one signal. */
+    public SparseSolver maxIterations(int maxIterations) {
+        return new SparseSolver(name, new Stopping(stopping.tolerance(), maxIterations), algorithm);
+    }
+
+    /** Does the work that depends only on the dictionary, which is inputs × atoms. Its columns may have any length. */
+    public Prepared prepare(INDArray dictionary) {
+        if (dictionary.rank() != 2 || dictionary.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "A dictionary must be [inputs, atoms], but got " + Arrays.toString(dictionary.shape()) + ".");
+        }
+        try (MemoryWorkspace ignored = Nd4j.getMemoryManager().scopeOutOfWorkspaces()) {
+            Matrix atoms = Kernels.forType(dictionary.dataType()).samples(dictionary).transposed();
+            requireFinite(atoms, "dictionary's column", 0);
+            return new Prepared(name, atoms, algorithm.apply(atoms, stopping));
+        }
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+
+    private static void requireFinite(Matrix rows, String what, int firstRow) {
+        double[] squares = rows.rowDots(rows);
+        for (int row = 0; row < squares.length; row++) {
+            if (!Double.isFinite(squares[row])) {
+                throw new IllegalArgumentException("The %s %d holds NaN or infinity, or a value too large to square."
+                        .formatted(what, firstRow + row));
+            }
+        }
+    }
+
+    /** A solver with its dictionary. Many threads may use one at once. */
+    public static final class Prepared {
+        private static final Logger LOG = LoggerFactory.getLogger(SparseSolver.class);
+
+        private final String name;
+        private final Matrix atoms;
+        private final Algorithm algorithm;
+
+        private Prepared(String name, Matrix atoms, Algorithm algorithm) {
+            this.name = name;
+            this.atoms = atoms;
+            this.algorithm = algorithm;
+        }
+
+        /** Codes the rows of {@code signals}, which is samples × inputs. */
+        public Solution solve(INDArray signals, double lambda) {
+            if (signals.rank() != 2 || signals.isEmpty() || signals.size(1) != atoms.columns()) {
+                throw new IllegalArgumentException("A dictionary of [%d, %d] needs signals of [samples, %1$d], but got %s."
+                        .formatted(atoms.columns(), atoms.rows(), Arrays.toString(signals.shape())));
+            }
+            if (!(lambda >= 0 && Double.isFinite(lambda))) {
+                throw new IllegalArgumentException("lambda must be finite and at least 0, but got " + lambda + ".");
+            }
+            Kernels kernels = atoms.kernels();
+            INDArray input = kernels.contiguous(signals);
+            int samples = signals.rows();
+            INDArray codes = Nd4j.createUninitialized(kernels.dataType(), samples, atoms.rows());
+            AtomicInteger unconverged = new AtomicInteger();
+            kernels.forEachChunk(samples, Math.max(32, kernels.chunkSize(4L * atoms.rows())), (from, to) -> {
+                Matrix chunk = kernels.samples(input, from, to);
+                requireFinite(chunk, "signals' row", from);
+                InnerLoop.Result result = algorithm.solve(chunk, lambda);
+                result.codes().writeTo(codes, (long) from * atoms.rows());
+                unconverged.addAndGet(result.unconverged());
+            });
+            if (unconverged.get() > 0) {
+                LOG.warn("{} stopped at its iteration cap on {} of {} samples.", name, unconverged, samples);
+            }
+            return new Solution(codes, unconverged.get());
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package org.psd4j.solver.internal;
+
+import java.util.Arrays;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.psd4j.internal.kernel.Descent;
+import org.psd4j.internal.kernel.Kernels;
+import java.util.List;
+import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Vectors;
+
+/**
+ * Minimises ‖y − Bz‖² + λ‖z‖₁ + α‖z − F‖² over z by FISTA (Beck and Teboulle, 2009). The momentum is capped at the best
+ * one for a strongly convex problem, and restarts when it overshoots (O'Donoghue and Candès, 2015). Each sample has its
+ * own momentum and stops on its own, so its code does not depend on the rest of the batch.
+ */
+public final class InnerLoop {
+    private final LinearMap map;
+    private final Stopping stopping;
+    private final Descent.Step step;
+    private final double momentumCap;
+    private final double roundoff;
+
+    /** Codes, and how many samples were still moving at the iteration cap. */
+    public record Result(Matrix codes, int unconverged) {}
+
+    /** Prepares for a map whose {@link LinearMap#curvatureBound} is {@code bound}. */
+    public InnerLoop(LinearMap map, double bound, double lambda, double alpha, Stopping stopping) {
+        this.map = map;
+        this.stopping = stopping;
+        double size = 1 / (bound + alpha); // on the halved loss
+        this.step = new Descent.Step(size, alpha, size * lambda / 2);
+        double q = Math.sqrt(alpha * size);
+        this.momentumCap = (1 - q) / (1 + q);
+        this.roundoff = map.atoms().kernels().dataType() == DataType.DOUBLE ? Math.ulp(1.0) : Math.ulp(1f);
+    }
+
+    /** Solves for every sample, given Bᵀy and starting from the prediction F. */
+    public Result solve(Matrix correlations, Matrix prediction) {
+        Kernels kernels = prediction.kernels();
+        int rows = map.codeRows();
+        // A chunk iterates until its slowest sample stops, so small ones waste less.
+        int chunk = Math.max(rows == 1 ? 32 : 1, kernels.chunkSize(16L * rows * prediction.columns()));
+        List<Result> parts = kernels.mapChunks(
+                prediction.rows() / rows,
+                chunk,
+                (from, to) -> descend(correlations.rowRange(from * rows, to * rows), prediction.rowRange(from * rows, to * rows)));
+        return new Result(
+                kernels.stack(parts.stream().map(Result::codes).toList()),
+                parts.stream().mapToInt(Result::unconverged).sum());
+    }
+
+    private Result descend(Matrix correlations, Matrix prediction) {
+        Matrix target = correlations.plus(step.alpha(), prediction);
+        Descent descent = prediction.descend(target, step);
+        int rows = map.codeRows();
+        double[] targetLengths = target.rowDots(target);
+        double[] momentum = new double[target.rows()];
+        boolean[] finished = new boolean[target.rows()];
+        int[] age = new int[target.rows() / rows];
+        double allowance = stopping.tolerance() * step.size();
+        int moving = age.length;
+        for (int iteration = 0; iteration < stopping.maxIterations() && moving > 0; iteration++) {
+            Descent.Progress progress =
+                    target.kernels().scoped(() -> descent.advance(map.normal(descent.point()), momentum, finished));
+            for (int sample = 0; sample < age.length; sample++) {
+                int from = sample * rows;
+                int to = from + rows;
+                if (finished[from]) {
+                    continue;
+                }
+                double enough = allowance * allowance * Vectors.sum(targetLengths, from, to)
+                        + roundoff * roundoff * Vectors.sum(progress.length(), from, to);
+                if (Vectors.sum(progress.moved(), from, to) > enough) {
+                    age[sample] = Vectors.sum(progress.alignment(), from, to) < 0 ? 1 : age[sample] + 1;
+                    Arrays.fill(momentum, from, to, Math.min(momentumCap, age[sample] / (age[sample] + 3.0)));
+                } else {
+                    Arrays.fill(finished, from, to, true);
+                    moving--;
+                }
+            }
+        }
+        return new Result(descent.codes().detached(), moving);
+    }
+}

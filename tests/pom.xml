@@ -1,0 +1,21 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>org.psd4j</groupId>
+    <artifactId>psd4j</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>psd-tests</artifactId>
+  <description>What crosses modules: end-to-end runs and the README example</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.psd4j</groupId>
+      <artifactId>psd-cli</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
