@@ -1,5 +1,7 @@
 package org.psd4j.model;
 
+import java.util.ArrayList;
+import java.util.List;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
@@ -11,7 +13,10 @@ final class CentredFeatures {
     /** Wide features are read this many columns at a time, so that they are never copied whole. */
     private static final int BLOCK = 2048;
 
-    private final INDArray features;
+    /** The Gram matrix is symmetric, so only its upper part is computed, in this many bands of columns. */
+ private static final int BANDS = 6;
+
+ private final INDArray features;
     private final Kernels kernels;
     private final boolean dual;
     private final double[] mean;
@@ -30,15 +35,22 @@ final class CentredFeatures {
             double[] covariance = centred.columns() <= BLOCK ? centred.weightedSums(centred).scaled(1.0 / samples).toDoubles() : null;
             return new Space(centred, false, covariance, centred.squaredNorm() / samples);
         }
-        Matrix gram = null;
+        List<Matrix> bands = new ArrayList<>();
         double squares = 0;
         for (int from = 0; from < features.columns(); from += BLOCK) {
             Matrix block = centred(from, Math.min(features.columns(), from + BLOCK));
-            Matrix product = block.times(block.transposed());
-            gram = gram == null ? product : gram.plus(product);
+            for (int band = 0; band < Math.min(BANDS, samples); band++) {
+                Matrix rows = block.rowRange(edge(band), edge(band + 1));
+                Matrix product = block.rowRange(0, edge(band + 1)).times(rows.transposed());
+                if (from == 0) {
+                    bands.add(product);
+                } else {
+                    bands.set(band, bands.get(band).plus(product));
+                }
+            }
             squares += block.squaredNorm();
         }
-        return new Space(Objects.requireNonNull(gram), true, null, squares / samples);
+        return new Space(mirrored(bands), true, null, squares / samples);
     }
 
     /** Returns W, width × classes. */
@@ -73,5 +85,21 @@ final class CentredFeatures {
             }
             return block.plusRow(blockMean.scaled(-1)).detached();
         });
+    }
+
+    private int edge(int band) {
+        return (int) ((long) band * features.rows() / Math.min(BANDS, features.rows()));
+    }
+
+    private Matrix mirrored(List<Matrix> bands) {
+        List<Matrix> rows = new ArrayList<>();
+        for (int band = 0; band < bands.size(); band++) {
+            Matrix row = bands.get(band).transposed();
+            for (Matrix later : bands.subList(band + 1, bands.size())) {
+                row = row.beside(later.rowRange(edge(band), edge(band + 1)));
+            }
+            rows.add(row);
+        }
+        return kernels.stack(rows);
     }
 }

@@ -1,5 +1,9 @@
 package org.psd4j.model;
 
+import org.psd4j.PsdCoder;
+import org.psd4j.internal.layer.PsdRuntime;
+import java.util.function.Supplier;
+import org.nd4j.shade.guava.base.Suppliers;
 import org.nd4j.linalg.activations.impl.ActivationSoftmax;
 import java.util.Arrays;
 import org.psd4j.internal.io.AtomicFile;
@@ -44,9 +48,14 @@ public final class PsdModel {
     /** DL4J's networks serve one call at a time, so each caller borrows one. They share their parameters. */
     private final Queue<Network> idle = new ConcurrentLinkedQueue<>();
 
+    private final List<PsdRuntime> psdLayers;
+    private final Supplier<PsdCoder> coder;
+
     private PsdModel(Model network, Manifest manifest) {
         this.master = Network.of(network);
         this.manifest = manifest;
+        this.psdLayers = master.layers().stream().flatMap(layer -> PsdRuntime.unwrap(layer).stream()).toList();
+        this.coder = Suppliers.memoize(() -> PsdCoder.of(network, Network.nameOf(lastPsdLayer())));
     }
 
     /** Starts a model from a {@code MultiLayerNetwork}, or a {@code ComputationGraph} with one input. */
@@ -88,7 +97,42 @@ public final class PsdModel {
         return features.reshape('c', features.size(0), -1);
     }
 
-    /** Returns samples × classes. The highest score wins. */
+    /** Returns the features that result when the last PSD layer's codes are found in the given way. */
+    public INDArray features(INDArray raw, Inference inference) {
+        if (inference == Inference.PREDICTOR) {
+            return features(raw);
+        }
+        INDArray features = run(raw, (network, input) -> {
+            INDArray below = network.inputOf(lastPsdLayer(), new INDArray[] {input});
+            return network.featuresFrom(lastPsdLayer(), lastPsdLayer().outputFor(below, inference.codes(coder.get(), below)));
+        });
+        return features.reshape('c', features.size(0), -1);
+    }
+
+    /** Returns the last PSD layer's signed codes, before any rectifying or pooling. */
+    public INDArray codes(INDArray raw, Inference inference) {
+        return run(raw, (network, input) -> inference.codes(coder.get(), network.inputOf(lastPsdLayer(), new INDArray[] {input})));
+    }
+
+    /** Returns the coder of the last PSD layer, which takes that layer's own input. */
+    public PsdCoder coder() {
+        return coder.get();
+    }
+
+/** Returns whether {@link #reconstruct} works: whether the only PSD layer is a dense one on the input. */
+    public boolean canReconstruct() {
+        return psdLayers.size() == 1 && lastPsdLayer().spec().conv() == null && !master.isUpper(lastPsdLayer());
+    }
+
+    /** Returns the samples that {@link #codes} stand for, in the units of {@code raw}, whose codes they are. */
+    public INDArray reconstruct(INDArray codes, INDArray raw) {
+        if (!canReconstruct()) {
+            throw new IllegalStateException("Only a model with one dense PSD layer can reconstruct its input.");
+        }
+        return preprocessing().invert(coder.get().reconstruct(codes), raw).reshape(raw.shape());
+    }
+
+/** Returns samples × classes. The highest score wins. */
     public INDArray scores(INDArray raw) {
         if (classNames().isEmpty()) {
             throw new IllegalStateException("This model has no classifier: it was trained without labels.");
@@ -137,6 +181,13 @@ public final class PsdModel {
     /** Returns where the model came from: its data, seed, settings and library version. */
     public Map<String, String> provenance() {
         return Collections.unmodifiableMap(manifest.provenance());
+    }
+
+    private PsdRuntime lastPsdLayer() {
+        if (psdLayers.isEmpty()) {
+            throw new IllegalStateException("This model has no PSD layer.");
+        }
+        return psdLayers.get(psdLayers.size() - 1);
     }
 
     private INDArray run(INDArray raw, BiFunction<Network, INDArray, INDArray> pass) {

@@ -51,14 +51,26 @@ public record Stage(
                         (from, to) -> backward(input, outputGradient, inputGradient, start + from, start + to)))));
     }
 
+    /** Fills {@code result} from codes that came from somewhere other than the predictor. */
+    public void finish(INDArray codes, INDArray result) {
+        Layout layout = new Layout(bank.units(), grid(), output.channelsFirst());
+        kernels().forEachChunk(
+                (int) codes.size(0), chunkSize(), (from, to) -> output.write(finish(rectified(layout.read(kernels(), codes, from, to))), result, from));
+    }
+
     private Matrix forward(Rows rows) {
         Predictor predictor = bank.predictor();
-        boolean absolute = rectifier == Rectifier.ABS;
-        if (pooling != null && normalization == null && rectifier != Rectifier.SPLIT) {
-            return rows.predictPooled(predictor, absolute, pooling);
+        if (rectifier == Rectifier.SPLIT) {
+            return finish(rectified(rows.predict(predictor, false)));
         }
-        Matrix maps = normalized(rectifier == Rectifier.SPLIT ? rectified(rows.predict(predictor, false)) : rows.predict(predictor, absolute));
-        return pooling == null ? maps : maps.pooled(pooling);
+        boolean absolute = rectifier == Rectifier.ABS;
+        return pooling != null && normalization == null
+                ? rows.predictPooled(predictor, absolute, pooling)
+                : finish(rows.predict(predictor, absolute));
+    }
+
+    private Matrix finish(Matrix rectified) {
+        return pooling == null ? normalized(rectified) : normalized(rectified).pooled(pooling);
     }
 
     private PredictorWeights backward(INDArray input, INDArray outputGradient, INDArray inputGradient, int from, int to) {

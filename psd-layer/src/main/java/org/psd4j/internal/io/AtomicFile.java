@@ -54,4 +54,10 @@ public final class AtomicFile {
     private static Path partial(Path destination) {
         return destination.toAbsolutePath().resolveSibling(".psd4j-" + UUID.randomUUID() + ".partial");
     }
+
+    /** Opens a temporary file that disappears when it is closed, or the process ends. */
+    public static FileChannel scratch() throws IOException {
+        return FileChannel.open(
+                Files.createTempFile("psd4j", ".rows"), StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
+    }
 }

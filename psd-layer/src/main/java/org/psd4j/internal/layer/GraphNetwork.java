@@ -1,5 +1,9 @@
 package org.psd4j.internal.layer;
 
+import java.util.HashMap;
+import java.util.stream.IntStream;
+import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
+import java.util.Map;
 import org.deeplearning4j.nn.api.layers.IOutputLayer;
 import java.util.Optional;
 import java.util.Arrays;
@@ -65,10 +69,17 @@ record GraphNetwork(ComputationGraph model) implements Network {
             throw new IllegalArgumentException(
                     "The graph has the inputs %s, but the data has %d.".formatted(inputs, features.length));
         }
-        String source = sourceOf(layer);
-        INDArray below = isUpper(layer) ? model.output(List.of(source), false, features, null)[0] : features[inputs.indexOf(source)];
+        Map<String, INDArray> known = new HashMap<>();
+        IntStream.range(0, features.length).forEach(input -> known.put(inputs.get(input), features[input]));
+        model.setInputs(features); // preprocessors ask the graph for its batch size
+        INDArray below = outputOf(model.getVertex(sourceOf(layer)), known);
         LayerVertex vertex = (LayerVertex) Objects.requireNonNull(model.getConfiguration().getVertices().get(Network.nameOf(layer)));
         return Network.preprocess(vertex.getPreProcessor(), below, features[0]);
+    }
+
+    @Override
+    public INDArray featuresFrom(Layer layer, INDArray output) {
+        throw new IllegalStateException("A graph gives features from its predictors only. Use PsdCoder on its layers.");
     }
 
     @Override
@@ -93,7 +104,21 @@ record GraphNetwork(ComputationGraph model) implements Network {
         model.setScore(score);
     }
 
-    /** A layer has one source: DL4J puts a merge vertex before any that is given several. */
+    /** Runs only what a vertex depends on. DL4J's own pass to an inner vertex leaves a workspace open, and throws. */
+    private INDArray outputOf(GraphVertex vertex, Map<String, INDArray> known) {
+        INDArray output = known.get(vertex.getVertexName());
+        if (output == null) {
+            for (int input = 0; input < vertex.getNumInputArrays(); input++) {
+                GraphVertex source = model.getVertices()[vertex.getInputVertices()[input].getVertexIndex()];
+                vertex.setInput(input, outputOf(source, known), LayerWorkspaceMgr.noWorkspaces());
+            }
+            output = vertex.doForward(false, LayerWorkspaceMgr.noWorkspaces());
+            known.put(vertex.getVertexName(), output);
+        }
+        return output;
+    }
+
+/** A layer has one source: DL4J puts a merge vertex before any that is given several. */
     private String sourceOf(Layer layer) {
         int source = model.getVertex(Network.nameOf(layer)).getInputVertices()[0].getVertexIndex();
         return model.getVertices()[source].getVertexName();

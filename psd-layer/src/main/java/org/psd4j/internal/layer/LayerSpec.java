@@ -85,7 +85,7 @@ public record LayerSpec(
         return new Objective(encoder, alpha, centred(), conv == null ? null : conv.overCrop(nIn), stopping);
     }
 
-    @Nullable DensityControl densityControl() {
+    public @Nullable DensityControl densityControl() {
         if (lambda != null) {
             return null;
         }
@@ -114,7 +114,11 @@ public record LayerSpec(
                 .formatted(label, expected.formatted(nIn), Arrays.toString(input.shape())));
     }
 
-    /** The forward pass for inputs of this layout. */
+    long[] outputShape(INDArray input) {
+        return conv == null ? new long[] {input.size(0), nOut} : conv.output(layoutOf(input), nOut, label).shape(input.size(0));
+    }
+
+/** The forward pass for inputs of this layout. */
     Stage stage(PredictorWeights weights, Layout input) {
         if (conv == null) {
             return new Stage(bank(weights), rectifier, null, null, null, Layout.flat(nOut));

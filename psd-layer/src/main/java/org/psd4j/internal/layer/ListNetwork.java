@@ -1,5 +1,6 @@
 package org.psd4j.internal.layer;
 
+import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import org.deeplearning4j.nn.api.FwdPassType;
 import org.deeplearning4j.nn.api.layers.IOutputLayer;
 import org.jspecify.annotations.Nullable;
@@ -85,6 +86,18 @@ final class ListNetwork implements Network {
         int index = layer.getIndex();
         INDArray below = index == 0 ? features[0] : partial().outputOf(index - 1, features[0]);
         return Network.preprocess(model.getLayerWiseConfigurations().getInputPreProcess(index), below, features[0]);
+    }
+
+    @Override
+    public INDArray featuresFrom(Layer layer, INDArray output) {
+        INDArray values = output;
+        for (Layer next : layers().subList(layer.getIndex() + 1, model.getnLayers())) {
+            values = Network.preprocess(model.getLayerWiseConfigurations().getInputPreProcess(next.getIndex()), values, output);
+            if (!(next instanceof IOutputLayer)) {
+                values = next.activate(values, false, LayerWorkspaceMgr.noWorkspaces());
+            }
+        }
+        return values;
     }
 
     @Override

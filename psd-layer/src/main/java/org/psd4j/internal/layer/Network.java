@@ -66,6 +66,9 @@ public interface Network {
     /** Feeds a batch forward, as in inference, and returns what the layer would receive. */
     INDArray inputOf(Layer layer, INDArray[] features);
 
+    /** Feeds a layer's output on through the rest of the network, and returns what any output layer would receive. */
+    INDArray featuresFrom(Layer layer, INDArray output);
+
     Collection<TrainingListener> listeners();
 
     Counters counters();

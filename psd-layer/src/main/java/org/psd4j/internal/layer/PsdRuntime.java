@@ -138,11 +138,7 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
         Layout layout = spec.layoutOf(input);
         input = input.castTo(dataType);
         applyDropOutIfNecessary(training, workspaces);
-        ConvSpec conv = spec.conv();
-        long[] shape = conv == null
-                ? new long[] {input.size(0), spec.nOut()}
-                : conv.output(layout, spec.nOut(), spec.label()).shape(input.size(0));
-        INDArray output = workspaces.createUninitialized(ArrayType.ACTIVATIONS, dataType, shape, 'c');
+        INDArray output = workspaces.createUninitialized(ArrayType.ACTIVATIONS, dataType, spec.outputShape(input), 'c');
         Kernels kernels = kernels();
         kernels.scoped(() -> {
             spec.stage(predictor(training, workspaces), layout).forward(kernels.contiguous(input), output);
@@ -151,18 +147,26 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
         return masked(output);
     }
 
+    /** Returns what the layer would give for these inputs if its predictor had produced these codes. */
+    public INDArray outputFor(INDArray inputs, INDArray codes) {
+        INDArray output = Nd4j.createUninitialized(dataType, spec.outputShape(inputs));
+        spec.stage(parameters().readPredictor(), spec.layoutOf(inputs)).finish(codes, output);
+        return output;
+    }
+
     @Override
     public Pair<Gradient, INDArray> backpropGradient(INDArray epsilon, LayerWorkspaceMgr workspaces) {
         assertInputSet(true);
         Layout layout = spec.layoutOf(input);
-        INDArray outputGradient = maskArray == null ? epsilon : masked(epsilon.dup());
+        requireOutputShape(epsilon);
+INDArray outputGradient = maskArray == null ? epsilon : masked(epsilon.dup());
         INDArray inputGradient = workspaces.createUninitialized(ArrayType.ACTIVATION_GRAD, dataType, input.shape(), 'c');
         Kernels kernels = kernels();
         // DL4J subtracts whatever it finds here from the dictionary too.
         FlatParameters gradients = clearedGradients();
         kernels.scoped(() -> {
             Stage stage = spec.stage(predictor(true, workspaces), layout);
-            requireOutputShape(outputGradient, stage.output());
+            
             gradients.write(stage.backward(kernels.contiguous(input), kernels.contiguous(outputGradient), inputGradient));
             return inputGradient;
         });
@@ -258,8 +262,8 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
         return values;
     }
 
-    private void requireOutputShape(INDArray epsilon, Layout output) {
-        long[] expected = spec.conv() == null ? new long[] {input.size(0), output.size()} : output.shape(input.size(0));
+    private void requireOutputShape(INDArray epsilon) {
+ long[] expected = spec.outputShape(input);
         if (!Arrays.equals(expected, epsilon.shape())) {
             throw new IllegalArgumentException("%s expects a gradient of %s but got %s."
                     .formatted(spec.label(), Arrays.toString(expected), Arrays.toString(epsilon.shape())));

@@ -99,8 +99,8 @@ final class Checkpointer {
         lastSave = System.nanoTime();
     }
 
-    private IllegalArgumentException refusal(String difference) {
-        return new IllegalArgumentException("Cannot resume from %s: it was made with %s. Delete it to start again."
+    private IllegalStateException refusal(String difference) {
+ return new IllegalStateException("Cannot resume from %s: it was made with %s. Delete it to start again."
                 .formatted(Objects.requireNonNull(settings).file(), difference));
     }
 }

@@ -1,0 +1,90 @@
+package org.psd4j;
+
+import static org.psd4j.testing.Fixtures.sparseData;
+import static org.psd4j.testing.Fixtures.split;
+import static org.psd4j.testing.Fixtures.batches;
+import static org.psd4j.testing.Fixtures.network;
+import static org.psd4j.testing.Fixtures.values;
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.deeplearning4j.optimize.listeners.CollectScoresListener;
+import java.util.Collections;
+import org.nd4j.linalg.dataset.DataSet;
+import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
+import java.time.Duration;
+import org.deeplearning4j.datasets.iterator.ExistingDataSetIterator;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.deeplearning4j.nn.conf.inputs.InputType;
+import java.util.List;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import java.util.Objects;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import java.util.Random;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+class CheckpointTest {
+    private final INDArray data = sparseData(320);
+
+    @TempDir
+    Path folder;
+
+    private static MultiLayerNetwork stack() {
+        return network(InputType.feedForward(12), new PsdLayer.Builder().nOut(10).build(), new PsdLayer.Builder().nOut(6).build());
+    }
+
+    private PsdPretrainer.Builder pretrainer() {
+        return PsdPretrainer.builder().epochs(3).stopEarly(batches(data, 100), 3).checkpoint(folder.resolve("run"), Duration.ZERO).resume(true);
+    }
+
+    /** Reshuffles on every reset, as a user's own iterator may. */
+    private DataSetIterator shuffling() {
+        Random random = new Random(3);
+        List<DataSet> batches = new ArrayList<>(split(data, 64));
+        return new ExistingDataSetIterator(batches) {
+            @Override
+            public void reset() {
+                Collections.shuffle(batches, random);
+                super.reset();
+            }
+        };
+    }
+
+    private void interruptAt(int step) {
+        AtomicInteger steps = new AtomicInteger();
+        PretrainListener crash = new PretrainListener() {
+            @Override
+            public void onStep(PretrainReport report) {
+                Objects.checkIndex(steps.incrementAndGet(), step);
+            }
+        };
+        assertThatThrownBy(() -> pretrainer().listener(crash).build().pretrain(stack(), shuffling())).isInstanceOf(IndexOutOfBoundsException.class);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {3, 6, 13, 16, 24})
+    void aResumedRunEndsWithTheBitsOfAnUnbrokenOne(int step) {
+        MultiLayerNetwork unbroken = stack();
+        PretrainResult expected = PsdPretrainer.builder().epochs(3).stopEarly(batches(data, 100), 3).build().pretrain(unbroken, shuffling());
+        interruptAt(step);
+        MultiLayerNetwork resumed = stack();
+        CollectScoresListener steps = new CollectScoresListener(1);
+        resumed.setListeners(steps);
+        assertThat(pretrainer().build().pretrain(resumed, shuffling())).hasToString(expected.toString());
+        assertThat(values(resumed.params())).isEqualTo(values(unbroken.params()));
+        assertThat(steps.getListScore().size()).isEqualTo(31 - step);
+    }
+
+    @Test
+    void otherDataOrSettingsAreRefusedAndChangeNothing() {
+        interruptAt(8);
+        MultiLayerNetwork network = stack();
+        assertThatThrownBy(() -> pretrainer().build().pretrain(network, batches(data.add(1e-3), 64))).hasMessageContaining("other data");
+        assertThatThrownBy(() -> pretrainer().epochs(4).build().pretrain(network, shuffling())).hasMessageContaining("other settings");
+        assertThat(values(network.params())).isEqualTo(values(stack().params()));
+    }
+}

@@ -1,0 +1,149 @@
+package org.psd4j.internal.kernel;
+
+import org.nd4j.linalg.api.buffer.DataType;
+import org.psd4j.options.Encoder;
+import org.psd4j.testing.Fixtures;
+import java.util.function.Function;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.junit.jupiter.params.provider.MethodSource;
+import java.util.Objects;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.psd4j.options.Pooling;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
+/** The vector path against the ND4J path in double precision, on seeded shapes that straddle every tile size. */
+class KernelContractTest {
+    private static final int[] SIZES = {1, 2, 3, 5, 6, 7, 13, 16, 17, 31, 32, 33, 64, 65, 97, 130, 150};
+    private static final double TOLERANCE = 1e-5;
+
+    static IntStream seeds() {
+        return IntStream.range(0, 16);
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void matrixOperationsAgree(int seed) {
+        Random random = new Random(seed);
+        int m = size(random);
+        int k = size(random);
+        int n = size(random);
+        double[] perRow = Fixtures.values(Fixtures.gaussian(9, m));
+        agree(kernels -> matrix(kernels, 1, m, k).times(matrix(kernels, 2, k, n)));
+        agree(kernels -> matrix(kernels, 1, m, k).weightedSums(matrix(kernels, 2, m, n)));
+        agree(kernels -> matrix(kernels, 1, m, k).plus(0.3, matrix(kernels, 2, m, k)).multiplied(matrix(kernels, 3, m, k)).scaled(-2));
+        agree(kernels -> matrix(kernels, 1, m, k).plusRow(matrix(kernels, 2, 1, k)).timesRow(matrix(kernels, 3, 1, k)).columnSums());
+        agree(kernels -> kernels.row(matrix(kernels, 1, m, k).shiftRows(perRow).scaleRows(perRow).rowDots(matrix(kernels, 2, m, k).shiftRows(perRow))));
+        agree(kernels -> kernels.row(matrix(kernels, 1, m, k).rowSums()));
+        agree(kernels -> matrix(kernels, 1, 3 * m, k).transposed(3).reshaped(3 * m, k).rowRange(m, 3 * m).transposed());
+        agree(kernels -> matrix(kernels, 1, m, k).beside(matrix(kernels, 2, m, n)).columnRange(k / 2, k + n).select(new int[] {m - 1, 0, 0}));
+        agree(kernels -> kernels.stack(List.of(matrix(kernels, 1, m, k), kernels.columns(Fixtures.gaussian(2, n, k + 3), 2, k + 2))));
+        for (Elementwise function : Elementwise.values()) {
+            agree(kernels -> matrix(kernels, 1, m, k).scaled(4).map(function));
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void imageOperationsAgree(int seed) {
+        Random random = new Random(seed);
+        Layout image = new Layout(1 + random.nextInt(4), grid(random, 9, 9), random.nextBoolean());
+        Window window = random.nextBoolean()
+                ? Window.same(image, grid(random, 1, 5), grid(random, 1, 2))
+                : Window.truncated(image, grid(random, 1, 5), grid(random, 1, 2), grid(random, 0, 3));
+        int images = 1 + random.nextInt(3);
+        int units = size(random);
+        int rows = images * window.output().cells();
+        Pooling.Kind kind = Pooling.Kind.values()[seed % 2];
+        Regions regions = seed % 4 < 2
+                ? Regions.sliding(new Pooling(kind, 1 + random.nextInt(3), 2, 1 + random.nextInt(3), 1), window.output())
+                : Regions.divided(kind, 1 + random.nextInt(6), window.output());
+        Function<Kernels, Rows> patches = kernels -> matrix(kernels, 1, images, image.size()).patches(window);
+        Function<Kernels, Predictor> predictor = kernels -> new Predictor(
+                matrix(kernels, 2, window.patchSize(), units), matrix(kernels, 3, 1, units), matrix(kernels, 4, 1, units), Encoder.values()[seed / 2 % 2]);
+        agree(kernels -> patches.apply(kernels).select(new int[] {0, rows - 1, rows / 2}));
+        agree(kernels -> patches.apply(kernels).weightedSums(matrix(kernels, 2, rows, units)));
+        agree(kernels -> patches.apply(kernels).predict(predictor.apply(kernels), seed % 3 == 0));
+        agree(kernels -> patches.apply(kernels).predictPooled(predictor.apply(kernels), seed % 3 == 1, regions));
+        agree(kernels -> matrix(kernels, 1, rows, window.patchSize()).overlapped(window));
+        // Signs make many ties for the maximum.
+        agree(kernels -> matrix(kernels, 1, rows, units).map(Elementwise.SIGN).unpooled(regions, matrix(kernels, 2, images * regions.output().cells(), units)));
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void descentStepsAgree(int seed) {
+        Random random = new Random(seed);
+        int rows = size(random);
+        int units = size(random);
+        double[] momentum = random.doubles(rows).toArray();
+        boolean[] finished = new boolean[rows];
+        agree(kernels -> {
+            Descent descent = matrix(kernels, 1, rows, units).descend(matrix(kernels, 2, rows, units), new Descent.Step(0.3, 0.5, 0.2));
+            descent.advance(matrix(kernels, 3, rows, units), momentum, finished);
+            Descent.Progress progress = descent.advance(matrix(kernels, 4, rows, units), momentum, finished);
+            return Stream.of(progress.moved(), progress.length(), progress.alignment())
+                    .map(values -> kernels.matrix(values, rows, 1))
+                    .reduce(descent.codes().beside(descent.point()), Matrix::beside);
+        });
+    }
+
+    @Test
+    void theProductMatchesAPlainLoop() {
+        double[] a = Fixtures.values(Fixtures.gaussian(1, 7, 201));
+        double[] b = Fixtures.values(Fixtures.gaussian(2, 201, 99));
+        double[] expected = Vectors.generate(7 * 99, at -> IntStream.range(0, 201).mapToDouble(k -> a[at / 99 * 201 + k] * b[k * 99 + at % 99]).sum());
+        Kernels kernels = path("vector");
+        Fixtures.assertClose(kernels.matrix(a, 7, 201).times(kernels.matrix(b, 201, 99)).toDoubles(), expected, TOLERANCE);
+    }
+
+    @Test
+    void tanhIsWithinAFewUlpsEverywhereAndKeepsNaN() {
+        double[] x = Vectors.generate(4001, i -> (float) ((i - 2000) / 100.0));
+        double[] tanh = path("vector").row(x).map(Elementwise.TANH).toDoubles();
+        assertThat(tanh).containsExactly(Vectors.map(x, Math::tanh), within(4e-7));
+        assertThat(path("vector").row(new double[] {Double.NaN}).map(Elementwise.TANH).toDoubles()[0]).isNaN();
+    }
+
+    @Test
+    void anUnknownPathIsRefused() {
+        assertThatThrownBy(() -> path("cuda")).hasMessageContaining("nd4j or vector, but is cuda");
+    }
+
+    @Test
+    void aFailureInAWorkerReachesTheCaller() {
+        assertThatThrownBy(() -> Workers.forEachChunk(100, 1, (from, to) -> Objects.checkIndex(from, 99))).isInstanceOf(IndexOutOfBoundsException.class);
+    }
+
+    private static void agree(Function<Kernels, Matrix> operation) {
+        Kernels reference = Kernels.forType(DataType.DOUBLE);
+        INDArray expected = reference.toArray(operation.apply(reference));
+        for (String name : List.of("vector", "nd4j")) {
+            Kernels kernels = path(name);
+            assertThat(kernels.name()).isEqualTo(name);
+            Fixtures.assertClose(kernels.toArray(operation.apply(kernels)), expected, TOLERANCE);
+        }
+    }
+
+    private static Kernels path(String name) {
+        return Fixtures.onPath(name, () -> Kernels.forType(DataType.FLOAT));
+    }
+
+    private static Matrix matrix(Kernels kernels, int seed, int rows, int columns) {
+        return kernels.samples(Fixtures.gaussian(seed, rows, columns));
+    }
+
+    private static int size(Random random) {
+        return SIZES[random.nextInt(SIZES.length)];
+    }
+
+    private static Grid grid(Random random, int least, int choices) {
+        return new Grid(least + random.nextInt(choices), least + random.nextInt(choices));
+    }
+}
