@@ -32,7 +32,10 @@
     <dl4j.version>1.0.0-M2.1</dl4j.version>
     <javacpp.version>1.5.7</javacpp.version>
     <slf4j.version>1.7.36</slf4j.version>
-    <errorprone.checks>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=org.psd4j</errorprone.checks>
+    <!-- Off: arrays in internal records, and orders that the file format fixes. picocli fills its own fields. -->
+    <errorprone.off>-Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF</errorprone.off>
+    <nullaway>-XepOpt:NullAway:AnnotatedPackages=org.psd4j -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.*</nullaway>
+    <errorprone.checks>-Xplugin:ErrorProne ${errorprone.off} -Xep:NullAway:ERROR ${nullaway}</errorprone.checks>
   </properties>
 
   <dependencyManagement>
@@ -180,11 +183,44 @@
             </configuration>
           </plugin>
           <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.11.2</version>
+            <configuration>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
             <groupId>com.diffplug.spotless</groupId>
             <artifactId>spotless-maven-plugin</artifactId>
             <version>3.5.1</version>
             <configuration>
               <java>
+                <includes>
+                  <include>src/**/*.java</include>
+                  <include>programs/*.java</include>
+                  <include>downstream/src/**/*.java</include>
+                </includes>
                 <palantirJavaFormat>
                   <version>2.90.0</version>
                 </palantirJavaFormat>
@@ -210,7 +246,11 @@
             </dependencies>
             <configuration>
               <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
-              <includeTestSourceDirectory>true</includeTestSourceDirectory>
+              <sourceDirectories>
+                <sourceDirectory>${project.basedir}/src</sourceDirectory>
+                <sourceDirectory>${project.basedir}/programs</sourceDirectory>
+                <sourceDirectory>${project.basedir}/downstream/src</sourceDirectory>
+              </sourceDirectories>
               <includeResources>false</includeResources>
               <includeTestResources>false</includeTestResources>
             </configuration>

@@ -34,6 +34,7 @@
   </dependencies>
 
   <build>
+    <finalName>psd-cli</finalName>
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
@@ -46,6 +47,8 @@
             </goals>
             <configuration>
               <includeScope>runtime</includeScope>
+              <!-- The launcher takes this file's age as that of the build. -->
+              <regenerateFile>true</regenerateFile>
               <outputFile>${project.build.directory}/classpath.txt</outputFile>
             </configuration>
           </execution>
@@ -53,4 +56,38 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>archive</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.7.1</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>src/dist/archive.xml</descriptors>
+                  <finalName>psd4j-${project.version}</finalName>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                  <recompressZippedFiles>false</recompressZippedFiles>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -1,29 +1,29 @@
 package org.psd4j;
 
-import org.deeplearning4j.nn.api.Layer;
-import org.nd4j.linalg.activations.impl.ActivationIdentity;
 import java.util.Collection;
-import org.psd4j.internal.layer.ConvSpec;
-import org.nd4j.linalg.api.buffer.DataType;
-import org.psd4j.options.Encoder;
+import java.util.Objects;
+import org.deeplearning4j.nn.api.Layer;
+import org.deeplearning4j.nn.api.ParamInitializer;
+import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
+import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.FeedForwardLayer;
+import org.deeplearning4j.nn.conf.memory.LayerMemoryReport;
+import org.deeplearning4j.optimize.api.TrainingListener;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.activations.impl.ActivationIdentity;
+import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.learning.config.IUpdater;
-import org.deeplearning4j.nn.conf.inputs.InputType;
-import org.nd4j.shade.jackson.annotation.JsonProperty;
-import org.deeplearning4j.nn.conf.memory.LayerMemoryReport;
-import org.psd4j.internal.layer.LayerSpec;
-import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.nd4j.linalg.learning.config.NoOp;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import org.nd4j.shade.jackson.annotation.JsonProperty;
+import org.psd4j.internal.layer.ConvSpec;
+import org.psd4j.internal.layer.LayerSpec;
 import org.psd4j.internal.layer.Param;
-import org.deeplearning4j.nn.api.ParamInitializer;
 import org.psd4j.internal.layer.PsdParamInitializer;
 import org.psd4j.internal.layer.PsdRuntime;
+import org.psd4j.options.Encoder;
 import org.psd4j.options.Rectifier;
 import org.psd4j.solver.internal.Stopping;
-import org.deeplearning4j.optimize.api.TrainingListener;
 
 /**
  * What {@link PsdLayer} and {@link ConvPsdLayer} share. Pretraining minimises, over codes z and all parameters,
@@ -65,15 +65,27 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
 
     /** Validates, once a subclass has its own settings in place. */
     final void finish(Builder<?> builder) {
-        require(activationFn == null, "has its own nonlinearity, so activation(%s) cannot apply. Use encoder(...) and rectifier(...), or add an ActivationLayer after it", activationFn);
+        require(
+                activationFn == null,
+                "has its own nonlinearity, so activation(%s) cannot apply. Use encoder(...) and rectifier(...), or add an ActivationLayer after it",
+                activationFn);
         activationFn = new ActivationIdentity(); // or the network's default would be copied in
         require(nIn >= 0, "needs a positive nIn, but got %s", nIn);
         requireUnits();
         require(lambda == null || density == null, "takes lambda or density, but got both: %s and %s", lambda, density);
-        require(lambda == null || (lambda >= 0 && Double.isFinite(lambda)), "needs a finite lambda of at least 0, but got %s", lambda);
-        require(density == null || (density > 0 && density < 1), "needs a density above 0 and below 1, but got %s", density);
+        require(
+                lambda == null || (lambda >= 0 && Double.isFinite(lambda)),
+                "needs a finite lambda of at least 0, but got %s",
+                lambda);
+        require(
+                density == null || (density > 0 && density < 1),
+                "needs a density above 0 and below 1, but got %s",
+                density);
         require(alpha >= 0, "needs an alpha of at least 0, but got %s", alpha);
-        require(Double.isFinite(alpha) || lambda != null, "has no exact zeros at alpha = %s, so it cannot aim for a density. Give lambda(...)", alpha);
+        require(
+                Double.isFinite(alpha) || lambda != null,
+                "has no exact zeros at alpha = %s, so it cannot aim for a density. Give lambda(...)",
+                alpha);
         initializeConstraints(builder);
         if (constraints != null) {
             constraints.forEach(constraint -> constraint.getParams().removeIf(this::isPretrainParam));
@@ -81,7 +93,8 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
         spec(); // its parts check the rest
     }
 
-    final void require(boolean holds, String complaint, @Nullable Object... values) {
+    @SuppressWarnings("AnnotateFormatMethod") // the annotation would be one more dependency
+ final void require(boolean holds, String complaint, @Nullable Object... values) {
         if (!holds) {
             throw new IllegalArgumentException(label() + " " + complaint.formatted(values) + ".");
         }
@@ -89,7 +102,10 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
 
     private void requireUnits() {
         require(nOut > 0, "needs a positive nOut, but got %s", nOut);
-        require(rectifier != Rectifier.SPLIT || nOut % 2 == 0, "has two outputs a unit with Rectifier.SPLIT, so nOut must be even, but got %s", nOut);
+        require(
+                rectifier != Rectifier.SPLIT || nOut % 2 == 0,
+                "has two outputs a unit with Rectifier.SPLIT, so nOut must be even, but got %s",
+                nOut);
     }
 
     final String label() {
@@ -100,8 +116,17 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
 
     private LayerSpec spec() {
         return new LayerSpec(
-                label(), Math.toIntExact(nIn), Math.toIntExact(nOut), encoder, rectifier, lambda, density, alpha,
-                new Stopping(tolerance, maxIterations), ownWeightInit, convSpec());
+                label(),
+                Math.toIntExact(nIn),
+                Math.toIntExact(nOut),
+                encoder,
+                rectifier,
+                lambda,
+                density,
+                alpha,
+                new Stopping(tolerance, maxIterations),
+                ownWeightInit,
+                convSpec());
     }
 
     public Encoder getEncoder() {

@@ -1,8 +1,8 @@
 package org.psd4j;
 
 import org.deeplearning4j.nn.conf.inputs.InputType;
-import org.deeplearning4j.nn.conf.memory.LayerMemoryReport;
 import org.deeplearning4j.nn.conf.layers.Layer;
+import org.deeplearning4j.nn.conf.memory.LayerMemoryReport;
 
 /** What every layer configuration here needs, whichever DL4J class it extends. */
 final class Configurations {
@@ -10,7 +10,8 @@ final class Configurations {
 
     /** Working memory is left out: it is a few chunks on the heap, whatever the batch. */
     static LayerMemoryReport memoryReport(Layer layer, InputType input, long updaterState) {
-        return new LayerMemoryReport.Builder(layer.getLayerName(), layer.getClass(), input, layer.getOutputType(-1, input))
+        return new LayerMemoryReport.Builder(
+                        layer.getLayerName(), layer.getClass(), input, layer.getOutputType(-1, input))
                 .standardMemory(layer.initializer().numParams(layer), updaterState)
                 .workingMemory(0, 0, 0, 0)
                 .cacheMemory(0, 0)
@@ -29,6 +30,7 @@ final class Configurations {
             return images;
         }
         throw new IllegalArgumentException(
-                "%s needs images but got %s. Use InputType.convolutional or convolutionalFlat.".formatted(label(layer), inputType));
+                "%s needs images but got %s. Use InputType.convolutional or convolutionalFlat."
+                        .formatted(label(layer), inputType));
     }
 }

@@ -1,8 +1,8 @@
 package org.psd4j;
 
-import org.psd4j.internal.coding.ContrastNormalization;
 import org.nd4j.shade.jackson.annotation.JsonCreator;
 import org.nd4j.shade.jackson.annotation.JsonProperty;
+import org.psd4j.internal.coding.ContrastNormalization;
 import org.psd4j.internal.coding.Transform;
 import org.psd4j.internal.layer.TransformRuntime;
 

@@ -1,17 +1,17 @@
 package org.psd4j;
 
 import java.util.Arrays;
+import java.util.Objects;
 import org.deeplearning4j.nn.conf.CNN2DFormat;
-import org.psd4j.internal.coding.ContrastNormalization;
-import org.psd4j.internal.layer.ConvSpec;
 import org.deeplearning4j.nn.conf.ConvolutionMode;
-import org.psd4j.internal.kernel.Grid;
 import org.deeplearning4j.nn.conf.InputPreProcessor;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.InputTypeUtil;
-import org.psd4j.internal.kernel.Layout;
 import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import org.psd4j.internal.coding.ContrastNormalization;
+import org.psd4j.internal.kernel.Grid;
+import org.psd4j.internal.kernel.Layout;
+import org.psd4j.internal.layer.ConvSpec;
 import org.psd4j.options.Pooling;
 
 /**
@@ -49,19 +49,37 @@ public final class ConvPsdLayer extends BasePsdLayer {
         removePatchMean = builder.removePatchMean;
         contrastWindow = builder.contrastWindow;
         pooling = builder.pooling;
-        require(convolutionMode != ConvolutionMode.Causal, "is two-dimensional, so ConvolutionMode.Causal cannot apply. Use Truncate, Same or Strict");
-        require(convolutionMode != ConvolutionMode.Same || padding[0] + padding[1] == 0, "chooses its own padding in Same mode, but got %s. Drop it, or use Truncate", grid(padding));
+        require(
+                convolutionMode != ConvolutionMode.Causal,
+                "is two-dimensional, so ConvolutionMode.Causal cannot apply. Use Truncate, Same or Strict");
+        require(
+                convolutionMode != ConvolutionMode.Same || padding[0] + padding[1] == 0,
+                "chooses its own padding in Same mode, but got %s. Drop it, or use Truncate",
+                grid(padding));
         if (builder.cropSize != null) {
             cropSize = pair("crop size", builder.cropSize, 1);
-            require(cropSize[0] >= kernelSize[0] && cropSize[1] >= kernelSize[1], "needs crops no smaller than its %s kernel, but got %s", grid(kernelSize), grid(cropSize));
-            require(grid(stride).equals(Grid.POINT), "needs stride 1 to train on crops, but got %s. Pool instead", grid(stride));
+            require(
+                    cropSize[0] >= kernelSize[0] && cropSize[1] >= kernelSize[1],
+                    "needs crops no smaller than its %s kernel, but got %s",
+                    grid(kernelSize),
+                    grid(cropSize));
+            require(
+                    grid(stride).equals(Grid.POINT),
+                    "needs stride 1 to train on crops, but got %s. Pool instead",
+                    grid(stride));
         }
         finish(builder);
     }
 
     private int[] pair(String setting, int[] values, int least) {
-        boolean valid = (values.length == 1 || values.length == 2) && Arrays.stream(values).allMatch(value -> value >= least);
-        require(valid, "needs a %s of one or two values of at least %s, but got %s", setting, least, Arrays.toString(values));
+        boolean valid = (values.length == 1 || values.length == 2)
+                && Arrays.stream(values).allMatch(value -> value >= least);
+        require(
+                valid,
+                "needs a %s of one or two values of at least %s, but got %s",
+                setting,
+                least,
+                Arrays.toString(values));
         return new int[] {values[0], values[values.length - 1]};
     }
 
@@ -145,6 +163,7 @@ public final class ConvPsdLayer extends BasePsdLayer {
     }
 
     /** Builds a {@link ConvPsdLayer}. Sizes are one value for both directions, or a height and a width. */
+    @SuppressWarnings("unchecked") // DL4J declares <E extends Layer> E build()
     public static final class Builder extends BasePsdLayer.Builder<Builder> {
         private final int[] kernelSize;
         private int[] stride = {1};
@@ -215,7 +234,6 @@ public final class ConvPsdLayer extends BasePsdLayer {
         }
 
         @Override
-        @SuppressWarnings("unchecked") // DL4J declares <E extends Layer> E build()
         public ConvPsdLayer build() {
             return new ConvPsdLayer(this);
         }

@@ -1,13 +1,13 @@
 package org.psd4j;
 
 import java.util.Arrays;
+import java.util.Objects;
 import org.deeplearning4j.nn.conf.CNN2DFormat;
 import org.deeplearning4j.nn.conf.InputPreProcessor;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.InputTypeUtil;
-import org.psd4j.internal.kernel.Layout;
 import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import org.psd4j.internal.kernel.Layout;
 
 /** A layer without parameters that works across the positions and channels of images of any size. */
 public abstract class MapsLayer extends TransformLayer {
@@ -24,8 +24,8 @@ public abstract class MapsLayer extends TransformLayer {
 
     final Layout layoutOf(long[] input) {
         if (input.length != 4) {
-            throw new IllegalArgumentException(
-                    "%s expects images in %s order but got %s.".formatted(Configurations.label(this), dataFormat, Arrays.toString(input)));
+            throw new IllegalArgumentException("%s expects images in %s order but got %s."
+                    .formatted(Configurations.label(this), dataFormat, Arrays.toString(input)));
         }
         return Layout.of(input, dataFormat == CNN2DFormat.NCHW);
     }

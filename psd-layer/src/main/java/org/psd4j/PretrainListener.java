@@ -4,7 +4,8 @@ package org.psd4j;
 public interface PretrainListener {
 
     /** Draws a bar on standard error while an epoch runs on a terminal, and leaves a line for each epoch. */
-    static PretrainListener progressBar() {
+    @SuppressWarnings("SystemConsoleNull") // isTerminal needs Java 22
+ static PretrainListener progressBar() {
         return new ProgressBar(System.err, System.console() != null);
     }
 

@@ -91,6 +91,14 @@ public final class PretrainReport {
         return String.format(
                 Locale.ROOT,
                 "%s epoch %d/%d: loss %.4g, lambda %.3g, density %.3f, predictor %.1f dB, explained %.3f, %d dead",
-                layer(), epoch(), summary.epochs(), loss(), lambda(), density(), predictorSnr(), explainedVariance(), deadUnits());
+                layer(),
+                epoch(),
+                summary.epochs(),
+                loss(),
+                lambda(),
+                density(),
+                predictorSnr(),
+                explainedVariance(),
+                deadUnits());
     }
 }

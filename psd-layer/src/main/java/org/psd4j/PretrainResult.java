@@ -1,9 +1,9 @@
 package org.psd4j;
 
-import java.util.stream.Collectors;
 import java.util.List;
-import org.psd4j.internal.pretrain.Run;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.psd4j.internal.pretrain.Run;
 
 /** What a pretraining run came to. */
 public final class PretrainResult {
@@ -25,6 +25,7 @@ public final class PretrainResult {
 
     @Override
     public String toString() {
-        return Stream.concat(layers().stream().map(PretrainReport::toString), warnings().stream()).collect(Collectors.joining("\n"));
+        return Stream.concat(layers().stream().map(PretrainReport::toString), warnings().stream())
+                .collect(Collectors.joining("\n"));
     }
 }

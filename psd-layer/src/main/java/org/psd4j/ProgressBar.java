@@ -1,7 +1,7 @@
 package org.psd4j;
 
-import java.util.Locale;
 import java.io.PrintStream;
+import java.util.Locale;
 import org.psd4j.internal.pretrain.Summary;
 
 /** A one-line progress bar. It is written here so that the layer brings no dependency beyond DL4J. */
@@ -28,8 +28,15 @@ final class ProgressBar implements PretrainListener {
         Summary at = report.summary();
         int filled = at.stepsPerEpoch() == 0 ? 0 : (int) Math.min(WIDTH, WIDTH * at.step() / at.stepsPerEpoch());
         draw(String.format(
-                Locale.ROOT, "%s epoch %d/%d [%s%s] step %d, loss %.4g",
-                at.layer(), at.epoch(), at.epochs(), "#".repeat(filled), "-".repeat(WIDTH - filled), at.step(), report.loss()));
+                Locale.ROOT,
+                "%s epoch %d/%d [%s%s] step %d, loss %.4g",
+                at.layer(),
+                at.epoch(),
+                at.epochs(),
+                "#".repeat(filled),
+                "-".repeat(WIDTH - filled),
+                at.step(),
+                report.loss()));
     }
 
     @Override

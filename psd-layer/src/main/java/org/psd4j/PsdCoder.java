@@ -1,36 +1,36 @@
 package org.psd4j;
 
+import java.util.Collections;
+import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.psd4j.internal.layer.CodeMaps;
-import java.util.Collections;
-import org.psd4j.internal.coding.ConvolutionalMap;
-import org.psd4j.solver.internal.DenseMap;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.solver.internal.InnerLoop;
-import org.psd4j.internal.kernel.Kernels;
+import java.util.function.Supplier;
 import org.deeplearning4j.nn.api.Layer;
-import org.psd4j.internal.layer.LayerSpec;
-import org.psd4j.solver.internal.LinearMap;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.psd4j.internal.kernel.Matrix;
-import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.deeplearning4j.nn.api.Model;
-import org.nd4j.linalg.factory.Nd4j;
-import org.psd4j.internal.layer.Network;
 import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.shade.guava.base.Suppliers;
+import org.psd4j.internal.coding.ConvolutionalMap;
 import org.psd4j.internal.coding.Objective;
 import org.psd4j.internal.coding.Parameters;
+import org.psd4j.internal.kernel.Kernels;
+import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Predictor;
+import org.psd4j.internal.kernel.Window;
+import org.psd4j.internal.layer.CodeMaps;
+import org.psd4j.internal.layer.LayerSpec;
+import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
 import org.psd4j.solver.SparseSolver;
+import org.psd4j.solver.internal.DenseMap;
+import org.psd4j.solver.internal.InnerLoop;
+import org.psd4j.solver.internal.LinearMap;
 import org.psd4j.solver.internal.Stopping;
-import java.util.function.Supplier;
-import org.nd4j.shade.guava.base.Suppliers;
-import org.psd4j.internal.kernel.Window;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The codes and dictionary of one PSD layer. A coder is a snapshot: later training does not change it, and many threads
@@ -80,7 +80,8 @@ public final class PsdCoder {
 
     private static PsdCoder of(Layer layer) {
         PsdRuntime psd = PsdRuntime.unwrap(layer)
-                .orElseThrow(() -> new IllegalArgumentException("Layer \"" + Network.nameOf(layer) + "\" is not a PSD layer."));
+                .orElseThrow(() ->
+                        new IllegalArgumentException("Layer \"" + Network.nameOf(layer) + "\" is not a PSD layer."));
         return outsideWorkspaces(() -> new PsdCoder(psd));
     }
 
@@ -153,7 +154,8 @@ public final class PsdCoder {
             InnerLoop.Result result;
             if (window != null && spec.trainsOnCrops()) {
                 LinearMap map = new ConvolutionalMap(atoms, window);
-                result = objective.optimalCodes(map, map::curvatureBound, lambda, objective.targets(inputs), prediction);
+                result =
+                        objective.optimalCodes(map, map::curvatureBound, lambda, objective.targets(inputs), prediction);
             } else {
                 Matrix targets = objective.targets(CodeMaps.explicit(inputs, window));
                 result = objective.optimalCodes(dense.get(), denseBound::get, lambda, targets, prediction);
@@ -169,7 +171,9 @@ public final class PsdCoder {
 
     private void warnIfFineTuned() {
         if (fineTuned && !warned.getAndSet(true)) {
-            LOG.warn("{} has been fine-tuned, which moves the predictor and not the dictionary, so predicted codes no longer fit the dictionary. Exact codes still do.", spec.label());
+            LOG.warn(
+                    "{} has been fine-tuned, which moves the predictor and not the dictionary, so predicted codes no longer fit the dictionary. Exact codes still do.",
+                    spec.label());
         }
     }
 

@@ -1,7 +1,7 @@
 package org.psd4j;
 
-import org.psd4j.internal.layer.ConvSpec;
 import org.jspecify.annotations.Nullable;
+import org.psd4j.internal.layer.ConvSpec;
 
 /**
  * A dense PSD layer: batch × nIn in, batch × nOut out.
@@ -22,11 +22,13 @@ public final class PsdLayer extends BasePsdLayer {
     }
 
     @Override
-    @Nullable ConvSpec convSpec() {
+    @Nullable
+    ConvSpec convSpec() {
         return null;
     }
 
     /** Builds a {@link PsdLayer}; only {@code nOut} is required. */
+    @SuppressWarnings("unchecked") // DL4J declares <E extends Layer> E build()
     public static final class Builder extends BasePsdLayer.Builder<Builder> {
 
         @Override
@@ -35,7 +37,6 @@ public final class PsdLayer extends BasePsdLayer {
         }
 
         @Override
-        @SuppressWarnings("unchecked") // DL4J declares <E extends Layer> E build()
         public PsdLayer build() {
             return new PsdLayer(this);
         }

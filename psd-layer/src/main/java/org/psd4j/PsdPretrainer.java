@@ -1,21 +1,21 @@
 package org.psd4j;
 
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import org.psd4j.internal.pretrain.Batches;
-import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
-import java.time.Duration;
-import java.util.function.Function;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import org.nd4j.linalg.learning.config.IUpdater;
-import org.deeplearning4j.nn.api.Layer;
 import java.util.List;
+import java.util.function.Function;
+import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.Model;
-import org.nd4j.linalg.dataset.api.iterator.MultiDataSetIterator;
-import org.psd4j.internal.layer.Network;
 import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
+import org.nd4j.linalg.dataset.api.iterator.MultiDataSetIterator;
+import org.nd4j.linalg.learning.config.IUpdater;
+import org.psd4j.internal.layer.Network;
+import org.psd4j.internal.pretrain.Batches;
 import org.psd4j.internal.pretrain.Observer;
-import java.nio.file.Path;
 import org.psd4j.internal.pretrain.Run;
 import org.psd4j.internal.pretrain.Settings;
 import org.psd4j.internal.pretrain.Summary;
@@ -194,10 +194,20 @@ public final class PsdPretrainer {
             if (resume && checkpoints == null) {
                 throw new IllegalArgumentException("resume(true) needs checkpoint(file, interval).");
             }
-            Settings.Checkpoints saving =
-                    checkpoints == null ? null : new Settings.Checkpoints(checkpoints.file(), checkpoints.interval(), resume);
+            Settings.Checkpoints saving = checkpoints == null
+                    ? null
+                    : new Settings.Checkpoints(checkpoints.file(), checkpoints.interval(), resume);
             return new PsdPretrainer(
-                    new Settings(epochs, List.copyOf(layers), updater, predictorOnly, dictionary, sampleSize, batchSize, validation, saving),
+                    new Settings(
+                            epochs,
+                            List.copyOf(layers),
+                            updater,
+                            predictorOnly,
+                            dictionary,
+                            sampleSize,
+                            batchSize,
+                            validation,
+                            saving),
                     List.copyOf(listeners));
         }
 

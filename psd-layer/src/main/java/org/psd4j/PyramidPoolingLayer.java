@@ -4,11 +4,11 @@ import java.util.Arrays;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.nd4j.shade.jackson.annotation.JsonCreator;
 import org.nd4j.shade.jackson.annotation.JsonProperty;
-import org.psd4j.internal.kernel.Layout;
-import org.psd4j.options.Pooling;
 import org.psd4j.internal.coding.Pyramid;
 import org.psd4j.internal.coding.Transform;
+import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.layer.TransformRuntime;
+import org.psd4j.options.Pooling;
 
 /**
  * Spatial pyramid pooling: maps of any size become a vector of fixed length. Level n pools over a grid of n × n cells.
@@ -23,9 +23,12 @@ public final class PyramidPoolingLayer extends MapsLayer {
 
     @JsonCreator
     private PyramidPoolingLayer(
-            @JsonProperty("kind") Pooling.Kind kind, @JsonProperty("levels") int[] levels, @JsonProperty("unitLevels") boolean unitLevels) {
+            @JsonProperty("kind") Pooling.Kind kind,
+            @JsonProperty("levels") int[] levels,
+            @JsonProperty("unitLevels") boolean unitLevels) {
         if (levels.length == 0 || Arrays.stream(levels).anyMatch(level -> level < 1)) {
-            throw new IllegalArgumentException("A pyramid needs levels of at least 1, but got " + Arrays.toString(levels) + ".");
+            throw new IllegalArgumentException(
+                    "A pyramid needs levels of at least 1, but got " + Arrays.toString(levels) + ".");
         }
         this.kind = kind;
         this.levels = levels.clone();
@@ -73,7 +76,8 @@ public final class PyramidPoolingLayer extends MapsLayer {
 
     @Override
     public InputType getOutputType(int index, InputType inputType) {
-        return InputType.feedForward(width((int) Configurations.images(this, inputType).getChannels()));
+        return InputType.feedForward(
+                width((int) Configurations.images(this, inputType).getChannels()));
     }
 
     private int width(int channels) {

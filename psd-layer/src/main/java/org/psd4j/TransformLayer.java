@@ -1,20 +1,20 @@
 package org.psd4j;
 
-import org.deeplearning4j.nn.api.Layer;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Objects;
+import org.deeplearning4j.nn.api.Layer;
+import org.deeplearning4j.nn.conf.InputPreProcessor;
+import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
+import org.deeplearning4j.nn.conf.inputs.InputType;
+import org.deeplearning4j.nn.conf.layers.NoParamLayer;
+import org.deeplearning4j.nn.conf.memory.LayerMemoryReport;
+import org.deeplearning4j.optimize.api.TrainingListener;
+import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.deeplearning4j.nn.conf.InputPreProcessor;
-import org.deeplearning4j.nn.conf.inputs.InputType;
-import org.deeplearning4j.nn.conf.memory.LayerMemoryReport;
-import org.psd4j.internal.kernel.Layout;
-import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
-import org.deeplearning4j.nn.conf.layers.NoParamLayer;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import org.deeplearning4j.optimize.api.TrainingListener;
 import org.psd4j.internal.coding.Transform;
+import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.layer.TransformRuntime;
 
 /** What the layers without parameters share. Dropout, the one setting that they inherit, has no effect on them. */
@@ -67,7 +67,9 @@ public abstract class TransformLayer extends NoParamLayer {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof TransformLayer layer && super.equals(other) && transform().equals(layer.transform());
+        return other instanceof TransformLayer layer
+                && super.equals(other)
+                && transform().equals(layer.transform());
     }
 
     @Override

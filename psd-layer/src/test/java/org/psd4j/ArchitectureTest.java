@@ -1,28 +1,49 @@
 package org.psd4j;
 
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
     private static final List<String> TOP_DOWN = List.of(
-            "org.psd4j.model..", "org.psd4j", "org.psd4j.internal.pretrain..", "org.psd4j.internal.layer..", "org.psd4j.internal.coding..",
-            "org.psd4j.solver..", "org.psd4j.internal.kernel..", "org.psd4j.internal.io..", "org.psd4j.options..");
-    private static final JavaClasses CLASSES = new ClassFileImporter().withImportOption(new ImportOption.DoNotIncludeTests()).importPackages("org.psd4j");
+            "org.psd4j.model..",
+            "org.psd4j",
+            "org.psd4j.internal.pretrain..",
+            "org.psd4j.internal.layer..",
+            "org.psd4j.internal.coding..",
+            "org.psd4j.solver..",
+            "org.psd4j.internal.kernel..",
+            "org.psd4j.internal.io..",
+            "org.psd4j.options..");
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("org.psd4j");
 
     @Test
     void importsPointDownOnly() {
         for (int level = 1; level < TOP_DOWN.size(); level++) {
-            noClasses().that().resideInAPackage(TOP_DOWN.get(level)).should().dependOnClassesThat().resideInAnyPackage(TOP_DOWN.subList(0, level).toArray(String[]::new)).check(CLASSES);
+            noClasses()
+                    .that()
+                    .resideInAPackage(TOP_DOWN.get(level))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(TOP_DOWN.subList(0, level).toArray(String[]::new))
+                    .check(CLASSES);
         }
     }
 
     @Test
     void theMathematicsIsFreeOfDl4j() {
-        noClasses().that().resideInAnyPackage("..coding..", "..solver..", "..kernel..").should().dependOnClassesThat().resideInAPackage("org.deeplearning4j..").check(CLASSES);
+        noClasses()
+                .that()
+                .resideInAnyPackage("..coding..", "..solver..", "..kernel..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.deeplearning4j..")
+                .check(CLASSES);
     }
 }

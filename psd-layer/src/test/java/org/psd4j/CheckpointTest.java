@@ -1,31 +1,32 @@
 package org.psd4j;
 
-import static org.psd4j.testing.Fixtures.sparseData;
-import static org.psd4j.testing.Fixtures.split;
-import static org.psd4j.testing.Fixtures.batches;
-import static org.psd4j.testing.Fixtures.network;
-import static org.psd4j.testing.Fixtures.values;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.deeplearning4j.optimize.listeners.CollectScoresListener;
-import java.util.Collections;
-import org.nd4j.linalg.dataset.DataSet;
-import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
-import java.time.Duration;
-import org.deeplearning4j.datasets.iterator.ExistingDataSetIterator;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import org.deeplearning4j.nn.conf.inputs.InputType;
-import java.util.List;
-import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
-import java.util.Objects;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Random;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.psd4j.testing.Fixtures.batches;
+import static org.psd4j.testing.Fixtures.network;
+import static org.psd4j.testing.Fixtures.sparseData;
+import static org.psd4j.testing.Fixtures.split;
+import static org.psd4j.testing.Fixtures.values;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.deeplearning4j.datasets.iterator.ExistingDataSetIterator;
+import org.deeplearning4j.nn.conf.inputs.InputType;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.deeplearning4j.optimize.listeners.CollectScoresListener;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.dataset.DataSet;
+import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
 
 class CheckpointTest {
     private final INDArray data = sparseData(320);
@@ -34,11 +35,18 @@ class CheckpointTest {
     Path folder;
 
     private static MultiLayerNetwork stack() {
-        return network(InputType.feedForward(12), new PsdLayer.Builder().nOut(10).build(), new PsdLayer.Builder().nOut(6).build());
+        return network(
+                InputType.feedForward(12),
+                new PsdLayer.Builder().nOut(10).build(),
+                new PsdLayer.Builder().nOut(6).build());
     }
 
     private PsdPretrainer.Builder pretrainer() {
-        return PsdPretrainer.builder().epochs(3).stopEarly(batches(data, 100), 3).checkpoint(folder.resolve("run"), Duration.ZERO).resume(true);
+        return PsdPretrainer.builder()
+                .epochs(3)
+                .stopEarly(batches(data, 100), 3)
+                .checkpoint(folder.resolve("run"), Duration.ZERO)
+                .resume(true);
     }
 
     /** Reshuffles on every reset, as a user's own iterator may. */
@@ -62,14 +70,19 @@ class CheckpointTest {
                 Objects.checkIndex(steps.incrementAndGet(), step);
             }
         };
-        assertThatThrownBy(() -> pretrainer().listener(crash).build().pretrain(stack(), shuffling())).isInstanceOf(IndexOutOfBoundsException.class);
+        assertThatThrownBy(() -> pretrainer().listener(crash).build().pretrain(stack(), shuffling()))
+                .isInstanceOf(IndexOutOfBoundsException.class);
     }
 
     @ParameterizedTest
     @ValueSource(ints = {3, 6, 13, 16, 24})
     void aResumedRunEndsWithTheBitsOfAnUnbrokenOne(int step) {
         MultiLayerNetwork unbroken = stack();
-        PretrainResult expected = PsdPretrainer.builder().epochs(3).stopEarly(batches(data, 100), 3).build().pretrain(unbroken, shuffling());
+        PretrainResult expected = PsdPretrainer.builder()
+                .epochs(3)
+                .stopEarly(batches(data, 100), 3)
+                .build()
+                .pretrain(unbroken, shuffling());
         interruptAt(step);
         MultiLayerNetwork resumed = stack();
         CollectScoresListener steps = new CollectScoresListener(1);
@@ -83,8 +96,10 @@ class CheckpointTest {
     void otherDataOrSettingsAreRefusedAndChangeNothing() {
         interruptAt(8);
         MultiLayerNetwork network = stack();
-        assertThatThrownBy(() -> pretrainer().build().pretrain(network, batches(data.add(1e-3), 64))).hasMessageContaining("other data");
-        assertThatThrownBy(() -> pretrainer().epochs(4).build().pretrain(network, shuffling())).hasMessageContaining("other settings");
+        assertThatThrownBy(() -> pretrainer().build().pretrain(network, batches(data.add(1e-3), 64)))
+                .hasMessageContaining("other data");
+        assertThatThrownBy(() -> pretrainer().epochs(4).build().pretrain(network, shuffling()))
+                .hasMessageContaining("other settings");
         assertThat(values(network.params())).isEqualTo(values(stack().params()));
     }
 }

@@ -1,36 +1,37 @@
 package org.psd4j;
 
-import static org.psd4j.testing.Fixtures.gaussian;
-import static org.psd4j.testing.Fixtures.oneHot;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.psd4j.testing.Fixtures.defaults;
+import static org.psd4j.testing.Fixtures.gaussian;
 import static org.psd4j.testing.Fixtures.network;
-import static org.psd4j.testing.Fixtures.softmax;
+import static org.psd4j.testing.Fixtures.oneHot;
 import static org.psd4j.testing.Fixtures.roughened;
-import org.nd4j.linalg.activations.Activation;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.api.BeforeAll;
-import org.deeplearning4j.nn.conf.CNN2DFormat;
-import org.deeplearning4j.nn.conf.layers.ConvolutionLayer;
-import org.deeplearning4j.nn.conf.ConvolutionMode;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.nd4j.linalg.api.buffer.DataType;
-import org.deeplearning4j.nn.conf.layers.DenseLayer;
-import org.psd4j.options.Encoder;
+import static org.psd4j.testing.Fixtures.softmax;
+
+import java.util.stream.Stream;
 import org.deeplearning4j.gradientcheck.GradientCheckUtil;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import org.deeplearning4j.nn.conf.inputs.InputType;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
-import org.nd4j.linalg.factory.Nd4j;
+import org.deeplearning4j.nn.conf.CNN2DFormat;
+import org.deeplearning4j.nn.conf.ConvolutionMode;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
-import org.nd4j.linalg.learning.config.NoOp;
+import org.deeplearning4j.nn.conf.inputs.InputType;
+import org.deeplearning4j.nn.conf.layers.ConvolutionLayer;
+import org.deeplearning4j.nn.conf.layers.DenseLayer;
+import org.deeplearning4j.nn.conf.layers.Layer;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.nd4j.linalg.activations.Activation;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.learning.config.NoOp;
+import org.psd4j.options.Encoder;
 import org.psd4j.options.Pooling;
 import org.psd4j.options.Rectifier;
-import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.deeplearning4j.nn.conf.layers.Layer;
 
 /** DL4J's own finite-difference checks. */
 class GradientCheckTest {
@@ -49,15 +50,36 @@ class GradientCheckTest {
     @ParameterizedTest
     @CsvSource({"TANH,NONE", "TANH,SPLIT", "SHRINKAGE,ABS"})
     void denseLayersBackpropagate(Encoder encoder, Rectifier rectifier) {
-        assertBackpropagates(InputType.feedForward(3), new PsdLayer.Builder().nOut(4).encoder(encoder).rectifier(rectifier).l2(0.1).build());
+        assertBackpropagates(
+                InputType.feedForward(3),
+                new PsdLayer.Builder()
+                        .nOut(4)
+                        .encoder(encoder)
+                        .rectifier(rectifier)
+                        .l2(0.1)
+                        .build());
     }
 
     static Stream<Arguments> imageLayers() {
         InputType channelsLast = InputType.convolutional(6, 7, 2, CNN2DFormat.NHWC);
         return Stream.of(
-                Arguments.of(IMAGES, conv().stride(2, 1).padding(1, 0).removePatchMean(true).build()),
-                Arguments.of(channelsLast, conv().convolutionMode(ConvolutionMode.Same).stride(2).rectifier(Rectifier.SPLIT).pooling(Pooling.max(2).stride(1)).build()),
-                Arguments.of(IMAGES, conv().encoder(Encoder.SHRINKAGE).rectifier(Rectifier.ABS).contrastNormalization(3).pooling(Pooling.average(3).stride(2)).build()),
+                Arguments.of(
+                        IMAGES,
+                        conv().stride(2, 1).padding(1, 0).removePatchMean(true).build()),
+                Arguments.of(
+                        channelsLast,
+                        conv().convolutionMode(ConvolutionMode.Same)
+                                .stride(2)
+                                .rectifier(Rectifier.SPLIT)
+                                .pooling(Pooling.max(2).stride(1))
+                                .build()),
+                Arguments.of(
+                        IMAGES,
+                        conv().encoder(Encoder.SHRINKAGE)
+                                .rectifier(Rectifier.ABS)
+                                .contrastNormalization(3)
+                                .pooling(Pooling.average(3).stride(2))
+                                .build()),
                 Arguments.of(IMAGES, new ContrastNormalizationLayer(5)),
                 Arguments.of(IMAGES, PyramidPoolingLayer.max(1, 2).withUnitLevels()),
                 Arguments.of(channelsLast, PyramidPoolingLayer.average(1, 3)),
@@ -75,11 +97,39 @@ class GradientCheckTest {
         InputType vectors = InputType.feedForward(3);
         InputType images = InputType.convolutional(4, 4, 1);
         return Stream.of(
-                Arguments.of(vectors, new PsdLayer.Builder().nOut(2).lambda(0.3).l2(0.1).build()),
-                Arguments.of(vectors, new PsdLayer.Builder().nOut(3).alpha(6).encoder(Encoder.SHRINKAGE).build()),
-                Arguments.of(vectors, new PsdLayer.Builder().nOut(4).lambda(0.3).alpha(Double.POSITIVE_INFINITY).build()),
-                Arguments.of(images, new ConvPsdLayer.Builder(2, 2).nOut(2).lambda(0.3).alpha(6).removePatchMean(true).build()),
-                Arguments.of(images, new ConvPsdLayer.Builder(2, 2).nOut(2).lambda(0.3).alpha(15).trainOnCrops(3).build()));
+                Arguments.of(
+                        vectors,
+                        new PsdLayer.Builder().nOut(2).lambda(0.3).l2(0.1).build()),
+                Arguments.of(
+                        vectors,
+                        new PsdLayer.Builder()
+                                .nOut(3)
+                                .alpha(6)
+                                .encoder(Encoder.SHRINKAGE)
+                                .build()),
+                Arguments.of(
+                        vectors,
+                        new PsdLayer.Builder()
+                                .nOut(4)
+                                .lambda(0.3)
+                                .alpha(Double.POSITIVE_INFINITY)
+                                .build()),
+                Arguments.of(
+                        images,
+                        new ConvPsdLayer.Builder(2, 2)
+                                .nOut(2)
+                                .lambda(0.3)
+                                .alpha(6)
+                                .removePatchMean(true)
+                                .build()),
+                Arguments.of(
+                        images,
+                        new ConvPsdLayer.Builder(2, 2)
+                                .nOut(2)
+                                .lambda(0.3)
+                                .alpha(15)
+                                .trainOnCrops(3)
+                                .build()));
     }
 
     @ParameterizedTest
@@ -87,13 +137,18 @@ class GradientCheckTest {
     void thePretrainingGradientIsThatOfEquationFour(InputType input, Layer layer) {
         MultiLayerNetwork network = roughened(network(checkable(), input, layer));
         network.initGradientsView();
-        assertThat(GradientCheckUtil.checkGradientsPretrainLayer(network.getLayer(0), 1e-5, 1e-5, 1e-8, false, true, batch(input), 1)).isTrue();
+        assertThat(GradientCheckUtil.checkGradientsPretrainLayer(
+                        network.getLayer(0), 1e-5, 1e-5, 1e-8, false, true, batch(input), 1))
+                .isTrue();
     }
 
     /** A stock layer underneath puts the gradient for the layer's input to the test too. */
     private static void assertBackpropagates(InputType input, Layer layer) {
         Layer below = input instanceof InputType.InputTypeConvolutional images
-                ? new ConvolutionLayer.Builder(1, 1).nOut(2).dataFormat(images.getFormat()).build()
+                ? new ConvolutionLayer.Builder(1, 1)
+                        .nOut(2)
+                        .dataFormat(images.getFormat())
+                        .build()
                 : new DenseLayer.Builder().nOut(3).build();
         MultiLayerNetwork network = roughened(network(checkable(), input, below, layer, softmax(2)));
         assertThat(GradientCheckUtil.checkGradients(new GradientCheckUtil.MLNConfig()

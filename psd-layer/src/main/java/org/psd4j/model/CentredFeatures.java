@@ -3,10 +3,9 @@ package org.psd4j.model;
 import java.util.ArrayList;
 import java.util.List;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
-import org.nd4j.linalg.factory.Nd4j;
-import java.util.Objects;
 
 /** Features less their mean, and the way back from a solution on them to weights for the originals. */
 final class CentredFeatures {
@@ -14,9 +13,9 @@ final class CentredFeatures {
     private static final int BLOCK = 2048;
 
     /** The Gram matrix is symmetric, so only its upper part is computed, in this many bands of columns. */
- private static final int BANDS = 6;
+    private static final int BANDS = 6;
 
- private final INDArray features;
+    private final INDArray features;
     private final Kernels kernels;
     private final boolean dual;
     private final double[] mean;
@@ -32,7 +31,9 @@ final class CentredFeatures {
         int samples = features.rows();
         if (!dual) {
             Matrix centred = centred(0, features.columns());
-            double[] covariance = centred.columns() <= BLOCK ? centred.weightedSums(centred).scaled(1.0 / samples).toDoubles() : null;
+            double[] covariance = centred.columns() <= BLOCK
+                    ? centred.weightedSums(centred).scaled(1.0 / samples).toDoubles()
+                    : null;
             return new Space(centred, false, covariance, centred.squaredNorm() / samples);
         }
         List<Matrix> bands = new ArrayList<>();
@@ -56,7 +57,8 @@ final class CentredFeatures {
     /** Returns W, width × classes. */
     INDArray weights(Point solution) {
         int classes = solution.intercept().length;
-        Matrix coefficients = kernels.matrix(solution.coefficients(), solution.coefficients().length / classes, classes);
+        Matrix coefficients =
+                kernels.matrix(solution.coefficients(), solution.coefficients().length / classes, classes);
         if (!dual) {
             return kernels.toArray(coefficients);
         }
@@ -69,7 +71,8 @@ final class CentredFeatures {
     }
 
     INDArray bias(Point solution, INDArray weights) {
-        return kernels.toArray(kernels.row(solution.intercept()).minus(kernels.row(mean).times(kernels.samples(weights))));
+        return kernels.toArray(
+                kernels.row(solution.intercept()).minus(kernels.row(mean).times(kernels.samples(weights))));
     }
 
     private Matrix centred(int from, int to) {

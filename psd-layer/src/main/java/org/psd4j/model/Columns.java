@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param named whether the names came from a header
  * @param label absent when there were no labels
  */
-public record Columns(List<String> names, boolean named, @Nullable String label, List<String> ids, List<String> ignored) {
+public record Columns(
+        List<String> names, boolean named, @Nullable String label, List<String> ids, List<String> ignored) {
 
     public Columns {
         names = List.copyOf(names);
@@ -20,6 +21,8 @@ public record Columns(List<String> names, boolean named, @Nullable String label,
 
     /** Returns the columns that the network reads, in order. */
     public List<String> features() {
-        return names.stream().filter(name -> !name.equals(label) && !ids.contains(name) && !ignored.contains(name)).toList();
+        return names.stream()
+                .filter(name -> !name.equals(label) && !ids.contains(name) && !ignored.contains(name))
+                .toList();
     }
 }

@@ -2,9 +2,9 @@ package org.psd4j.model;
 
 import java.util.function.BiFunction;
 import org.psd4j.internal.kernel.Kernels;
+import org.psd4j.internal.kernel.Vectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.psd4j.internal.kernel.Vectors;
 
 /** Preconditioned Polak–Ribière conjugate gradients, with a line search on the scores alone. */
 record ConjugateGradient(Space space, Loss loss, Targets targets, double regularization) {
@@ -23,7 +23,8 @@ record ConjugateGradient(Space space, Loss loss, Targets targets, double regular
         double[] gradient = new double[start.scores().length];
         Point origin = Point.origin(space, targets);
         loss.evaluate(origin.scores(), targets, gradient);
-        double enough = tolerance * tolerance * slope(gradient, origin, kernels.scoped(() -> ascent.apply(gradient, origin)));
+        double enough =
+                tolerance * tolerance * slope(gradient, origin, kernels.scoped(() -> ascent.apply(gradient, origin)));
         loss.evaluate(start.scores(), targets, gradient);
         Point point = start;
         Point direction = origin;
@@ -37,7 +38,8 @@ record ConjugateGradient(Space space, Loss loss, Targets targets, double regular
             if (slope <= enough) {
                 return point;
             }
-            direction = steepest.plus(Math.max(0, (slope - slope(gradient, point, lastSteepest)) / lastSlope), direction);
+            direction =
+                    steepest.plus(Math.max(0, (slope - slope(gradient, point, lastSteepest)) / lastSlope), direction);
             if (slope(gradient, point, direction) <= 0) {
                 direction = steepest;
             }
@@ -46,7 +48,9 @@ record ConjugateGradient(Space space, Loss loss, Targets targets, double regular
             lastSteepest = steepest;
             lastSlope = slope;
         }
-        LOG.warn("The classifier stopped after {} iterations, short of its minimum. Regularise it more.", MAX_ITERATIONS);
+        LOG.warn(
+                "The classifier stopped after {} iterations, short of its minimum. Regularise it more.",
+                MAX_ITERATIONS);
         return point;
     }
 
@@ -79,7 +83,9 @@ record ConjugateGradient(Space space, Loss loss, Targets targets, double regular
                 highSlope = slope;
             }
             // Keeping off the ends of the bracket makes it shrink even where the slope is far from straight.
-            t = Double.isInfinite(high) ? extrapolated : low + (high - low) * Math.max(0.05, Math.min(0.95, lowSlope / (lowSlope - highSlope)));
+            t = Double.isInfinite(high)
+                    ? extrapolated
+                    : low + (high - low) * Math.max(0.05, Math.min(0.95, lowSlope / (lowSlope - highSlope)));
         }
     }
 }

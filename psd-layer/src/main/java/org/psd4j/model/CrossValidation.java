@@ -2,9 +2,9 @@ package org.psd4j.model;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
-import java.util.List;
 
 /** Chooses a regularisation on the training samples, walking from strong to weak with each fit starting at the last. */
 final class CrossValidation {
@@ -23,7 +23,8 @@ final class CrossValidation {
     private Point fit;
 
     private CrossValidation(Space space, Targets targets, IntPredicate isHeldOut) {
-        int[] in = IntStream.range(0, targets.samples()).filter(isHeldOut.negate()).toArray();
+        int[] in =
+                IntStream.range(0, targets.samples()).filter(isHeldOut.negate()).toArray();
         int[] out = IntStream.range(0, targets.samples()).filter(isHeldOut).toArray();
         training = space.select(in, in);
         trainingTargets = targets.select(in);
@@ -34,15 +35,24 @@ final class CrossValidation {
 
     /** The regularisation with the most held-out samples right and, among equals, the lowest held-out loss. */
     static double choose(Space space, Loss loss, Targets targets) {
-        double strongest = 16 * loss.typicalCurvature() * (space.variance() > 0 ? space.variance() : 1) / Math.min(targets.samples(), space.size());
+        double strongest = 16
+                * loss.typicalCurvature()
+                * (space.variance() > 0 ? space.variance() : 1)
+                / Math.min(targets.samples(), space.size());
         List<CrossValidation> folds = folds(space, targets);
         double chosen = strongest / 16;
         Score best = new Score(-1, 0);
         double lowestLoss = Double.POSITIVE_INFINITY;
-        for (int candidate = 0, setbacks = 0; candidate < CANDIDATES && setbacks < PATIENCE && !folds.isEmpty(); candidate++) {
+        for (int candidate = 0, setbacks = 0;
+                candidate < CANDIDATES && setbacks < PATIENCE && !folds.isEmpty();
+                candidate++) {
             double strength = strongest / Math.pow(RATIO, candidate);
-            Score score = folds.stream().map(fold -> fold.score(loss, strength)).reduce(Score::plus).orElseThrow();
-            boolean better = score.correct() > best.correct() || (score.correct() == best.correct() && score.loss() < best.loss());
+            Score score = folds.stream()
+                    .map(fold -> fold.score(loss, strength))
+                    .reduce(Score::plus)
+                    .orElseThrow();
+            boolean better = score.correct() > best.correct()
+                    || (score.correct() == best.correct() && score.loss() < best.loss());
             if (better) {
                 best = score;
                 chosen = strength;
@@ -75,7 +85,8 @@ final class CrossValidation {
     private Score score(Loss loss, double strength) {
         fit = new ConjugateGradient(training, loss, trainingTargets, strength).minimize(fit, ConjugateGradient.ROUGH);
         double[] scores = heldOut.scores(fit.coefficients(), fit.intercept());
-        return new Score(heldOutTargets.correct(scores), loss.evaluate(scores, heldOutTargets, new double[scores.length]));
+        return new Score(
+                heldOutTargets.correct(scores), loss.evaluate(scores, heldOutTargets, new double[scores.length]));
     }
 
     private record Score(int correct, double loss) {

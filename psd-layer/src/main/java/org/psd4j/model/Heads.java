@@ -1,14 +1,14 @@
 package org.psd4j.model;
 
-import org.deeplearning4j.nn.api.layers.IOutputLayer;
 import java.util.ArrayList;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import org.deeplearning4j.nn.conf.inputs.InputType;
 import java.util.List;
+import org.deeplearning4j.nn.api.layers.IOutputLayer;
 import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
-import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
+import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.OutputLayer;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.nd4j.linalg.api.ndarray.INDArray;
 
 /** The boundary between a network's features and the output layer on top of them. */
 final class Heads {
@@ -23,8 +23,10 @@ final class Heads {
     static MultiLayerNetwork replace(MultiLayerNetwork network, InputType input, OutputLayer head) {
         int kept = featureLayers(network);
         MultiLayerConfiguration conf = network.getLayerWiseConfigurations().clone();
-        InputType features = kept == 0 ? input : conf.getLayerActivationTypes(input).get(kept - 1);
-        NeuralNetConfiguration.Builder defaults = new NeuralNetConfiguration.Builder().seed(conf.getConf(0).getSeed());
+        InputType features =
+                kept == 0 ? input : conf.getLayerActivationTypes(input).get(kept - 1);
+        NeuralNetConfiguration.Builder defaults =
+                new NeuralNetConfiguration.Builder().seed(conf.getConf(0).getSeed());
         List<NeuralNetConfiguration> layers = new ArrayList<>(conf.getConfs().subList(0, kept));
         head.setLayerName("classifier");
         layers.add(defaults.layer(head).build());

@@ -1,16 +1,16 @@
 package org.psd4j.model;
 
-import org.nd4j.linalg.activations.Activation;
 import java.util.Arrays;
-import org.nd4j.linalg.api.buffer.DataType;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.api.Layer;
-import org.nd4j.linalg.api.memory.MemoryWorkspace;
-import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
-import org.nd4j.linalg.factory.Nd4j;
-import org.jspecify.annotations.Nullable;
+import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.OutputLayer;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.activations.Activation;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
 
 /**
  * A regularised linear classifier, fitted to convergence on fixed features, that ends as an ordinary DL4J {@link
@@ -55,7 +55,11 @@ public final class LinearClassifier {
 
     /** Fits to features of samples × width, and one-hot labels of samples × classes. */
     public Fit fit(INDArray features, INDArray labels) {
-        if (features.rank() != 2 || labels.rank() != 2 || features.size(0) != labels.size(0) || labels.size(1) < 2 || features.length() == 0) {
+        if (features.rank() != 2
+                || labels.rank() != 2
+                || features.size(0) != labels.size(0)
+                || labels.size(1) < 2
+                || features.length() == 0) {
             throw new IllegalArgumentException(
                     "Expected features of [samples, width] and one-hot labels of [samples, 2 or more classes], but got %s and %s."
                             .formatted(Arrays.toString(features.shape()), Arrays.toString(labels.shape())));
@@ -65,7 +69,8 @@ public final class LinearClassifier {
             CentredFeatures centred = new CentredFeatures(features);
             Space space = centred.space();
             double strength = regularization != null ? regularization : CrossValidation.choose(space, loss, targets);
-            Point solution = new ConjugateGradient(space, loss, targets, strength).minimize(Point.origin(space, targets), ConjugateGradient.CONVERGED);
+            Point solution = new ConjugateGradient(space, loss, targets, strength)
+                    .minimize(Point.origin(space, targets), ConjugateGradient.CONVERGED);
             INDArray weights = centred.weights(solution);
             return new Fit(loss, strength, weights, centred.bias(solution, weights));
         }
@@ -93,10 +98,14 @@ public final class LinearClassifier {
         /** Returns the index of the best class for each row of features. */
         public int[] predict(INDArray features) {
             if (features.rank() != 2 || features.size(1) != weights.size(0)) {
-                throw new IllegalArgumentException(
-                        "The classifier expects [batch, %d] but got %s.".formatted(weights.size(0), Arrays.toString(features.shape())));
+                throw new IllegalArgumentException("The classifier expects [batch, %d] but got %s."
+                        .formatted(weights.size(0), Arrays.toString(features.shape())));
             }
-            return features.castTo(weights.dataType()).mmul(weights).addiRowVector(bias).argMax(1).toIntVector();
+            return features.castTo(weights.dataType())
+                    .mmul(weights)
+                    .addiRowVector(bias)
+                    .argMax(1)
+                    .toIntVector();
         }
 
         /** Returns the configuration of the output layer: softmax for logistic regression, otherwise linear. */
@@ -117,7 +126,8 @@ public final class LinearClassifier {
             }
             DataType type = outputLayer.getParam("W").dataType();
             outputLayer.setParam("W", weights.castTo(type));
-            outputLayer.setParam("b", bias.castTo(type).reshape(outputLayer.getParam("b").shape()));
+            outputLayer.setParam(
+                    "b", bias.castTo(type).reshape(outputLayer.getParam("b").shape()));
         }
 
         /** Returns a copy of the network that made the features, with this classifier as its last layer. */

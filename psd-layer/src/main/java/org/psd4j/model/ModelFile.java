@@ -1,21 +1,21 @@
 package org.psd4j.model;
 
-import org.psd4j.internal.io.Archive;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import org.deeplearning4j.nn.graph.ComputationGraph;
-import org.deeplearning4j.nn.conf.ComputationGraphConfiguration;
-import org.nd4j.linalg.api.ndarray.INDArray;
 import java.io.IOException;
 import java.io.InputStream;
-import org.psd4j.internal.io.Json;
-import org.deeplearning4j.nn.api.Model;
-import org.deeplearning4j.util.ModelSerializer;
-import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
-import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
-import org.nd4j.linalg.factory.Nd4j;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
+import org.deeplearning4j.nn.api.Model;
+import org.deeplearning4j.nn.conf.ComputationGraphConfiguration;
+import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
+import org.deeplearning4j.nn.graph.ComputationGraph;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.deeplearning4j.util.ModelSerializer;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.internal.io.Archive;
+import org.psd4j.internal.io.Json;
 
 /** The zip that {@code ModelSerializer} writes, with one more entry. */
 record ModelFile(Model network, Manifest manifest) {
@@ -26,7 +26,8 @@ record ModelFile(Model network, Manifest manifest) {
     static ModelFile read(InputStream in, String source) throws IOException {
         Archive archive = Archive.read(in, source, KIND);
         Manifest manifest = Json.read(archive.open(MANIFEST, KIND), Manifest.class, Manifest.FORMAT_VERSION, source);
-        String json = new String(archive.open(ModelSerializer.CONFIGURATION_JSON, KIND).readAllBytes(), StandardCharsets.UTF_8);
+        String json = new String(
+                archive.open(ModelSerializer.CONFIGURATION_JSON, KIND).readAllBytes(), StandardCharsets.UTF_8);
         try {
             INDArray parameters = Nd4j.read(archive.open(ModelSerializer.COEFFICIENTS_BIN, KIND));
             if (manifest.graph()) {
@@ -38,7 +39,9 @@ record ModelFile(Model network, Manifest manifest) {
             list.init(parameters, false);
             return new ModelFile(list, manifest);
         } catch (RuntimeException e) {
-            throw new IOException(source + " is damaged, or has a layer that is not on the classpath: its network cannot be read.", e);
+            throw new IOException(
+                    source + " is damaged, or has a layer that is not on the classpath: its network cannot be read.",
+                    e);
         }
     }
 

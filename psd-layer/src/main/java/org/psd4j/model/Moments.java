@@ -36,7 +36,8 @@ final class Moments {
     }
 
     double[] variances() {
-        return Vectors.generate(origin.length, column -> Math.max(0, squares[column] / count - Math.pow(sums[column] / count, 2)));
+        return Vectors.generate(
+                origin.length, column -> Math.max(0, squares[column] / count - Math.pow(sums[column] / count, 2)));
     }
 
     private static double[] values(INDArray batch) {

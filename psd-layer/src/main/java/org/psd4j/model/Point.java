@@ -14,7 +14,8 @@ record Point(double[] coefficients, double[] image, double[] intercept, double[]
 
     static Point origin(Space space, Targets targets) {
         double[] zeros = new double[space.size() * targets.classes()];
-        return new Point(zeros, zeros, new double[targets.classes()], new double[targets.samples() * targets.classes()]);
+        return new Point(
+                zeros, zeros, new double[targets.classes()], new double[targets.samples() * targets.classes()]);
     }
 
     /** Returns this + factor · other. */

@@ -1,13 +1,13 @@
 package org.psd4j.model;
 
 import java.util.Arrays;
-import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
+import java.util.stream.LongStream;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
+import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.shade.jackson.annotation.JsonCreator;
 import org.nd4j.shade.jackson.annotation.JsonProperty;
 import org.psd4j.internal.kernel.Kernels;
-import java.util.stream.LongStream;
-import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.kernel.Vectors;
 
 /** The way from raw samples to a network's input: their shape, and a normalisation with its statistics. Immutable. */
@@ -55,7 +55,8 @@ public final class Preprocessing {
             throw new IllegalArgumentException("There is nothing to measure: the iterator gave no batches.");
         }
         INDArray first = data.next().getFeatures();
-        int[] shape = Arrays.stream(first.shape()).skip(1).mapToInt(Math::toIntExact).toArray();
+        int[] shape =
+                Arrays.stream(first.shape()).skip(1).mapToInt(Math::toIntExact).toArray();
         if (normalization == Normalization.NONE || normalization == Normalization.SAMPLE) {
             return new Preprocessing(shape, normalization, new double[0], new double[0]);
         }
@@ -65,8 +66,10 @@ public final class Preprocessing {
         double[] variance = moments.variances();
         if (normalization == Normalization.GLOBAL) {
             double grand = Vectors.sum(mean) / mean.length;
-            double total = Vectors.sum(variance) + Vectors.sum(Vectors.map(mean, value -> (value - grand) * (value - grand)));
-            return new Preprocessing(shape, normalization, new double[] {grand}, new double[] {divisor(total / mean.length, grand)});
+            double total =
+                    Vectors.sum(variance) + Vectors.sum(Vectors.map(mean, value -> (value - grand) * (value - grand)));
+            return new Preprocessing(
+                    shape, normalization, new double[] {grand}, new double[] {divisor(total / mean.length, grand)});
         }
         double[] deviation = normalization == Normalization.CENTER
                 ? new double[] {1}
@@ -95,11 +98,14 @@ public final class Preprocessing {
     }
 
     private INDArray shaped(INDArray batch) {
-        long[] expected = LongStream.concat(LongStream.of(batch.rank() == 0 ? 0 : batch.size(0)), Arrays.stream(shape).asLongStream()).toArray();
+        long[] expected = LongStream.concat(
+                        LongStream.of(batch.rank() == 0 ? 0 : batch.size(0)),
+                        Arrays.stream(shape).asLongStream())
+                .toArray();
         boolean flat = batch.rank() == 2 && batch.size(1) == width();
         if (batch.length() == 0 || !(flat || Arrays.equals(expected, batch.shape()))) {
-            throw new IllegalArgumentException(
-                    "The model expects a batch of samples of %s but got %s.".formatted(Arrays.toString(shape), Arrays.toString(batch.shape())));
+            throw new IllegalArgumentException("The model expects a batch of samples of %s but got %s."
+                    .formatted(Arrays.toString(shape), Arrays.toString(batch.shape())));
         }
         return Kernels.forType(batch.dataType()).contiguous(batch).reshape(expected);
     }
@@ -114,7 +120,9 @@ public final class Preprocessing {
         int width = width();
         kernels.forEachChunk((int) values.size(0), kernels.chunkSize(width), (from, to) -> {
             double[] x = kernels.samples(values, from, to).toDoubles();
-            double[] original = inverse && normalization == Normalization.SAMPLE ? kernels.samples(raw, from, to).toDoubles() : x;
+            double[] original = inverse && normalization == Normalization.SAMPLE
+                    ? kernels.samples(raw, from, to).toDoubles()
+                    : x;
             for (int start = 0; start < x.length; start += width) {
                 Preprocessing fitted = normalization == Normalization.SAMPLE ? fittedTo(original, start, width) : this;
                 fitted.transformRow(x, start, width, inverse);

@@ -1,37 +1,37 @@
 package org.psd4j.model;
 
-import org.psd4j.PsdCoder;
-import org.psd4j.internal.layer.PsdRuntime;
-import java.util.function.Supplier;
-import org.nd4j.shade.guava.base.Suppliers;
-import org.nd4j.linalg.activations.impl.ActivationSoftmax;
-import java.util.Arrays;
-import org.psd4j.internal.io.AtomicFile;
-import java.util.function.BiFunction;
-import java.util.Collections;
-import org.deeplearning4j.nn.graph.ComputationGraph;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import org.deeplearning4j.nn.conf.layers.FeedForwardLayer;
-import java.nio.file.Files;
-import org.nd4j.linalg.api.ndarray.INDArray;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.stream.IntStream;
-import org.psd4j.internal.kernel.Kernels;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.nd4j.linalg.api.memory.MemoryWorkspace;
-import org.deeplearning4j.nn.api.Model;
-import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
-import org.nd4j.linalg.factory.Nd4j;
-import org.psd4j.internal.layer.Network;
-import java.nio.file.NoSuchFileException;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.deeplearning4j.nn.api.Model;
+import org.deeplearning4j.nn.conf.layers.FeedForwardLayer;
+import org.deeplearning4j.nn.graph.ComputationGraph;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.activations.impl.ActivationSoftmax;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.shade.guava.base.Suppliers;
+import org.psd4j.PsdCoder;
+import org.psd4j.internal.io.AtomicFile;
+import org.psd4j.internal.kernel.Kernels;
+import org.psd4j.internal.layer.Network;
+import org.psd4j.internal.layer.PsdRuntime;
 
 /**
  * A finished network with its preprocessing, class names and provenance. It takes raw samples, is immutable, and may be
@@ -54,7 +54,9 @@ public final class PsdModel {
     private PsdModel(Model network, Manifest manifest) {
         this.master = Network.of(network);
         this.manifest = manifest;
-        this.psdLayers = master.layers().stream().flatMap(layer -> PsdRuntime.unwrap(layer).stream()).toList();
+        this.psdLayers = master.layers().stream()
+                .flatMap(layer -> PsdRuntime.unwrap(layer).stream())
+                .toList();
         this.coder = Suppliers.memoize(() -> PsdCoder.of(network, Network.nameOf(lastPsdLayer())));
     }
 
@@ -91,9 +93,11 @@ public final class PsdModel {
 
     /** Returns samples × width: what the output layer sees or, if there is none, the network's output. */
     public INDArray features(INDArray raw) {
-        INDArray features = run(raw, (network, input) -> network.head()
-                .map(head -> network.inputOf(head, new INDArray[] {input}))
-                .orElseGet(() -> network.output(input)));
+        INDArray features = run(
+                raw,
+                (network, input) -> network.head()
+                        .map(head -> network.inputOf(head, new INDArray[] {input}))
+                        .orElseGet(() -> network.output(input)));
         return features.reshape('c', features.size(0), -1);
     }
 
@@ -104,14 +108,18 @@ public final class PsdModel {
         }
         INDArray features = run(raw, (network, input) -> {
             INDArray below = network.inputOf(lastPsdLayer(), new INDArray[] {input});
-            return network.featuresFrom(lastPsdLayer(), lastPsdLayer().outputFor(below, inference.codes(coder.get(), below)));
+            return network.featuresFrom(
+                    lastPsdLayer(), lastPsdLayer().outputFor(below, inference.codes(coder.get(), below)));
         });
         return features.reshape('c', features.size(0), -1);
     }
 
     /** Returns the last PSD layer's signed codes, before any rectifying or pooling. */
     public INDArray codes(INDArray raw, Inference inference) {
-        return run(raw, (network, input) -> inference.codes(coder.get(), network.inputOf(lastPsdLayer(), new INDArray[] {input})));
+        return run(
+                raw,
+                (network, input) ->
+                        inference.codes(coder.get(), network.inputOf(lastPsdLayer(), new INDArray[] {input})));
     }
 
     /** Returns the coder of the last PSD layer, which takes that layer's own input. */
@@ -119,7 +127,7 @@ public final class PsdModel {
         return coder.get();
     }
 
-/** Returns whether {@link #reconstruct} works: whether the only PSD layer is a dense one on the input. */
+    /** Returns whether {@link #reconstruct} works: whether the only PSD layer is a dense one on the input. */
     public boolean canReconstruct() {
         return psdLayers.size() == 1 && lastPsdLayer().spec().conv() == null && !master.isUpper(lastPsdLayer());
     }
@@ -132,7 +140,7 @@ public final class PsdModel {
         return preprocessing().invert(coder.get().reconstruct(codes), raw).reshape(raw.shape());
     }
 
-/** Returns samples × classes. The highest score wins. */
+    /** Returns samples × classes. The highest score wins. */
     public INDArray scores(INDArray raw) {
         if (classNames().isEmpty()) {
             throw new IllegalStateException("This model has no classifier: it was trained without labels.");
@@ -142,14 +150,17 @@ public final class PsdModel {
 
     /** Returns the name of each sample's class. */
     public List<String> predict(INDArray raw) {
-        return Arrays.stream(scores(raw).argMax(1).toIntVector()).mapToObj(classNames()::get).toList();
+        return Arrays.stream(scores(raw).argMax(1).toIntVector())
+                .mapToObj(classNames()::get)
+                .toList();
     }
 
     /** Returns whether scores are probabilities, and not margins. */
     public boolean scoresAreProbabilities() {
         return master.head()
                 .map(head -> head.conf().getLayer())
-                .filter(conf -> conf instanceof FeedForwardLayer output && output.getActivationFn() instanceof ActivationSoftmax)
+                .filter(conf -> conf instanceof FeedForwardLayer output
+                        && output.getActivationFn() instanceof ActivationSoftmax)
                 .isPresent();
     }
 
@@ -202,7 +213,8 @@ public final class PsdModel {
                 network = master.sharingParameters();
             }
         }
-        INDArray result = pass.apply(network, input.castTo(network.model().params().dataType()));
+        INDArray result =
+                pass.apply(network, input.castTo(network.model().params().dataType()));
         idle.add(network); // one that threw may be in any state, and is dropped
         return result;
     }
@@ -225,8 +237,11 @@ public final class PsdModel {
         private Builder(Model network, Preprocessing preprocessing) {
             this.network = Network.of(network);
             this.preprocessing = preprocessing;
-            provenance.put("psd4j", Objects.requireNonNullElse(PsdModel.class.getPackage().getImplementationVersion(), "unpackaged"));
-            provenance.put("seed", Long.toString(this.network.layers().get(0).conf().getSeed()));
+            provenance.put(
+                    "psd4j",
+                    Objects.requireNonNullElse(PsdModel.class.getPackage().getImplementationVersion(), "unpackaged"));
+            provenance.put(
+                    "seed", Long.toString(this.network.layers().get(0).conf().getSeed()));
         }
 
         /** One name for each output; "0", "1" and so on by default. */
@@ -255,12 +270,22 @@ public final class PsdModel {
             int outputs = network.head()
                     .map(head -> head.conf().getLayer() instanceof FeedForwardLayer output ? (int) output.getNOut() : 0)
                     .orElse(0);
-            List<String> names = classNames != null ? classNames : IntStream.range(0, outputs).mapToObj(Integer::toString).toList();
+            List<String> names = classNames != null
+                    ? classNames
+                    : IntStream.range(0, outputs).mapToObj(Integer::toString).toList();
             if (names.size() != outputs) {
-                throw new IllegalArgumentException("The network has %d classes, but %d names were given.".formatted(outputs, names.size()));
+                throw new IllegalArgumentException(
+                        "The network has %d classes, but %d names were given.".formatted(outputs, names.size()));
             }
             boolean graph = network.model() instanceof ComputationGraph;
-            Manifest manifest = new Manifest(Manifest.FORMAT_VERSION, graph, preprocessing, names, columns, usualRange, new LinkedHashMap<>(provenance));
+            Manifest manifest = new Manifest(
+                    Manifest.FORMAT_VERSION,
+                    graph,
+                    preprocessing,
+                    names,
+                    columns,
+                    usualRange,
+                    new LinkedHashMap<>(provenance));
             return new PsdModel(copy(network.model()), manifest);
         }
     }

@@ -1,11 +1,11 @@
 package org.psd4j.model;
 
 import java.util.function.BiFunction;
-import org.psd4j.solver.internal.Cholesky;
-import org.psd4j.internal.kernel.Matrix;
 import org.jspecify.annotations.Nullable;
+import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.internal.kernel.Workers;
+import org.psd4j.solver.internal.Cholesky;
 
 /**
  * The samples as a classifier's coefficients see them: rows of centred features X in the primal, and rows of the Gram
@@ -24,7 +24,11 @@ record Space(Matrix rows, boolean dual, double @Nullable [] covariance, double v
     /** The given samples, as a classifier fitted to the {@code training} samples sees them. */
     Space select(int[] samples, int[] training) {
         // The Gram matrix is symmetric, so its columns can be picked as rows.
-        return new Space(dual ? rows.select(training).transposed().select(samples) : rows.select(samples), dual, covariance, variance);
+        return new Space(
+                dual ? rows.select(training).transposed().select(samples) : rows.select(samples),
+                dual,
+                covariance,
+                variance);
     }
 
     double[] scores(double[] coefficients, double[] intercept) {
@@ -39,7 +43,8 @@ record Space(Matrix rows, boolean dual, double @Nullable [] covariance, double v
         return (gradient, at) -> {
             int classes = at.intercept().length;
             Matrix slopes = rows.kernels().matrix(gradient, rows.rows(), classes);
-            double[] coefficients = Point.sum(dual ? gradient : slopes.weightedSums(rows).toDoubles(), regularization, at.coefficients());
+            double[] coefficients = Point.sum(
+                    dual ? gradient : slopes.weightedSums(rows).toDoubles(), regularization, at.coefficients());
             if (hessian != null) {
                 solve(hessian, coefficients, classes);
             }

@@ -1,9 +1,9 @@
 package org.psd4j.model;
 
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import java.util.stream.IntStream;
 
 /** Each sample's class. */
 record Targets(int[] labels, int classes) {
@@ -13,9 +13,12 @@ record Targets(int[] labels, int classes) {
         int[] labels = new int[rows.length];
         for (int sample = 0; sample < rows.length; sample++) {
             double[] row = rows[sample];
-            int[] marked = IntStream.range(0, row.length).filter(column -> row[column] != 0).toArray();
+            int[] marked = IntStream.range(0, row.length)
+                    .filter(column -> row[column] != 0)
+                    .toArray();
             if (marked.length != 1 || row[marked[0]] != 1) {
-                throw new IllegalArgumentException("Labels must be one-hot, but row %d is %s.".formatted(sample, Arrays.toString(row)));
+                throw new IllegalArgumentException(
+                        "Labels must be one-hot, but row %d is %s.".formatted(sample, Arrays.toString(row)));
             }
             labels[sample] = marked[0];
         }

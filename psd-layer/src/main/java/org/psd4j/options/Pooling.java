@@ -1,7 +1,7 @@
 package org.psd4j.options;
 
-import java.util.Objects;
 import java.io.Serializable;
+import java.util.Objects;
 
 /**
  * Spatial pooling, such as {@code Pooling.average(12).stride(4)}. Only windows that fit wholly inside the maps count,
@@ -19,8 +19,9 @@ public record Pooling(Kind kind, int height, int width, int verticalStride, int 
     public Pooling {
         Objects.requireNonNull(kind, "kind");
         if (Math.min(Math.min(height, width), Math.min(verticalStride, horizontalStride)) < 1) {
-            throw new IllegalArgumentException("Pooling sizes and strides must be at least 1, but got %dx%d at stride %dx%d."
-                    .formatted(height, width, verticalStride, horizontalStride));
+            throw new IllegalArgumentException(
+                    "Pooling sizes and strides must be at least 1, but got %dx%d at stride %dx%d."
+                            .formatted(height, width, verticalStride, horizontalStride));
         }
     }
 

@@ -1,7 +1,7 @@
 package org.psd4j.solver;
 
-import org.psd4j.solver.internal.InnerLoop;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.solver.internal.InnerLoop;
 
 /** A solver's core, bound to a dictionary. Its arguments have been checked. */
 interface Algorithm {

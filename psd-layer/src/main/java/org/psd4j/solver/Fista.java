@@ -1,9 +1,9 @@
 package org.psd4j.solver;
 
+import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.solver.internal.DenseMap;
 import org.psd4j.solver.internal.InnerLoop;
 import org.psd4j.solver.internal.LinearMap;
-import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.solver.internal.Stopping;
 
 /** Pretraining's inner loop with α = 0, started from empty codes. */

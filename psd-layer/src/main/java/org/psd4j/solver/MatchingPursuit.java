@@ -14,7 +14,8 @@ record MatchingPursuit(int atoms) implements GramProblem.Method {
             double floor = problem.threshold() + problem.slack();
             // Dividing by an atom's length keeps long atoms from winning for their length alone.
             double[] alignment = Vectors.generate(
-                    code.length, atom -> Math.abs(residual[atom]) > floor ? residual[atom] / Math.sqrt(gram[atom][atom]) : 0);
+                    code.length,
+                    atom -> Math.abs(residual[atom]) > floor ? residual[atom] / Math.sqrt(gram[atom][atom]) : 0);
             int entering = active.strongestOutside(alignment, 0);
             if (entering >= 0 && active.size() == problem.maxIterations()) {
                 return false;

@@ -3,15 +3,15 @@ package org.psd4j.solver;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.solver.internal.InnerLoop;
+import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.kernel.Kernels;
+import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.solver.internal.InnerLoop;
+import org.psd4j.solver.internal.Stopping;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.psd4j.internal.kernel.Matrix;
-import org.nd4j.linalg.api.memory.MemoryWorkspace;
-import org.nd4j.linalg.factory.Nd4j;
-import org.psd4j.solver.internal.Stopping;
 
 /**
  * A way to find sparse codes. Solvers are immutable, work on whole batches on the library's threads, and never change
@@ -39,7 +39,8 @@ public final class SparseSolver {
 
     /** Cyclic coordinate descent. Quick on sparse codes, and slow when atoms are nearly parallel. */
     public static SparseSolver coordinateDescent() {
-        return new SparseSolver("coordinate descent", new Stopping(1e-6, 20_000), GramAlgorithm.of(CoordinateDescent::solve));
+        return new SparseSolver(
+                "coordinate descent", new Stopping(1e-6, 20_000), GramAlgorithm.of(CoordinateDescent::solve));
     }
 
     /** FISTA, on the matrix kernels. Its cost does not grow with the non-zeros, and it needs no Gram matrix. */
@@ -55,7 +56,8 @@ public final class SparseSolver {
         if (atoms < 1) {
             throw new IllegalArgumentException("Matching pursuit needs at least 1 atom, but got " + atoms + ".");
         }
-        return new SparseSolver("matching pursuit", new Stopping(1e-6, atoms), GramAlgorithm.of(new MatchingPursuit(atoms)));
+        return new SparseSolver(
+                "matching pursuit", new Stopping(1e-6, atoms), GramAlgorithm.of(new MatchingPursuit(atoms)));
     }
 
     /** Returns this solver with another tolerance, relative to each signal's correlations with the atoms. */
@@ -75,7 +77,8 @@ public final class SparseSolver {
                     "A dictionary must be [inputs, atoms], but got " + Arrays.toString(dictionary.shape()) + ".");
         }
         try (MemoryWorkspace ignored = Nd4j.getMemoryManager().scopeOutOfWorkspaces()) {
-            Matrix atoms = Kernels.forType(dictionary.dataType()).samples(dictionary).transposed();
+            Matrix atoms =
+                    Kernels.forType(dictionary.dataType()).samples(dictionary).transposed();
             requireFinite(atoms, "dictionary's column", 0);
             return new Prepared(name, atoms, algorithm.apply(atoms, stopping));
         }
@@ -113,8 +116,9 @@ public final class SparseSolver {
         /** Codes the rows of {@code signals}, which is samples × inputs. */
         public Solution solve(INDArray signals, double lambda) {
             if (signals.rank() != 2 || signals.isEmpty() || signals.size(1) != atoms.columns()) {
-                throw new IllegalArgumentException("A dictionary of [%d, %d] needs signals of [samples, %1$d], but got %s."
-                        .formatted(atoms.columns(), atoms.rows(), Arrays.toString(signals.shape())));
+                throw new IllegalArgumentException(
+                        "A dictionary of [%d, %d] needs signals of [samples, %1$d], but got %s."
+                                .formatted(atoms.columns(), atoms.rows(), Arrays.toString(signals.shape())));
             }
             if (!(lambda >= 0 && Double.isFinite(lambda))) {
                 throw new IllegalArgumentException("lambda must be finite and at least 0, but got " + lambda + ".");

@@ -1,40 +1,41 @@
 package org.psd4j.model;
 
-import static org.psd4j.testing.Fixtures.gaussian;
-import static org.psd4j.testing.Fixtures.oneHot;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.psd4j.testing.Fixtures.assertClose;
 import static org.psd4j.testing.Fixtures.batches;
+import static org.psd4j.testing.Fixtures.gaussian;
 import static org.psd4j.testing.Fixtures.network;
+import static org.psd4j.testing.Fixtures.oneHot;
 import static org.psd4j.testing.Fixtures.roughened;
 import static org.psd4j.testing.Fixtures.values;
-import static org.psd4j.testing.Fixtures.assertClose;
-import org.psd4j.internal.io.AtomicFile;
+
 import java.io.ByteArrayInputStream;
-import org.psd4j.ConvPsdLayer;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.nd4j.linalg.api.buffer.DataType;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
-import java.util.concurrent.Future;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import java.io.IOException;
-import org.deeplearning4j.nn.conf.inputs.InputType;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.deeplearning4j.util.ModelSerializer;
-import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
-import org.nd4j.linalg.indexing.NDArrayIndex;
-import org.nd4j.linalg.factory.Nd4j;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.nio.file.Path;
-import org.psd4j.options.Rectifier;
-import org.junit.jupiter.api.io.TempDir;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.deeplearning4j.nn.conf.inputs.InputType;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.deeplearning4j.util.ModelSerializer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.nd4j.linalg.ops.transforms.Transforms;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.psd4j.ConvPsdLayer;
+import org.psd4j.internal.io.AtomicFile;
+import org.psd4j.options.Rectifier;
 
 class PsdModelTest {
     private static final InputType IMAGES = InputType.convolutional(6, 6, 1);
@@ -45,9 +46,16 @@ class PsdModelTest {
 
     private PsdModel model() {
         Preprocessing preprocessing = Preprocessing.fit(Normalization.GLOBAL, batches(raw, 5));
-        MultiLayerNetwork features = roughened(network(IMAGES, new ConvPsdLayer.Builder(3, 3).nOut(4).rectifier(Rectifier.ABS).build()));
-        LinearClassifier.Fit fit = LinearClassifier.logistic().regularization(1e-3).fit(features.output(preprocessing.apply(raw)).reshape(12, -1), oneHot(DataType.FLOAT, 12, 2));
-        return PsdModel.builder(fit.appendTo(features, IMAGES), preprocessing).classNames(List.of("naïve", "\"b\"")).provenance("data", "noise").build();
+        MultiLayerNetwork features = roughened(network(
+                IMAGES,
+                new ConvPsdLayer.Builder(3, 3).nOut(4).rectifier(Rectifier.ABS).build()));
+        LinearClassifier.Fit fit = LinearClassifier.logistic()
+                .regularization(1e-3)
+                .fit(features.output(preprocessing.apply(raw)).reshape(12, -1), oneHot(DataType.FLOAT, 12, 2));
+        return PsdModel.builder(fit.appendTo(features, IMAGES), preprocessing)
+                .classNames(List.of("naïve", "\"b\""))
+                .provenance("data", "noise")
+                .build();
     }
 
     @Test
@@ -60,27 +68,39 @@ class PsdModelTest {
         assertThat(loaded.predict(raw.reshape(12, 36))).startsWith("naïve", "\"b\"", "naïve", "\"b\"");
         assertThat(loaded.provenance()).containsEntry("data", "noise").containsEntry("seed", "7");
         assertThat(loaded.scoresAreProbabilities()).isTrue();
-        assertClose(ModelSerializer.restoreMultiLayerNetwork(file.toFile()).output(model.preprocessing().apply(raw)), model.scores(raw), 0);
+        assertClose(
+                ModelSerializer.restoreMultiLayerNetwork(file.toFile())
+                        .output(model.preprocessing().apply(raw)),
+                model.scores(raw),
+                0);
     }
 
     @Test
     void aGraphIsAModelToo() throws IOException {
         PsdModel list = model();
-        PsdModel.builder(((MultiLayerNetwork) list.network()).toComputationGraph(), list.preprocessing()).build().save(folder.resolve("graph.zip"));
+        PsdModel.builder(((MultiLayerNetwork) list.network()).toComputationGraph(), list.preprocessing())
+                .build()
+                .save(folder.resolve("graph.zip"));
         assertClose(PsdModel.load(folder.resolve("graph.zip")).features(raw), list.features(raw), 0);
     }
 
     @Test
     void exactFeaturesPassThroughTheRestOfTheStage() {
         PsdModel model = model();
-        assertClose(model.features(raw, Inference.EXACT), Transforms.abs(model.codes(raw, Inference.EXACT)).reshape(12, -1), 0);
+        assertClose(
+                model.features(raw, Inference.EXACT),
+                Transforms.abs(model.codes(raw, Inference.EXACT)).reshape(12, -1),
+                0);
     }
 
     @Test
     void manyThreadsGetTheSameAnswers() throws Exception {
         PsdModel model = model();
         ExecutorService pool = Executors.newFixedThreadPool(6);
-        List<Future<double[]>> answers = IntStream.range(0, 120).mapToObj(call -> pool.submit(() -> values(model.scores(raw.get(NDArrayIndex.interval(call % 12, call % 12 + 1)))))).toList();
+        List<Future<double[]>> answers = IntStream.range(0, 120)
+                .mapToObj(call -> pool.submit(() ->
+                        values(model.scores(raw.get(NDArrayIndex.interval(call % 12, call % 12 + 1))))))
+                .toList();
         pool.shutdown();
         for (int call = 0; call < answers.size(); call++) {
             assertClose(answers.get(call).get(), values(model.scores(raw).getRow(call % 12)), 1e-5);
@@ -93,7 +113,8 @@ class PsdModelTest {
         model().save(file);
         byte[] whole = Files.readAllBytes(file);
         for (int length : new int[] {0, 10, whole.length / 2, whole.length - 5}) {
-            assertThatThrownBy(() -> PsdModel.load(new ByteArrayInputStream(whole, 0, length))).hasMessageContaining("truncated");
+            assertThatThrownBy(() -> PsdModel.load(new ByteArrayInputStream(whole, 0, length)))
+                    .hasMessageContaining("truncated");
         }
         try (FileSystem zip = FileSystems.newFileSystem(file)) {
             Files.writeString(zip.getPath("psd4j.json"), "{\"formatVersion\": 99}");
@@ -116,7 +137,13 @@ class PsdModelTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"NONE,1,5,7", "CENTER,-1,-2,0", "GLOBAL,-1.6124515,-0.1240347,0.6201737", "COLUMN,-1,-1,0", "SAMPLE,-1.3363062,0.2672612,1.069045"})
+    @CsvSource({
+        "NONE,1,5,7",
+        "CENTER,-1,-2,0",
+        "GLOBAL,-1.6124515,-0.1240347,0.6201737",
+        "COLUMN,-1,-1,0",
+        "SAMPLE,-1.3363062,0.2672612,1.069045"
+    })
     void normalisationsMatchTheirDefinitionsAndInvert(Normalization kind, double first, double second, double third) {
         INDArray rows = Nd4j.createFromArray(new float[][] {{1, 5, 7}, {3, 9, 7}});
         Preprocessing preprocessing = Preprocessing.fit(kind, batches(rows, 1));

@@ -1,24 +1,25 @@
 package org.psd4j.solver;
 
-import static org.psd4j.testing.Fixtures.gaussian;
-import static org.psd4j.testing.Fixtures.unitColumns;
-import static org.psd4j.testing.Fixtures.mixtures;
-import static org.psd4j.testing.Fixtures.onThreads;
-import static org.psd4j.testing.Fixtures.values;
-import static org.psd4j.testing.Fixtures.assertClose;
-import static org.psd4j.testing.Fixtures.assertOptimal;
-import java.util.Arrays;
-import org.nd4j.linalg.api.buffer.DataType;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.nd4j.linalg.factory.Nd4j;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.psd4j.testing.Fixtures.assertClose;
+import static org.psd4j.testing.Fixtures.assertOptimal;
+import static org.psd4j.testing.Fixtures.gaussian;
+import static org.psd4j.testing.Fixtures.mixtures;
+import static org.psd4j.testing.Fixtures.onThreads;
+import static org.psd4j.testing.Fixtures.unitColumns;
+import static org.psd4j.testing.Fixtures.values;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
 
 /** One contract for the ℓ₁ solvers, judged by the optimality conditions. */
 class SparseSolverTest {
@@ -43,7 +44,11 @@ class SparseSolverTest {
     void duplicateOppositeDependentAndZeroAtomsDoNoHarm(SparseSolver solver) {
         INDArray atoms = unitColumns(DataType.DOUBLE, 1, 6, 5);
         INDArray sum = atoms.getColumns(0).add(atoms.getColumns(1)).muli(0.7);
-        assertSolves(solver, Nd4j.hstack(atoms, atoms, atoms.neg(), sum, sum.mul(0)), gaussian(DataType.DOUBLE, 2, 50, 6), 0.2);
+        assertSolves(
+                solver,
+                Nd4j.hstack(atoms, atoms, atoms.neg(), sum, sum.mul(0)),
+                gaussian(DataType.DOUBLE, 2, 50, 6),
+                0.2);
     }
 
     @ParameterizedTest
@@ -57,21 +62,27 @@ class SparseSolverTest {
     @ParameterizedTest
     @MethodSource("solvers")
     void anOrthonormalDictionaryShrinksByHalfLambda(SparseSolver solver) {
-        INDArray codes = solver.prepare(Nd4j.eye(3)).solve(Nd4j.createFromArray(new float[][] {{3, -0.4f, -2}}), 1).codes();
+        INDArray codes = solver.prepare(Nd4j.eye(3))
+                .solve(Nd4j.createFromArray(new float[][] {{3, -0.4f, -2}}), 1)
+                .codes();
         assertClose(values(codes), new double[] {2.5, 0, -1.5}, 1e-5);
     }
 
     @ParameterizedTest
     @MethodSource("solvers")
     void stoppingAtTheCapIsReported(SparseSolver solver) {
-        Solution solution = solver.maxIterations(1).prepare(unitColumns(DataType.FLOAT, 1, 10, 20)).solve(gaussian(2, 5, 10), 0.1);
+        Solution solution = solver.maxIterations(1)
+                .prepare(unitColumns(DataType.FLOAT, 1, 10, 20))
+                .solve(gaussian(2, 5, 10), 0.1);
         assertThat(solution.unconverged()).isEqualTo(5);
     }
 
     @ParameterizedTest
     @MethodSource("solvers")
     void theThreadCountChangesNoBit(SparseSolver solver) {
-        Supplier<double[]> codes = () -> values(solver.prepare(unitColumns(DataType.FLOAT, 1, 20, 70)).solve(gaussian(2, 300, 20), 1).codes());
+        Supplier<double[]> codes = () -> values(solver.prepare(unitColumns(DataType.FLOAT, 1, 20, 70))
+                .solve(gaussian(2, 300, 20), 1)
+                .codes());
         assertThat(onThreads(1, codes)).isEqualTo(onThreads(3, codes));
     }
 
@@ -79,7 +90,10 @@ class SparseSolverTest {
     void matchingPursuitRecoversPlantedMixturesExactly() {
         INDArray dictionary = unitColumns(DataType.DOUBLE, 1, 80, 100);
         INDArray signals = mixtures(dictionary, 30, 3, 2);
-        INDArray codes = SparseSolver.matchingPursuit(3).prepare(dictionary).solve(signals, 0).codes();
+        INDArray codes = SparseSolver.matchingPursuit(3)
+                .prepare(dictionary)
+                .solve(signals, 0)
+                .codes();
         assertClose(codes.mmul(dictionary.transpose()), signals, 1e-10);
         assertThat(Arrays.stream(values(codes)).filter(value -> value != 0)).hasSize(90);
     }
@@ -89,7 +103,8 @@ class SparseSolverTest {
         SparseSolver.Prepared prepared = SparseSolver.fista().prepare(Nd4j.eye(3));
         assertThatThrownBy(() -> prepared.solve(Nd4j.zeros(2, 4), 1)).hasMessageContainingAll("[3, 3]", "[2, 4]");
         assertThatThrownBy(() -> prepared.solve(Nd4j.zeros(2, 3), -1)).hasMessageContaining("-1.0");
-        assertThatThrownBy(() -> prepared.solve(Nd4j.zeros(2, 3).putScalar(1, 0, Float.NaN), 1)).hasMessageContaining("row 1");
+        assertThatThrownBy(() -> prepared.solve(Nd4j.zeros(2, 3).putScalar(1, 0, Float.NaN), 1))
+                .hasMessageContaining("row 1");
     }
 
     private static void assertSolves(SparseSolver solver, INDArray dictionary, INDArray signals, double lambda) {

@@ -1,31 +1,32 @@
 package org.psd4j.testing;
 
-import org.nd4j.linalg.activations.Activation;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
 import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import org.deeplearning4j.datasets.iterator.ExistingDataSetIterator;
+import org.deeplearning4j.nn.api.Model;
+import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
+import org.deeplearning4j.nn.conf.inputs.InputType;
+import org.deeplearning4j.nn.conf.layers.Layer;
+import org.deeplearning4j.nn.conf.layers.OutputLayer;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.nd4j.linalg.activations.Activation;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
-import org.nd4j.linalg.api.buffer.DataType;
-import java.util.stream.DoubleStream;
-import org.deeplearning4j.datasets.iterator.ExistingDataSetIterator;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import org.deeplearning4j.nn.conf.inputs.InputType;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.deeplearning4j.nn.api.Model;
-import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
-import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.nd4j.linalg.factory.Nd4j;
-import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
-import org.deeplearning4j.nn.conf.layers.OutputLayer;
+import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.psd4j.PretrainResult;
 import org.psd4j.PsdKernels;
 import org.psd4j.PsdLayer;
 import org.psd4j.PsdPretrainer;
-import java.util.Random;
-import java.util.function.Supplier;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
-import org.deeplearning4j.nn.conf.layers.Layer;
 
 /** Seeded data and small networks for tests. */
 public final class Fixtures {
@@ -34,7 +35,11 @@ public final class Fixtures {
     public static INDArray gaussian(DataType type, long seed, long... shape) {
         Random random = new Random(seed);
         long length = Arrays.stream(shape).reduce(1, Math::multiplyExact);
-        return Nd4j.createFromArray(DoubleStream.generate(random::nextGaussian).limit(length).toArray()).castTo(type).reshape(shape);
+        return Nd4j.createFromArray(DoubleStream.generate(random::nextGaussian)
+                        .limit(length)
+                        .toArray())
+                .castTo(type)
+                .reshape(shape);
     }
 
     public static INDArray gaussian(long seed, long... shape) {
@@ -51,9 +56,15 @@ public final class Fixtures {
         Random random = new Random(seed);
         double[][] codes = new double[samples][dictionary.columns()];
         for (double[] code : codes) {
-            random.ints(0, code.length).distinct().limit(active).forEach(atom -> code[atom] = (random.nextBoolean() ? 1 : -1) * (0.5 + random.nextDouble()));
+            random.ints(0, code.length)
+                    .distinct()
+                    .limit(active)
+                    .forEach(atom -> code[atom] = (random.nextBoolean() ? 1 : -1) * (0.5 + random.nextDouble()));
         }
-        return Nd4j.createFromArray(codes).castTo(dictionary.dataType()).mmul(dictionary.transpose()).dup('c');
+        return Nd4j.createFromArray(codes)
+                .castTo(dictionary.dataType())
+                .mmul(dictionary.transpose())
+                .dup('c');
     }
 
     /** Mixtures of 3 of 20 atoms in 12 dimensions. */
@@ -69,7 +80,10 @@ public final class Fixtures {
 
     public static List<DataSet> split(INDArray features, int batchSize) {
         return IntStream.iterate(0, from -> from < features.size(0), from -> from + batchSize)
-                .mapToObj(from -> new DataSet(features.get(NDArrayIndex.interval(from, Math.min(features.size(0), from + batchSize))).dup(), null))
+                .mapToObj(from -> new DataSet(
+                        features.get(NDArrayIndex.interval(from, Math.min(features.size(0), from + batchSize)))
+                                .dup(),
+                        null))
                 .toList();
     }
 
@@ -86,7 +100,8 @@ public final class Fixtures {
     }
 
     public static MultiLayerNetwork network(NeuralNetConfiguration.Builder defaults, InputType input, Layer... layers) {
-        MultiLayerNetwork network = new MultiLayerNetwork(defaults.list(layers).setInputType(input).build());
+        MultiLayerNetwork network =
+                new MultiLayerNetwork(defaults.list(layers).setInputType(input).build());
         network.init();
         return network;
     }
@@ -96,7 +111,10 @@ public final class Fixtures {
     }
 
     public static OutputLayer softmax(int classes) {
-        return new OutputLayer.Builder().nOut(classes).activation(Activation.SOFTMAX).build();
+        return new OutputLayer.Builder()
+                .nOut(classes)
+                .activation(Activation.SOFTMAX)
+                .build();
     }
 
     public static PretrainResult pretrain(Model network, INDArray features, int epochs) {
@@ -107,7 +125,8 @@ public final class Fixtures {
     public static MultiLayerNetwork roughened(MultiLayerNetwork network) {
         network.paramTable().forEach((key, values) -> {
             if (key.matches(".*_(W|b|gain)")) {
-                values.assign(gaussian(values.dataType(), key.hashCode(), values.shape()).muli(0.5));
+                values.assign(gaussian(values.dataType(), key.hashCode(), values.shape())
+                        .muli(0.5));
             }
         });
         return network;
@@ -149,14 +168,27 @@ public final class Fixtures {
     }
 
     /** The subgradient conditions of ‖y − Bz‖² + λ‖z‖₁ + α‖z − F‖². */
-    public static void assertOptimal(INDArray dictionary, INDArray signals, INDArray codes, double lambda, double alpha, INDArray prediction, double tolerance) {
+    public static void assertOptimal(
+            INDArray dictionary,
+            INDArray signals,
+            INDArray codes,
+            double lambda,
+            double alpha,
+            INDArray prediction,
+            double tolerance) {
         INDArray b = dictionary.castTo(DataType.DOUBLE);
         INDArray z = codes.castTo(DataType.DOUBLE);
-        INDArray slope = z.mmul(b.transpose()).sub(signals.castTo(DataType.DOUBLE)).mmul(b).add(z.sub(prediction.castTo(DataType.DOUBLE)).mul(alpha)).mul(2);
+        INDArray slope = z.mmul(b.transpose())
+                .sub(signals.castTo(DataType.DOUBLE))
+                .mmul(b)
+                .add(z.sub(prediction.castTo(DataType.DOUBLE)).mul(alpha))
+                .mul(2);
         double[] slopes = values(slope);
         double[] code = values(z);
         double worst = IntStream.range(0, code.length)
-                .mapToDouble(i -> code[i] == 0 ? Math.abs(slopes[i]) - lambda : Math.abs(slopes[i] + lambda * Math.signum(code[i])))
+                .mapToDouble(i -> code[i] == 0
+                        ? Math.abs(slopes[i]) - lambda
+                        : Math.abs(slopes[i] + lambda * Math.signum(code[i])))
                 .max()
                 .orElseThrow();
         assertThat(worst).isLessThan(tolerance);

@@ -31,9 +31,10 @@ public record ContrastNormalization(int size) implements Transform {
         GaussianBlur blur = new GaussianBlur(size, grid);
         Contrast contrast = measure(maps, grid, blur);
         double[] spread = blur.adjoint(varianceGradient(contrast, gradient.rowDots(contrast.centred()), grid.cells()));
-        Matrix centredGradient =
-                gradient.scaleRows(contrast.inverseDivisor()).plus(2.0 / maps.columns(), contrast.centred().scaleRows(spread));
-        return centredGradient.shiftRows(Vectors.map(blur.adjoint(centredGradient.rowSums()), sum -> -sum / maps.columns()));
+        Matrix centredGradient = gradient.scaleRows(contrast.inverseDivisor())
+                .plus(2.0 / maps.columns(), contrast.centred().scaleRows(spread));
+        return centredGradient.shiftRows(
+                Vectors.map(blur.adjoint(centredGradient.rowSums()), sum -> -sum / maps.columns()));
     }
 
     /** The maps less their local mean; then each position's deviation, and each image's floor under it. */

@@ -1,9 +1,9 @@
 package org.psd4j.internal.coding;
 
-import org.psd4j.solver.internal.LinearMap;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Rows;
 import org.psd4j.internal.kernel.Window;
+import org.psd4j.solver.internal.LinearMap;
 
 /** A dictionary whose atoms are placed at every position of a window, and add up to a whole image. */
 public final class ConvolutionalMap implements LinearMap {

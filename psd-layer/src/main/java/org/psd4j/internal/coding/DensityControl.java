@@ -1,8 +1,8 @@
 package org.psd4j.internal.coding;
 
 import java.util.Arrays;
-import org.psd4j.options.Encoder;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.options.Encoder;
 
 /** Steers λ until a target share of the optimal codes is non-zero. It works on inputs of unit scale. */
 public record DensityControl(double target) {
@@ -18,7 +18,11 @@ public record DensityControl(double target) {
 
     /** The λ that would meet the target if the atoms were orthogonal. */
     double initialLambda(Matrix correlations) {
-        double[] sorted = Arrays.stream(correlations.toDoubles()).map(Math::abs).filter(value -> value > 0).sorted().toArray();
+        double[] sorted = Arrays.stream(correlations.toDoubles())
+                .map(Math::abs)
+                .filter(value -> value > 0)
+                .sorted()
+                .toArray();
         return sorted.length == 0 ? 1 : 2 * sorted[(int) ((1 - target) * (sorted.length - 1))];
     }
 

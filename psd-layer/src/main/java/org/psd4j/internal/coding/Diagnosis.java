@@ -13,7 +13,8 @@ public final class Diagnosis {
     /** Says what is wrong with the batches behind these statistics, and the likely cause. */
     public static Optional<String> of(Statistics statistics, double lambda) {
         if (statistics.informativeRows() == 0) {
-            return Optional.of("every sample is zero, so there is nothing to learn. Check the data and the layers below.");
+            return Optional.of(
+                    "every sample is zero, so there is nothing to learn. Check the data and the layers below.");
         }
         if (statistics.density() == 0) {
             return Optional.of(String.format(

@@ -1,11 +1,11 @@
 package org.psd4j.internal.coding;
 
+import java.util.function.Supplier;
 import org.psd4j.internal.kernel.Elementwise;
-import org.psd4j.options.Encoder;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Predictor;
 import org.psd4j.internal.kernel.Rows;
-import java.util.function.Supplier;
+import org.psd4j.options.Encoder;
 
 /** The predictor of equation 3, with its derivative. */
 public final class FilterBank {

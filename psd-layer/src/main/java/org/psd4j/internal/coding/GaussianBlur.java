@@ -36,7 +36,8 @@ final class GaussianBlur {
 
     private double[] coverage(int length) {
         int radius = taps.length / 2;
-        return Vectors.generate(length, at -> Vectors.sum(taps, Math.max(0, radius - at), Math.min(taps.length, radius + length - at)));
+        return Vectors.generate(
+                length, at -> Vectors.sum(taps, Math.max(0, radius - at), Math.min(taps.length, radius + length - at)));
     }
 
     private double[] rescaled(double[] images) {

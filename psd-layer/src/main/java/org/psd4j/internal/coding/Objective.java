@@ -1,16 +1,16 @@
 package org.psd4j.internal.coding;
 
-import org.psd4j.solver.internal.DenseMap;
 import java.util.function.DoubleSupplier;
+import org.jspecify.annotations.Nullable;
 import org.psd4j.internal.kernel.Elementwise;
+import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Rows;
+import org.psd4j.internal.kernel.Window;
 import org.psd4j.options.Encoder;
+import org.psd4j.solver.internal.DenseMap;
 import org.psd4j.solver.internal.InnerLoop;
 import org.psd4j.solver.internal.LinearMap;
-import org.psd4j.internal.kernel.Matrix;
-import org.jspecify.annotations.Nullable;
-import org.psd4j.internal.kernel.Rows;
 import org.psd4j.solver.internal.Stopping;
-import org.psd4j.internal.kernel.Window;
 
 /**
  * Equation 4, for one kind of layer.
@@ -18,7 +18,12 @@ import org.psd4j.internal.kernel.Window;
  * @param centred whether each sample's mean is removed
  * @param crop for a convolutional dictionary, how it slides over a sample
  */
-public record Objective(Encoder encoder, double alpha, boolean centred, @Nullable Window crop, Stopping stopping) {
+public record Objective(
+        Encoder encoder,
+        double alpha,
+        boolean centred,
+        @Nullable Window crop,
+        Stopping stopping) {
 
     public Objective with(double otherAlpha, Stopping otherStopping) {
         return new Objective(encoder, otherAlpha, centred, crop, otherStopping);
@@ -34,7 +39,8 @@ public record Objective(Encoder encoder, double alpha, boolean centred, @Nullabl
     }
 
     /** Minimises the loss over the codes of these {@link #targets}, from their prediction or, at α = 0, from zero. */
-    public InnerLoop.Result optimalCodes(LinearMap map, DoubleSupplier bound, double lambda, Matrix targets, @Nullable Matrix prediction) {
+    public InnerLoop.Result optimalCodes(
+            LinearMap map, DoubleSupplier bound, double lambda, Matrix targets, @Nullable Matrix prediction) {
         if (prediction != null && Double.isInfinite(alpha)) {
             return new InnerLoop.Result(prediction, 0);
         }
@@ -48,7 +54,8 @@ public record Objective(Encoder encoder, double alpha, boolean centred, @Nullabl
         LinearMap map = map(weights.atoms());
         FilterBank.Trace trace = new FilterBank(weights.predictor(), encoder, centred).trace(map.inputs(targets));
         Matrix prediction = trace.codes();
-        Matrix codes = optimalCodes(map, map::curvatureBound, lambda, targets, prediction).codes();
+        Matrix codes = optimalCodes(map, map::curvatureBound, lambda, targets, prediction)
+                .codes();
         Matrix residual = targets.minus(map.reconstruct(codes));
         Matrix miss = prediction.minus(codes);
         // At α = 0 the predictor does not pull on the codes, but still has to learn them.
@@ -57,7 +64,8 @@ public record Objective(Encoder encoder, double alpha, boolean centred, @Nullabl
                 ? map.correlate(residual).scaled(-2).plus(lambda, codes.map(Elementwise.SIGN))
                 : miss.scaled(2 * weight);
         Rows unexplained = map.inputs(residual);
-        Weights gradient = new Weights(trace.backward(predictionGradient).weights(), unexplained.weightedSums(codes.scaled(-2)));
+        Weights gradient =
+                new Weights(trace.backward(predictionGradient).weights(), unexplained.weightedSums(codes.scaled(-2)));
         Statistics statistics = new Statistics(targets, residual, codes, miss, lambda, weight, trace.saturation());
         return new BatchFit(gradient, statistics, unexplained);
     }

@@ -1,10 +1,10 @@
 package org.psd4j.internal.coding;
 
-import org.psd4j.internal.kernel.Grid;
 import java.util.List;
+import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Matrix;
-import org.psd4j.options.Pooling;
 import org.psd4j.internal.kernel.Regions;
+import org.psd4j.options.Pooling;
 
 /**
  * Spatial pyramid pooling: one row for each image, holding level after level, cell after cell, every channel.
@@ -41,6 +41,8 @@ public record Pyramid(Pooling.Kind kind, List<Integer> levels, boolean unitLevel
     }
 
     private static Matrix pooled(Matrix maps, Regions regions) {
-        return maps.pooled(regions).reshaped(maps.rows() / regions.input().cells(), regions.output().cells() * maps.columns());
+        return maps.pooled(regions)
+                .reshaped(
+                        maps.rows() / regions.input().cells(), regions.output().cells() * maps.columns());
     }
 }

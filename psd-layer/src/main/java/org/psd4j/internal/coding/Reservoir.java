@@ -2,11 +2,11 @@ package org.psd4j.internal.coding;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import org.psd4j.internal.kernel.Kernels;
 import java.util.List;
+import java.util.SplittableRandom;
+import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Rows;
-import java.util.SplittableRandom;
 
 /**
  * A uniform sample of bounded size from a stream of rows, kept as floats. It draws how many rows to skip (Li's

@@ -27,8 +27,11 @@ final class Restarts {
     /** Returns the weights with dead units restarted, as far as this batch has residuals for them. */
     static Weights apply(Weights weights, double scale, BatchFit fit, long[] silence) {
         int units = silence.length;
-        double patience = Math.max(PATIENCE, MISSED_TURNS / Math.max(fit.statistics().density(), 1.0 / units));
-        int[] dead = IntStream.range(0, units).filter(unit -> silence[unit] >= patience).toArray();
+        double patience =
+                Math.max(PATIENCE, MISSED_TURNS / Math.max(fit.statistics().density(), 1.0 / units));
+        int[] dead = IntStream.range(0, units)
+                .filter(unit -> silence[unit] >= patience)
+                .toArray();
         if (dead.length == 0) {
             return weights;
         }
@@ -55,7 +58,9 @@ final class Restarts {
 
     private static Matrix candidates(Rows residual) {
         int count = Math.min(CANDIDATES, residual.rows());
-        return residual.select(IntStream.range(0, count).map(i -> (int) ((long) i * residual.rows() / count)).toArray());
+        return residual.select(IntStream.range(0, count)
+                .map(i -> (int) ((long) i * residual.rows() / count))
+                .toArray());
     }
 
     /** The longest rows, from the worst quarter only. */

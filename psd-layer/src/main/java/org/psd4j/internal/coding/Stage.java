@@ -1,18 +1,18 @@
 package org.psd4j.internal.coding;
 
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.kernel.Elementwise;
 import org.psd4j.internal.kernel.Grid;
-import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Layout;
-import java.util.List;
 import org.psd4j.internal.kernel.Matrix;
-import org.jspecify.annotations.Nullable;
 import org.psd4j.internal.kernel.Predictor;
-import org.psd4j.options.Rectifier;
 import org.psd4j.internal.kernel.Regions;
 import org.psd4j.internal.kernel.Rows;
 import org.psd4j.internal.kernel.Window;
+import org.psd4j.options.Rectifier;
 
 /**
  * A layer's forward pass: predict, rectify, and for images normalise contrast and pool. A batch goes through a chunk at
@@ -36,8 +36,11 @@ public record Stage(
 
     /** Fills {@code result} from {@code input}, both contiguous. */
     public void forward(INDArray input, INDArray result) {
-        kernels().forEachChunk(
-                (int) input.size(0), chunkSize(), (from, to) -> output.write(forward(rows(input, from, to)), result, from));
+        kernels()
+                .forEachChunk(
+                        (int) input.size(0),
+                        chunkSize(),
+                        (from, to) -> output.write(forward(rows(input, from, to)), result, from));
     }
 
     /** Fills {@code inputGradient}, and returns the gradient for the weights, summed over the batch. */
@@ -45,17 +48,27 @@ public record Stage(
         int samples = (int) input.size(0);
         int chunk = chunkSize();
         int group = Math.max(Math.min(chunk, LEAST_ROWS), (samples + GROUPS - 1) / GROUPS);
-        return sum(kernels().mapChunks(samples, group, (start, end) -> sum(kernels().mapChunks(
-                        end - start,
-                        chunk,
-                        (from, to) -> backward(input, outputGradient, inputGradient, start + from, start + to)))));
+        return sum(kernels()
+                .mapChunks(
+                        samples,
+                        group,
+                        (start, end) -> sum(kernels()
+                                .mapChunks(
+                                        end - start,
+                                        chunk,
+                                        (from, to) -> backward(
+                                                input, outputGradient, inputGradient, start + from, start + to)))));
     }
 
     /** Fills {@code result} from codes that came from somewhere other than the predictor. */
     public void finish(INDArray codes, INDArray result) {
         Layout layout = new Layout(bank.units(), grid(), output.channelsFirst());
-        kernels().forEachChunk(
-                (int) codes.size(0), chunkSize(), (from, to) -> output.write(finish(rectified(layout.read(kernels(), codes, from, to))), result, from));
+        kernels()
+                .forEachChunk(
+                        (int) codes.size(0),
+                        chunkSize(),
+                        (from, to) ->
+                                output.write(finish(rectified(layout.read(kernels(), codes, from, to))), result, from));
     }
 
     private Matrix forward(Rows rows) {
@@ -73,7 +86,8 @@ public record Stage(
         return pooling == null ? normalized(rectified) : normalized(rectified).pooled(pooling);
     }
 
-    private PredictorWeights backward(INDArray input, INDArray outputGradient, INDArray inputGradient, int from, int to) {
+    private PredictorWeights backward(
+            INDArray input, INDArray outputGradient, INDArray inputGradient, int from, int to) {
         FilterBank.Trace trace = bank.trace(rows(input, from, to));
         Matrix gradient = output.read(kernels(), outputGradient, from, to);
         if (pooling != null || normalization != null) {
@@ -134,6 +148,9 @@ public record Stage(
     }
 
     private static PredictorWeights sum(List<PredictorWeights> parts) {
-        return parts.stream().reduce((total, part) -> total.plus(1, part)).orElseThrow().detached();
+        return parts.stream()
+                .reduce((total, part) -> total.plus(1, part))
+                .orElseThrow()
+                .detached();
     }
 }

@@ -1,10 +1,10 @@
 package org.psd4j.internal.coding;
 
-import java.util.Arrays;
-import org.psd4j.internal.kernel.Elementwise;
-import java.util.stream.IntStream;
-import org.psd4j.internal.kernel.Matrix;
 import java.io.Serializable;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import org.psd4j.internal.kernel.Elementwise;
+import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Vectors;
 
 /** Sums over one or more batches, from which every reported figure follows. Means are per code vector. */
@@ -12,7 +12,7 @@ public final class Statistics implements Serializable {
     private static final long serialVersionUID = 1;
 
     private double[] inputSums;
- private double[] activeCounts;
+    private double[] activeCounts;
     private long samples;
     private long codeRows;
     private long informativeRows;
@@ -29,17 +29,24 @@ public final class Statistics implements Serializable {
     private int restarts;
 
     /** For JSON, whose keys are the names of the fields. */
- Statistics() {
- this(0, 0);
- }
+    Statistics() {
+        this(0, 0);
+    }
 
-/** Starts with no batches. */
+    /** Starts with no batches. */
     public Statistics(int inputs, int units) {
         inputSums = new double[inputs];
         activeCounts = new double[units];
     }
 
-    Statistics(Matrix targets, Matrix residual, Matrix codes, Matrix miss, double lambda, double weight, double saturation) {
+    Statistics(
+            Matrix targets,
+            Matrix residual,
+            Matrix codes,
+            Matrix miss,
+            double lambda,
+            double weight,
+            double saturation) {
         double[] lengths = targets.rowDots(targets);
         Matrix magnitudes = codes.map(Elementwise.ABS);
         inputSums = targets.columnSums().toDoubles();
@@ -162,7 +169,8 @@ public final class Statistics implements Serializable {
     }
 
     public int deadUnits() {
-        return (int) IntStream.range(0, units()).filter(unit -> !wasActive(unit)).count();
+        return (int)
+                IntStream.range(0, units()).filter(unit -> !wasActive(unit)).count();
     }
 
     public int restarts() {

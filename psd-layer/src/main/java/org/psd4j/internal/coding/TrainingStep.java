@@ -1,8 +1,8 @@
 package org.psd4j.internal.coding;
 
 import java.util.Locale;
-import org.psd4j.internal.kernel.Matrix;
 import org.jspecify.annotations.Nullable;
+import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Vectors;
 
 /**
@@ -12,7 +12,8 @@ import org.psd4j.internal.kernel.Vectors;
  *
  * @param densityControl absent when λ is fixed
  */
-public record TrainingStep(Objective objective, @Nullable DensityControl densityControl, UpdateRule rule, boolean learnsDictionary) {
+public record TrainingStep(
+        Objective objective, @Nullable DensityControl densityControl, UpdateRule rule, boolean learnsDictionary) {
 
     /** On inputs of unit scale, no useful step has a mean square anywhere near this. */
     private static final double DIVERGED = 1e8;
@@ -30,7 +31,9 @@ public record TrainingStep(Objective objective, @Nullable DensityControl density
         Parameters current = before.calibrated() ? before : calibrate(before, targets);
         if (!current.calibrated()) {
             state.countStep();
-            return new Outcome(before, objective.fit(before.weights(), before.lambda(), targets).statistics());
+            return new Outcome(
+                    before,
+                    objective.fit(before.weights(), before.lambda(), targets).statistics());
         }
         double scale = current.scale();
         Weights unitWeights = current.weights().rescaled(1 / scale);
@@ -39,7 +42,8 @@ public record TrainingStep(Objective objective, @Nullable DensityControl density
         if (!Double.isFinite(statistics.loss())) {
             throw new ArithmeticException("the loss is " + statistics.loss());
         }
-        Weights update = rule.update(unitWeights, fit.gradient().scaled(1.0 / statistics.codeRows()), state.steps(), pace.epoch());
+        Weights update = rule.update(
+                unitWeights, fit.gradient().scaled(1.0 / statistics.codeRows()), state.steps(), pace.epoch());
         requireModerate(update);
         Weights weights = moved(current.weights(), update.rescaled(scale), pace.damping());
         Restarts.observe(statistics, state.silence());
@@ -62,12 +66,15 @@ public record TrainingStep(Objective objective, @Nullable DensityControl density
         }
         double lambda = densityControl == null
                 ? initial.lambda()
-                : densityControl.initialLambda(objective.map(initial.weights().atoms()).correlate(targets));
+                : densityControl.initialLambda(
+                        objective.map(initial.weights().atoms()).correlate(targets));
         return new Parameters(initial.weights().rescaled(scale), lambda, scale);
     }
 
     private Weights moved(Weights weights, Weights update, double damping) {
-        Matrix atoms = learnsDictionary ? weights.atoms().plus(-damping, update.atoms()).unitRows() : weights.atoms();
+        Matrix atoms = learnsDictionary
+                ? weights.atoms().plus(-damping, update.atoms()).unitRows()
+                : weights.atoms();
         return new Weights(weights.predictor().plus(-damping, update.predictor()), atoms);
     }
 
@@ -75,7 +82,8 @@ public record TrainingStep(Objective objective, @Nullable DensityControl density
         for (Matrix part : update.parts()) {
             double meanSquare = part.squaredNorm() / ((double) part.rows() * part.columns());
             if (!(meanSquare < DIVERGED)) {
-                throw new ArithmeticException(String.format(Locale.ROOT, "the update has a size of %.3g", Math.sqrt(meanSquare)));
+                throw new ArithmeticException(
+                        String.format(Locale.ROOT, "the update has a size of %.3g", Math.sqrt(meanSquare)));
             }
         }
     }

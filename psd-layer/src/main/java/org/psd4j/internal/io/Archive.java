@@ -1,33 +1,33 @@
 package org.psd4j.internal.io;
 
-import java.util.Arrays;
-import org.nd4j.shade.guava.primitives.Bytes;
-import java.util.zip.Deflater;
-import java.time.LocalDateTime;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.LocalDateTime;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.io.OutputStream;
+import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
+import org.nd4j.shade.guava.primitives.Bytes;
 
 /** A zip file's entries, held in memory and checked against their checksums. */
 public record Archive(String source, Map<String, byte[]> entries) {
 
     /** Starts the 22 bytes that end every zip file, before a comment of at most 65,535. */
- private static final byte[] END_RECORD = {'P', 'K', 5, 6};
+    private static final byte[] END_RECORD = {'P', 'K', 5, 6};
 
-/** Reads every entry; {@code kind} is what the file ought to be, for messages. */
+    /** Reads every entry; {@code kind} is what the file ought to be, for messages. */
     public static Archive read(InputStream in, String source, String kind) throws IOException {
         Map<String, byte[]> entries = new LinkedHashMap<>();
         byte[] bytes = in.readAllBytes();
- ZipInputStream zip = new ZipInputStream(new ByteArrayInputStream(bytes));
+        ZipInputStream zip = new ZipInputStream(new ByteArrayInputStream(bytes));
         try {
             for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
                 entries.put(entry.getName(), zip.readAllBytes());
@@ -38,7 +38,8 @@ public record Archive(String source, Map<String, byte[]> entries) {
         if (entries.isEmpty()) {
             throw new IOException("%s is not a %s: it is not a zip file, or is truncated.".formatted(source, kind));
         }
-        if (Bytes.indexOf(Arrays.copyOfRange(bytes, Math.max(0, bytes.length - 65_557), bytes.length - 18), END_RECORD) < 0) {
+        if (Bytes.indexOf(Arrays.copyOfRange(bytes, Math.max(0, bytes.length - 65_557), bytes.length - 18), END_RECORD)
+                < 0) {
             throw new IOException(source + " is truncated. Copy it again.");
         }
         return new Archive(source, entries);

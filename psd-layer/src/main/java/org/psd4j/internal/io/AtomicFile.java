@@ -1,9 +1,10 @@
 package org.psd4j.internal.io;
 
+import java.util.Objects;
+import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -41,13 +42,15 @@ public final class AtomicFile {
             throw new IOException("Cannot write " + destination + ": it is a folder or a device, not a file.");
         }
         Path probe = partial(destination);
+Path folder = Objects.requireNonNull(probe.getParent());
         try {
-            if (!Files.isDirectory(probe.getParent())) {
-                Files.createDirectories(probe.getParent());
+            if (!Files.isDirectory(folder)) {
+                Files.createDirectories(folder);
             }
             Files.delete(Files.createFile(probe));
         } catch (FileSystemException e) {
-            throw new IOException("Cannot write " + destination + ": no file can be made in " + probe.getParent() + ".", e);
+            throw new IOException(
+                    "Cannot write " + destination + ": no file can be made in " + folder + ".", e);
         }
     }
 
@@ -58,6 +61,9 @@ public final class AtomicFile {
     /** Opens a temporary file that disappears when it is closed, or the process ends. */
     public static FileChannel scratch() throws IOException {
         return FileChannel.open(
-                Files.createTempFile("psd4j", ".rows"), StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
+                Files.createTempFile("psd4j", ".rows"),
+                StandardOpenOption.READ,
+                StandardOpenOption.WRITE,
+                StandardOpenOption.DELETE_ON_CLOSE);
     }
 }

@@ -3,10 +3,10 @@ package org.psd4j.internal.io;
 import java.io.IOException;
 import java.io.InputStream;
 import org.nd4j.shade.jackson.annotation.JsonAutoDetect;
-import org.nd4j.shade.jackson.databind.JsonNode;
-import org.nd4j.shade.jackson.core.JsonProcessingException;
-import org.nd4j.shade.jackson.databind.ObjectMapper;
 import org.nd4j.shade.jackson.annotation.PropertyAccessor;
+import org.nd4j.shade.jackson.core.JsonProcessingException;
+import org.nd4j.shade.jackson.databind.JsonNode;
+import org.nd4j.shade.jackson.databind.ObjectMapper;
 import org.nd4j.shade.jackson.databind.SerializationFeature;
 
 /** The JSON of model files and checkpoints. Its keys are the names of fields and record components. */
@@ -36,7 +36,10 @@ public final class Json {
             }
             return MAPPER.treeToValue(tree, type);
         } catch (JsonProcessingException e) {
-            throw new IOException(source + " is damaged: " + e.getOriginalMessage().lines().findFirst().orElse(""), e);
+            throw new IOException(
+                    source + " is damaged: "
+                            + e.getOriginalMessage().lines().findFirst().orElse(""),
+                    e);
         }
     }
 }

@@ -1,11 +1,11 @@
 package org.psd4j.internal.kernel;
 
+import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.kernel.nd4j.Nd4jKernels;
-import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Picks the kernel path from the data type, the backend, the JVM's modules and {@code -Dpsd4j.kernels}. */
 final class KernelChoice {
@@ -37,7 +37,8 @@ final class KernelChoice {
                 }
                 yield VECTOR;
             }
-            default -> throw new IllegalStateException("-Dpsd4j.kernels must be nd4j or vector, but is " + forced + ".");
+            default ->
+                throw new IllegalStateException("-Dpsd4j.kernels must be nd4j or vector, but is " + forced + ".");
         };
     }
 

@@ -1,14 +1,14 @@
 package org.psd4j.internal.kernel;
 
-import org.nd4j.linalg.indexing.NDArrayIndex;
 import java.util.Collections;
-import org.nd4j.linalg.api.buffer.DataType;
-import org.nd4j.linalg.api.ndarray.INDArray;
 import java.util.List;
 import java.util.Map;
-import org.nd4j.linalg.factory.Nd4j;
-import java.util.function.Supplier;
 import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.indexing.NDArrayIndex;
 
 /** One kernel path: it makes matrices, and decides how work on them is cut up and run. */
 public interface Kernels {

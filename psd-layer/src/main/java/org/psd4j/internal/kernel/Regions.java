@@ -1,7 +1,7 @@
 package org.psd4j.internal.kernel;
 
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.psd4j.options.Pooling;
 
 /** The rectangles that pooling summarises: every pair of a row span and a column span. */

@@ -1,15 +1,15 @@
 package org.psd4j.internal.kernel;
 
-import java.util.function.BooleanSupplier;
-import org.nd4j.shade.guava.base.Throwables;
-import org.nd4j.shade.guava.util.concurrent.Uninterruptibles;
+import java.util.Collections;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.BlockingQueue;
-import java.util.Collections;
-import java.util.concurrent.CountDownLatch;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
-import java.util.concurrent.LinkedBlockingQueue;
+import org.nd4j.shade.guava.base.Throwables;
+import org.nd4j.shade.guava.util.concurrent.Uninterruptibles;
 
 /**
  * The daemon threads that the whole library shares. A caller works on its own job and never waits for a helper to

@@ -1,13 +1,13 @@
 package org.psd4j.internal.layer;
 
 import java.util.Arrays;
-import org.nd4j.linalg.api.ndarray.INDArray;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.kernel.Matrix;
-import org.nd4j.linalg.factory.Nd4j;
-import org.jspecify.annotations.Nullable;
 import org.psd4j.internal.kernel.Rows;
 import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.internal.kernel.Window;
@@ -28,14 +28,18 @@ public record CodeMaps(LayerSpec spec, Kernels kernels) {
     /** Vectors or patches give batch × units; images give code maps. */
     public INDArray encode(INDArray input, Coding coding) {
         Window window = windowOver(input);
-        Layout output = window == null ? Layout.flat(spec.units()) : new Layout(spec.units(), window.output(), window.image().channelsFirst());
+        Layout output = window == null
+                ? Layout.flat(spec.units())
+                : new Layout(spec.units(), window.output(), window.image().channelsFirst());
         int samples = (int) input.size(0);
-        INDArray result = Nd4j.createUninitialized(kernels.dataType(), window == null ? new long[] {samples, spec.units()} : output.shape(samples));
+        INDArray result = Nd4j.createUninitialized(
+                kernels.dataType(), window == null ? new long[] {samples, spec.units()} : output.shape(samples));
         INDArray batch = kernels.contiguous(input);
         kernels.forEachChunk(samples, chunkSize(output), (from, to) -> {
             Matrix inputs = kernels.samples(batch, from, to);
             if (!Double.isFinite(inputs.sum())) {
-                throw new IllegalArgumentException("%s was given NaN or infinity in samples %d to %d.".formatted(spec.label(), from, to - 1));
+                throw new IllegalArgumentException(
+                        "%s was given NaN or infinity in samples %d to %d.".formatted(spec.label(), from, to - 1));
             }
             output.write(coding.codes(inputs, window), result, from);
         });
@@ -46,15 +50,24 @@ public record CodeMaps(LayerSpec spec, Kernels kernels) {
     public INDArray decode(INDArray codes, Matrix atoms) {
         ConvSpec conv = spec.conv();
         boolean maps = conv != null && codes.rank() == 4;
-        Layout layout = (maps || codes.rank() == 2) && codes.length() > 0 ? Layout.of(codes.shape(), conv != null && conv.channelsFirst()) : null;
+        Layout layout = (maps || codes.rank() == 2) && codes.length() > 0
+                ? Layout.of(codes.shape(), conv != null && conv.channelsFirst())
+                : null;
         if (layout == null || layout.channels() != spec.units()) {
             throw new IllegalArgumentException("%s expects codes of [batch, %d]%s but got %s."
-                    .formatted(spec.label(), spec.units(), conv == null ? "" : ", or maps of as many channels,", Arrays.toString(codes.shape())));
+                    .formatted(
+                            spec.label(),
+                            spec.units(),
+                            conv == null ? "" : ", or maps of as many channels,",
+                            Arrays.toString(codes.shape())));
         }
         Window window = conv != null && maps ? conv.windowGiving(layout.grid(), spec.nIn()) : null;
         int samples = (int) codes.size(0);
         INDArray result = Nd4j.createUninitialized(
-                kernels.dataType(), window == null ? new long[] {samples, spec.inputs()} : window.image().shape(samples));
+                kernels.dataType(),
+                window == null
+                        ? new long[] {samples, spec.inputs()}
+                        : window.image().shape(samples));
         INDArray batch = kernels.contiguous(codes);
         Matrix shares = window == null || spec.trainsOnCrops() ? null : overlapShares(window);
         kernels.forEachChunk(samples, chunkSize(layout), (from, to) -> {
@@ -95,6 +108,7 @@ public record CodeMaps(LayerSpec spec, Kernels kernels) {
     }
 
     private int chunkSize(Layout codes) {
-        return Math.max(kernels.chunkSize(codes.size()), (LEAST_ROWS - 1) / codes.grid().cells() + 1);
+        return Math.max(
+                kernels.chunkSize(codes.size()), (LEAST_ROWS - 1) / codes.grid().cells() + 1);
     }
 }

@@ -1,13 +1,13 @@
 package org.psd4j.internal.layer;
 
-import org.psd4j.internal.coding.ContrastNormalization;
 import org.deeplearning4j.nn.conf.ConvolutionMode;
+import org.jspecify.annotations.Nullable;
+import org.psd4j.internal.coding.ContrastNormalization;
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Layout;
-import org.jspecify.annotations.Nullable;
-import org.psd4j.options.Pooling;
 import org.psd4j.internal.kernel.Regions;
 import org.psd4j.internal.kernel.Window;
+import org.psd4j.options.Pooling;
 
 /**
  * The settings that only a convolutional layer has.
@@ -77,10 +77,15 @@ public record ConvSpec(
     }
 
     /** Places an atom wherever it touches the crop, so that the border is no special place. */
-    @Nullable Window overCrop(int channels) {
+    @Nullable
+    Window overCrop(int channels) {
         return crop == null
                 ? null
-                : Window.truncated(new Layout(channels, crop, true), kernel, Grid.POINT, new Grid(kernel.height() - 1, kernel.width() - 1));
+                : Window.truncated(
+                        new Layout(channels, crop, true),
+                        kernel,
+                        Grid.POINT,
+                        new Grid(kernel.height() - 1, kernel.width() - 1));
     }
 
     /** Cuts an image into what pretraining learns from: its crops, or the patches that the predictor sees. */

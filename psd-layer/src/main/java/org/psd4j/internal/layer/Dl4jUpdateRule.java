@@ -1,23 +1,23 @@
 package org.psd4j.internal.layer;
 
 import java.util.ArrayList;
-import org.deeplearning4j.nn.conf.GradientNormalization;
-import org.nd4j.linalg.learning.GradientUpdater;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import org.nd4j.linalg.learning.config.IUpdater;
-import org.psd4j.internal.kernel.Kernels;
 import java.util.List;
-import org.psd4j.internal.kernel.Matrix;
-import org.nd4j.linalg.indexing.NDArrayIndex;
-import org.nd4j.linalg.factory.Nd4j;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.deeplearning4j.nn.conf.GradientNormalization;
+import org.deeplearning4j.nn.conf.layers.BaseLayer;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.indexing.NDArrayIndex;
+import org.nd4j.linalg.learning.GradientUpdater;
+import org.nd4j.linalg.learning.config.IUpdater;
 import org.nd4j.linalg.learning.regularization.Regularization;
 import org.psd4j.internal.coding.TrainingState;
-import java.util.function.UnaryOperator;
 import org.psd4j.internal.coding.UpdateRule;
-import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.internal.coding.Weights;
-import org.deeplearning4j.nn.conf.layers.BaseLayer;
+import org.psd4j.internal.kernel.Kernels;
+import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Vectors;
 
 /**
  * Applies a layer's gradient normalisation, regularisation and updaters in DL4J's order. DL4J's own {@code
@@ -40,7 +40,9 @@ final class Dl4jUpdateRule implements UpdateRule {
         }
 
         long stateSize(LayerSpec spec) {
-            return Param.WEIGHTS.stream().mapToLong(param -> of(param).stateSize(param.end(spec) - param.start(spec))).sum();
+            return Param.WEIGHTS.stream()
+                    .mapToLong(param -> of(param).stateSize(param.end(spec) - param.start(spec)))
+                    .sum();
         }
     }
 
@@ -78,12 +80,16 @@ final class Dl4jUpdateRule implements UpdateRule {
 
     private void regularize(Regularization.ApplyStep when, Weights weights, int step, int epoch) {
         for (Param param : List.of(Param.FILTERS, Param.BIAS)) {
-            for (Regularization penalty : Objects.requireNonNullElse(layer.getRegularizationByParam(param.key()), List.<Regularization>of())) {
+            for (Regularization penalty : Objects.requireNonNullElse(
+                    layer.getRegularizationByParam(param.key()), List.<Regularization>of())) {
                 if (penalty.applyStep() == when) {
-                    IUpdater updater = blocks.get(Math.min(param.ordinal(), blocks.size() - 1)).updater().getConfig();
+                    IUpdater updater = blocks.get(Math.min(param.ordinal(), blocks.size() - 1))
+                            .updater()
+                            .getConfig();
                     double rate = updater.hasLearningRate() ? updater.getLearningRate(step, epoch) : 1;
                     values.write(weights.predictor());
-                    penalty.apply(param.within(values.flat(), spec), param.within(gradients.flat(), spec), rate, step, epoch);
+                    penalty.apply(
+                            param.within(values.flat(), spec), param.within(gradients.flat(), spec), rate, step, epoch);
                 }
             }
         }
@@ -96,7 +102,8 @@ final class Dl4jUpdateRule implements UpdateRule {
             case RenormalizeL2PerLayer -> gradient.scaled(inverse(length(gradient)));
             case ClipL2PerLayer -> gradient.scaled(Math.min(1, threshold * inverse(length(gradient))));
             case RenormalizeL2PerParamType -> each(gradient, part -> part.scaled(inverse(length(part))));
-            case ClipL2PerParamType -> each(gradient, part -> part.scaled(Math.min(1, threshold * inverse(length(part)))));
+            case ClipL2PerParamType ->
+                each(gradient, part -> part.scaled(Math.min(1, threshold * inverse(length(part)))));
             case ClipElementWiseAbsoluteValue -> each(gradient, part -> clipped(part, threshold));
         };
     }
@@ -111,7 +118,8 @@ final class Dl4jUpdateRule implements UpdateRule {
     }
 
     private static double length(Weights gradient) {
-        return Math.sqrt(gradient.parts().stream().mapToDouble(Matrix::squaredNorm).sum());
+        return Math.sqrt(
+                gradient.parts().stream().mapToDouble(Matrix::squaredNorm).sum());
     }
 
     private static double length(Matrix part) {

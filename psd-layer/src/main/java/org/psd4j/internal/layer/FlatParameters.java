@@ -2,11 +2,11 @@ package org.psd4j.internal.layer;
 
 import java.util.Arrays;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.internal.kernel.Kernels;
-import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.coding.Parameters;
 import org.psd4j.internal.coding.PredictorWeights;
 import org.psd4j.internal.coding.Weights;
+import org.psd4j.internal.kernel.Kernels;
+import org.psd4j.internal.kernel.Matrix;
 
 /** Moves matrices in and out of a flat array of a layer's parameters, or of their gradients. */
 public record FlatParameters(LayerSpec spec, INDArray flat, Kernels kernels) {
@@ -26,7 +26,9 @@ public record FlatParameters(LayerSpec spec, INDArray flat, Kernels kernels) {
     /** Whether the predictor has moved since it was pretrained. */
     public boolean fineTuned() {
         return scalar(Param.SCALE) > 0
-                && !Arrays.equals(read(Param.GAIN).toDoubles(), read(Param.PRETRAINED_GAIN).toDoubles());
+                && !Arrays.equals(
+                        read(Param.GAIN).toDoubles(),
+                        read(Param.PRETRAINED_GAIN).toDoubles());
     }
 
     Weights readWeights() {

@@ -1,22 +1,22 @@
 package org.psd4j.internal.layer;
 
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
-import java.util.Map;
-import org.deeplearning4j.nn.api.layers.IOutputLayer;
-import java.util.Optional;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.deeplearning4j.nn.api.Layer;
+import org.deeplearning4j.nn.api.layers.IOutputLayer;
+import org.deeplearning4j.nn.conf.graph.LayerVertex;
 import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.graph.vertex.GraphVertex;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import org.deeplearning4j.nn.api.Layer;
-import org.deeplearning4j.nn.conf.graph.LayerVertex;
-import java.util.List;
-import java.util.Objects;
+import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import org.deeplearning4j.optimize.api.TrainingListener;
+import org.nd4j.linalg.api.ndarray.INDArray;
 
 /** A {@code ComputationGraph}. */
 record GraphNetwork(ComputationGraph model) implements Network {
@@ -39,7 +39,8 @@ record GraphNetwork(ComputationGraph model) implements Network {
 
     @Override
     public Optional<Layer> head() {
-        GraphVertex last = model.getVertex(model.getConfiguration().getNetworkOutputs().get(0));
+        GraphVertex last =
+                model.getVertex(model.getConfiguration().getNetworkOutputs().get(0));
         return Optional.ofNullable(last.getLayer()).filter(IOutputLayer.class::isInstance);
     }
 
@@ -73,7 +74,8 @@ record GraphNetwork(ComputationGraph model) implements Network {
         IntStream.range(0, features.length).forEach(input -> known.put(inputs.get(input), features[input]));
         model.setInputs(features); // preprocessors ask the graph for its batch size
         INDArray below = outputOf(model.getVertex(sourceOf(layer)), known);
-        LayerVertex vertex = (LayerVertex) Objects.requireNonNull(model.getConfiguration().getVertices().get(Network.nameOf(layer)));
+        LayerVertex vertex = (LayerVertex)
+                Objects.requireNonNull(model.getConfiguration().getVertices().get(Network.nameOf(layer)));
         return Network.preprocess(vertex.getPreProcessor(), below, features[0]);
     }
 
@@ -118,9 +120,10 @@ record GraphNetwork(ComputationGraph model) implements Network {
         return output;
     }
 
-/** A layer has one source: DL4J puts a merge vertex before any that is given several. */
+    /** A layer has one source: DL4J puts a merge vertex before any that is given several. */
     private String sourceOf(Layer layer) {
-        int source = model.getVertex(Network.nameOf(layer)).getInputVertices()[0].getVertexIndex();
+        int source =
+                model.getVertex(Network.nameOf(layer)).getInputVertices()[0].getVertexIndex();
         return model.getVertices()[source].getVertexName();
     }
 }

@@ -1,23 +1,23 @@
 package org.psd4j.internal.layer;
 
-import org.psd4j.internal.coding.Statistics;
 import java.util.Arrays;
-import org.psd4j.internal.coding.DensityControl;
-import org.psd4j.options.Encoder;
-import org.psd4j.internal.coding.FilterBank;
-import org.psd4j.internal.kernel.Grid;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.internal.kernel.Layout;
-import org.psd4j.internal.kernel.Matrix;
 import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.internal.coding.DensityControl;
+import org.psd4j.internal.coding.FilterBank;
 import org.psd4j.internal.coding.Objective;
 import org.psd4j.internal.coding.PredictorWeights;
-import org.psd4j.options.Rectifier;
+import org.psd4j.internal.coding.Stage;
+import org.psd4j.internal.coding.Statistics;
+import org.psd4j.internal.kernel.Grid;
+import org.psd4j.internal.kernel.Layout;
+import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Regions;
 import org.psd4j.internal.kernel.Rows;
-import org.psd4j.internal.coding.Stage;
-import org.psd4j.solver.internal.Stopping;
 import org.psd4j.internal.kernel.Window;
+import org.psd4j.options.Encoder;
+import org.psd4j.options.Rectifier;
+import org.psd4j.solver.internal.Stopping;
 
 /**
  * A PSD layer's settings as a value, which is all that the runtime needs of its configuration.
@@ -44,8 +44,8 @@ public record LayerSpec(
 
     private static final int PATCHES_PER_STEP = 128;
     private static final int CROPS_PER_STEP = 4;
- private static final int STEPS_PER_SAMPLE = 800;
- private static final long SAMPLE_BYTES = 256L << 20;
+    private static final int STEPS_PER_SAMPLE = 800;
+    private static final long SAMPLE_BYTES = 256L << 20;
 
     public int units() {
         return rectifier == Rectifier.SPLIT ? nOut / 2 : nOut;
@@ -70,7 +70,7 @@ public record LayerSpec(
     /** How many samples are kept to train on, unless the user says. */
     public int defaultSampleSize() {
         long fitting = Math.max(1, SAMPLE_BYTES / ((long) Float.BYTES * sampleSize()));
-        return (int) Math.min(fitting, STEPS_PER_SAMPLE * samplesPerStep());
+        return (int) Math.min(fitting, (long) STEPS_PER_SAMPLE * samplesPerStep());
     }
 
     public boolean trainsOnCrops() {
@@ -93,7 +93,7 @@ public record LayerSpec(
             return new DensityControl(density);
         }
         // A convolutional dictionary has a code vector for each pixel, not for each patch.
-        
+
         return new DensityControl(DensityControl.defaultTarget(encoder, trainsOnCrops() ? nIn : inputs(), units()));
     }
 
@@ -115,17 +115,20 @@ public record LayerSpec(
     }
 
     long[] outputShape(INDArray input) {
-        return conv == null ? new long[] {input.size(0), nOut} : conv.output(layoutOf(input), nOut, label).shape(input.size(0));
+        return conv == null
+                ? new long[] {input.size(0), nOut}
+                : conv.output(layoutOf(input), nOut, label).shape(input.size(0));
     }
 
-/** The forward pass for inputs of this layout. */
+    /** The forward pass for inputs of this layout. */
     Stage stage(PredictorWeights weights, Layout input) {
         if (conv == null) {
             return new Stage(bank(weights), rectifier, null, null, null, Layout.flat(nOut));
         }
         Window window = conv.window(input, label);
         Regions pooling = conv.regions(window.output(), label);
-        return new Stage(bank(weights), rectifier, window, conv.normalization(), pooling, conv.output(input, nOut, label));
+        return new Stage(
+                bank(weights), rectifier, window, conv.normalization(), pooling, conv.output(input, nOut, label));
     }
 
     /** All that pretraining could learn from in these inputs, one input a row. */

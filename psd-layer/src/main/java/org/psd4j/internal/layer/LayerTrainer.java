@@ -1,18 +1,18 @@
 package org.psd4j.internal.layer;
 
-import org.psd4j.internal.coding.Objective;
-import org.nd4j.linalg.learning.config.IUpdater;
-import org.psd4j.internal.kernel.Kernels;
-import org.psd4j.internal.kernel.Matrix;
-import org.nd4j.linalg.factory.Nd4j;
+import java.util.function.Supplier;
+import org.deeplearning4j.nn.conf.layers.BaseLayer;
 import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.learning.config.IUpdater;
+import org.psd4j.internal.coding.Objective;
 import org.psd4j.internal.coding.Pace;
 import org.psd4j.internal.coding.Statistics;
-import org.psd4j.solver.internal.Stopping;
-import java.util.function.Supplier;
 import org.psd4j.internal.coding.TrainingState;
 import org.psd4j.internal.coding.TrainingStep;
-import org.deeplearning4j.nn.conf.layers.BaseLayer;
+import org.psd4j.internal.kernel.Kernels;
+import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.solver.internal.Stopping;
 
 /** Takes training steps on one layer's own parameters, and writes them back only when a step has gone well. */
 public final class LayerTrainer {
@@ -30,7 +30,8 @@ public final class LayerTrainer {
      * @param predictorOnly whether to regress the predictor on the exact codes of a fixed dictionary
      * @param resumed the state to go on from, if any
      */
-    public LayerTrainer(PsdRuntime layer, @Nullable IUpdater updater, boolean predictorOnly, @Nullable TrainingState resumed) {
+    public LayerTrainer(
+            PsdRuntime layer, @Nullable IUpdater updater, boolean predictorOnly, @Nullable TrainingState resumed) {
         this.layer = layer;
         LayerSpec spec = layer.spec();
         BaseLayer conf = layer.layerConf();
@@ -40,7 +41,10 @@ public final class LayerTrainer {
                 : new Dl4jUpdateRule.Updaters(conf.getIUpdater(), conf.getUpdaterByParam(Param.BIAS.key()));
         state = resumed != null
                 ? resumed
-                : new TrainingState(0, new long[spec.units()], Nd4j.create(kernels.dataType(), Math.max(1, updaters.stateSize(spec))));
+                : new TrainingState(
+                        0,
+                        new long[spec.units()],
+                        Nd4j.create(kernels.dataType(), Math.max(1, updaters.stateSize(spec))));
         step = new TrainingStep(
                 predictorOnly ? spec.objective().with(0, EXACT) : spec.objective(),
                 spec.densityControl(),
@@ -78,6 +82,10 @@ public final class LayerTrainer {
     public Statistics measure(Supplier<Matrix> samples, double lambda) {
         FlatParameters parameters = layer.parameters();
         Objective objective = step.objective();
-        return parameters.kernels().scoped(() -> objective.fit(parameters.readWeights(), lambda, objective.targets(samples.get())).statistics());
+        return parameters
+                .kernels()
+                .scoped(() -> objective
+                        .fit(parameters.readWeights(), lambda, objective.targets(samples.get()))
+                        .statistics());
     }
 }

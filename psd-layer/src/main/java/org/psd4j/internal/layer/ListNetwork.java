@@ -1,16 +1,16 @@
 package org.psd4j.internal.layer;
 
-import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
-import org.deeplearning4j.nn.api.FwdPassType;
-import org.deeplearning4j.nn.api.layers.IOutputLayer;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import java.util.Collection;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import org.deeplearning4j.nn.api.Layer;
 import java.util.List;
+import java.util.Optional;
+import org.deeplearning4j.nn.api.FwdPassType;
+import org.deeplearning4j.nn.api.Layer;
+import org.deeplearning4j.nn.api.layers.IOutputLayer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import org.deeplearning4j.optimize.api.TrainingListener;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.ndarray.INDArray;
 
 /** A {@code MultiLayerNetwork}. */
 final class ListNetwork implements Network {
@@ -81,7 +81,8 @@ final class ListNetwork implements Network {
     @Override
     public INDArray inputOf(Layer layer, INDArray[] features) {
         if (features.length != 1) {
-            throw new IllegalArgumentException("A MultiLayerNetwork has one input, but the data has " + features.length + ".");
+            throw new IllegalArgumentException(
+                    "A MultiLayerNetwork has one input, but the data has " + features.length + ".");
         }
         int index = layer.getIndex();
         INDArray below = index == 0 ? features[0] : partial().outputOf(index - 1, features[0]);
@@ -92,7 +93,8 @@ final class ListNetwork implements Network {
     public INDArray featuresFrom(Layer layer, INDArray output) {
         INDArray values = output;
         for (Layer next : layers().subList(layer.getIndex() + 1, model.getnLayers())) {
-            values = Network.preprocess(model.getLayerWiseConfigurations().getInputPreProcess(next.getIndex()), values, output);
+            values = Network.preprocess(
+                    model.getLayerWiseConfigurations().getInputPreProcess(next.getIndex()), values, output);
             if (!(next instanceof IOutputLayer)) {
                 values = next.activate(values, false, LayerWorkspaceMgr.noWorkspaces());
             }

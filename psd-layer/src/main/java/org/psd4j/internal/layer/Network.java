@@ -1,17 +1,17 @@
 package org.psd4j.internal.layer;
 
-import java.util.Optional;
 import java.util.Collection;
-import org.deeplearning4j.nn.graph.ComputationGraph;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import org.deeplearning4j.nn.conf.InputPreProcessor;
-import org.deeplearning4j.nn.api.Layer;
-import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import java.util.List;
+import java.util.Optional;
+import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.Model;
+import org.deeplearning4j.nn.conf.InputPreProcessor;
+import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
-import org.jspecify.annotations.Nullable;
+import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import org.deeplearning4j.optimize.api.TrainingListener;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.ndarray.INDArray;
 
 /** What pretraining needs of a {@code MultiLayerNetwork} and of a {@code ComputationGraph} alike. */
 public interface Network {
@@ -27,8 +27,8 @@ public interface Network {
         if (model instanceof ComputationGraph graph) {
             return new GraphNetwork(graph);
         }
-        throw new IllegalArgumentException(
-                "Expected a MultiLayerNetwork or a ComputationGraph, but got " + model.getClass().getName() + ".");
+        throw new IllegalArgumentException("Expected a MultiLayerNetwork or a ComputationGraph, but got "
+                + model.getClass().getName() + ".");
     }
 
     Model model();

@@ -1,7 +1,7 @@
 package org.psd4j.internal.layer;
 
-import org.nd4j.linalg.api.ndarray.INDArray;
 import java.util.List;
+import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.indexing.NDArrayIndex;
 
 /** A PSD layer's parameters, in the order of its flat array. Saved models depend on both keys and order. */

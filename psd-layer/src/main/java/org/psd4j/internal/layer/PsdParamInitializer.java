@@ -1,22 +1,22 @@
 package org.psd4j.internal.layer;
 
 import java.util.Arrays;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.internal.kernel.Kernels;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.psd4j.internal.kernel.Matrix;
-import org.nd4j.linalg.factory.Nd4j;
-import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import java.util.Objects;
 import org.deeplearning4j.nn.api.ParamInitializer;
-import org.psd4j.internal.coding.Parameters;
-import org.psd4j.internal.coding.PredictorWeights;
-import org.psd4j.internal.kernel.Vectors;
-import org.psd4j.internal.coding.Weights;
+import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.layers.BaseLayer;
 import org.deeplearning4j.nn.conf.layers.Layer;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.internal.coding.Parameters;
+import org.psd4j.internal.coding.PredictorWeights;
+import org.psd4j.internal.coding.Weights;
+import org.psd4j.internal.kernel.Kernels;
+import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Vectors;
 
 /**
  * Names and shapes the parameters as DL4J does its own: a dense W is inputs × units in order 'f', and a convolutional
@@ -98,7 +98,11 @@ public record PsdParamInitializer(LayerSpec spec) implements ParamInitializer {
 
     private void initialize(BaseLayer layer, INDArray flat) {
         Kernels kernels = Kernels.forType(flat.dataType());
-        startFrom(kernels.samples(Nd4j.randn(kernels.dataType(), spec.units(), spec.inputs())).unitRows(), layer, flat);
+        startFrom(
+                kernels.samples(Nd4j.randn(kernels.dataType(), spec.units(), spec.inputs()))
+                        .unitRows(),
+                layer,
+                flat);
         if (spec.ownWeightInit() && layer.getWeightInitFn() != null) {
             double fanOut = (double) spec.units() * spec.inputs() / spec.nIn();
             layer.getWeightInitFn().init(spec.inputs(), fanOut, bankShape(), order(), Param.FILTERS.within(flat, spec));
@@ -109,6 +113,11 @@ public record PsdParamInitializer(LayerSpec spec) implements ParamInitializer {
         ConvSpec conv = spec.conv();
         return conv == null
                 ? new long[] {spec.nIn(), spec.units()}
-                : new long[] {spec.units(), spec.nIn(), conv.kernel().height(), conv.kernel().width()};
+                : new long[] {
+                    spec.units(),
+                    spec.nIn(),
+                    conv.kernel().height(),
+                    conv.kernel().width()
+                };
     }
 }

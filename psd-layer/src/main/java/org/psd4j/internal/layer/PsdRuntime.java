@@ -1,39 +1,39 @@
 package org.psd4j.internal.layer;
 
-import org.psd4j.internal.coding.Reservoir;
-import org.psd4j.internal.kernel.Vectors;
-import org.deeplearning4j.nn.workspace.ArrayType;
 import java.util.Arrays;
-import org.deeplearning4j.nn.layers.BaseLayer;
-import org.deeplearning4j.nn.layers.wrapper.BaseWrapperLayer;
-import org.psd4j.internal.coding.BatchFit;
-import org.nd4j.linalg.api.buffer.DataType;
-import org.deeplearning4j.nn.gradient.DefaultGradient;
-import org.psd4j.internal.coding.Draws;
-import org.deeplearning4j.nn.conf.layers.FeedForwardLayer;
-import org.deeplearning4j.nn.gradient.Gradient;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.internal.kernel.Kernels;
-import org.deeplearning4j.nn.api.Layer;
-import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
-import org.psd4j.internal.kernel.Layout;
-import org.psd4j.internal.kernel.Matrix;
-import org.nd4j.linalg.api.memory.MemoryWorkspace;
-import org.nd4j.linalg.factory.Nd4j;
-import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
-import org.jspecify.annotations.Nullable;
-import org.psd4j.internal.coding.Objective;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.function.Supplier;
+import org.deeplearning4j.nn.api.Layer;
+import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
+import org.deeplearning4j.nn.conf.layers.FeedForwardLayer;
+import org.deeplearning4j.nn.gradient.DefaultGradient;
+import org.deeplearning4j.nn.gradient.Gradient;
+import org.deeplearning4j.nn.layers.BaseLayer;
+import org.deeplearning4j.nn.layers.wrapper.BaseWrapperLayer;
+import org.deeplearning4j.nn.workspace.ArrayType;
+import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
+import org.jspecify.annotations.Nullable;
 import org.nd4j.common.primitives.Pair;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.internal.coding.BatchFit;
+import org.psd4j.internal.coding.Draws;
+import org.psd4j.internal.coding.Objective;
 import org.psd4j.internal.coding.Parameters;
 import org.psd4j.internal.coding.PredictorWeights;
-import org.psd4j.internal.kernel.Rows;
-import java.util.SplittableRandom;
+import org.psd4j.internal.coding.Reservoir;
 import org.psd4j.internal.coding.Stage;
 import org.psd4j.internal.coding.Statistics;
+import org.psd4j.internal.kernel.Kernels;
+import org.psd4j.internal.kernel.Layout;
+import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Rows;
+import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.solver.internal.Stopping;
-import java.util.function.Supplier;
 
 /** A dense or convolutional PSD layer as DL4J runs it. */
 public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
@@ -69,7 +69,8 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
 
     /** The λ in force. */
     public double lambda() {
-        return Objects.requireNonNullElseGet(spec.lambda(), () -> getParam(Param.LAMBDA.key()).getDouble(0));
+        return Objects.requireNonNullElseGet(
+                spec.lambda(), () -> getParam(Param.LAMBDA.key()).getDouble(0));
     }
 
     /** Forgets what the layer has learnt, and starts again from a dictionary of inputs × units. */
@@ -101,7 +102,8 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
             int start = from;
             int end = (int) Math.min(inputs.size(0), from + chunk);
             kernels.scoped(() -> {
-                reservoir.offer(spec.trainingSamples(requireFinite(kernels.samples(contiguous, start, end), batch), layout));
+                reservoir.offer(
+                        spec.trainingSamples(requireFinite(kernels.samples(contiguous, start, end), batch), layout));
                 return reservoir;
             });
         }
@@ -109,7 +111,16 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
 
     /** The settings that decide what pretraining does, in a form that no later release may change. */
     public String describe() {
-        return Arrays.asList(spec.nIn(), spec.inputs(), spec.units(), spec.encoder(), spec.lambda(), spec.density(), spec.alpha(), layerConf().getIUpdater()).toString();
+        return Arrays.asList(
+                        spec.nIn(),
+                        spec.inputs(),
+                        spec.units(),
+                        spec.encoder(),
+                        spec.lambda(),
+                        spec.density(),
+                        spec.alpha(),
+                        layerConf().getIUpdater())
+                .toString();
     }
 
     /** Returns the inputs, having made sure that pretraining can use them. */
@@ -159,15 +170,17 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
         assertInputSet(true);
         Layout layout = spec.layoutOf(input);
         requireOutputShape(epsilon);
-INDArray outputGradient = maskArray == null ? epsilon : masked(epsilon.dup());
-        INDArray inputGradient = workspaces.createUninitialized(ArrayType.ACTIVATION_GRAD, dataType, input.shape(), 'c');
+        INDArray outputGradient = maskArray == null ? epsilon : masked(epsilon.dup());
+        INDArray inputGradient =
+                workspaces.createUninitialized(ArrayType.ACTIVATION_GRAD, dataType, input.shape(), 'c');
         Kernels kernels = kernels();
         // DL4J subtracts whatever it finds here from the dictionary too.
         FlatParameters gradients = clearedGradients();
         kernels.scoped(() -> {
             Stage stage = spec.stage(predictor(true, workspaces), layout);
-            
-            gradients.write(stage.backward(kernels.contiguous(input), kernels.contiguous(outputGradient), inputGradient));
+
+            gradients.write(
+                    stage.backward(kernels.contiguous(input), kernels.contiguous(outputGradient), inputGradient));
             return inputGradient;
         });
         weightNoiseParams.clear();
@@ -186,12 +199,13 @@ INDArray outputGradient = maskArray == null ? epsilon : masked(epsilon.dup());
             Matrix targets = objective.targets(drawSamples(kernels.samples(input), spec.layoutOf(input)));
             BatchFit fit = objective.fit(parameters.weights(), parameters.lambda(), targets);
             // DL4J divides by the number of inputs, which for images is not the number of patches.
-            gradients.write(fit.gradient().scaled((double) input.size(0) / fit.statistics().codeRows()));
+            gradients.write(fit.gradient()
+                    .scaled((double) input.size(0) / fit.statistics().codeRows()));
             return fit.statistics();
         });
         if (spec.lambda() == null) {
             // No step follows it, but the loss does have a slope in λ, and a check perturbs every parameter.
-            gradientViews.get(Param.LAMBDA.key()).assign(statistics.codeNorm() * input.size(0));
+            Param.LAMBDA.within(gradientsFlattened, spec).assign(statistics.codeNorm() * input.size(0));
         }
         gradient = gradientOfViews();
         score = statistics.loss() + calcRegularizationScore(false);
@@ -230,8 +244,8 @@ INDArray outputGradient = maskArray == null ? epsilon : masked(epsilon.dup());
     @Override
     protected void setParams(INDArray values, char order) {
         if (values.length() != paramsFlattened.length()) {
-            throw new IllegalArgumentException(
-                    "%s has %d parameters but was given %d.".formatted(spec.label(), paramsFlattened.length(), values.length()));
+            throw new IllegalArgumentException("%s has %d parameters but was given %d."
+                    .formatted(spec.label(), paramsFlattened.length(), values.length()));
         }
         paramsFlattened.assign(values.reshape(paramsFlattened.shape()));
     }
@@ -263,7 +277,7 @@ INDArray outputGradient = maskArray == null ? epsilon : masked(epsilon.dup());
     }
 
     private void requireOutputShape(INDArray epsilon) {
- long[] expected = spec.outputShape(input);
+        long[] expected = spec.outputShape(input);
         if (!Arrays.equals(expected, epsilon.shape())) {
             throw new IllegalArgumentException("%s expects a gradient of %s but got %s."
                     .formatted(spec.label(), Arrays.toString(expected), Arrays.toString(epsilon.shape())));

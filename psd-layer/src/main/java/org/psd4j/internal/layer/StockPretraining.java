@@ -1,19 +1,19 @@
 package org.psd4j.internal.layer;
 
-import org.deeplearning4j.optimize.listeners.CheckpointListener;
-import org.psd4j.internal.coding.Diagnosis;
 import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
+import org.deeplearning4j.optimize.api.TrainingListener;
+import org.deeplearning4j.optimize.listeners.CheckpointListener;
+import org.deeplearning4j.optimize.listeners.PerformanceListener;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.internal.coding.Diagnosis;
+import org.psd4j.internal.coding.Pace;
+import org.psd4j.internal.coding.Statistics;
 import org.psd4j.internal.kernel.Layout;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
-import org.psd4j.internal.coding.Pace;
-import org.deeplearning4j.optimize.listeners.PerformanceListener;
-import java.util.Set;
-import org.psd4j.internal.coding.Statistics;
-import java.util.function.Supplier;
-import org.deeplearning4j.optimize.api.TrainingListener;
 
 /** What a layer keeps between the calls of DL4J's own {@code pretrain}, which knows nothing of runs or epochs. */
 final class StockPretraining {

@@ -1,22 +1,22 @@
 package org.psd4j.internal.layer;
 
-import java.util.function.ObjIntConsumer;
-import org.deeplearning4j.nn.layers.AbstractLayer;
-import org.deeplearning4j.nn.workspace.ArrayType;
-import org.nd4j.linalg.api.buffer.DataType;
-import org.deeplearning4j.nn.gradient.DefaultGradient;
 import java.util.function.Function;
-import org.deeplearning4j.nn.gradient.Gradient;
-import org.psd4j.internal.kernel.Grid;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.internal.kernel.Kernels;
-import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
-import org.psd4j.internal.kernel.Layout;
-import org.psd4j.internal.kernel.Matrix;
+import java.util.function.ObjIntConsumer;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.layers.NoParamLayer;
+import org.deeplearning4j.nn.gradient.DefaultGradient;
+import org.deeplearning4j.nn.gradient.Gradient;
+import org.deeplearning4j.nn.layers.AbstractLayer;
+import org.deeplearning4j.nn.workspace.ArrayType;
+import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import org.nd4j.common.primitives.Pair;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.coding.Transform;
+import org.psd4j.internal.kernel.Grid;
+import org.psd4j.internal.kernel.Kernels;
+import org.psd4j.internal.kernel.Layout;
+import org.psd4j.internal.kernel.Matrix;
 
 /** Runs a {@link Transform} as a DL4J layer. */
 public final class TransformRuntime extends AbstractLayer<NoParamLayer> {
@@ -29,7 +29,8 @@ public final class TransformRuntime extends AbstractLayer<NoParamLayer> {
     public record Shapes(Layout input, Layout output, long[] outputShape) {}
 
     /** {@code shapes} takes the shape of a batch of inputs, and throws if the layer cannot take that. */
-    public TransformRuntime(NeuralNetConfiguration conf, DataType dataType, Transform transform, Function<long[], Shapes> shapes) {
+    public TransformRuntime(
+            NeuralNetConfiguration conf, DataType dataType, Transform transform, Function<long[], Shapes> shapes) {
         super(conf, dataType);
         this.transform = transform;
         this.shapes = shapes;
@@ -40,7 +41,10 @@ public final class TransformRuntime extends AbstractLayer<NoParamLayer> {
         assertInputSet(false);
         Shapes seen = shapes.apply(input.shape());
         INDArray output = workspaces.createUninitialized(ArrayType.ACTIVATIONS, dataType, seen.outputShape(), 'c');
-        forEachChunk(seen.input(), (maps, from) -> seen.output().write(transform.forward(maps, seen.input().grid()), output, from));
+        forEachChunk(
+                seen.input(),
+                (maps, from) ->
+                        seen.output().write(transform.forward(maps, seen.input().grid()), output, from));
         return output;
     }
 
@@ -63,7 +67,9 @@ public final class TransformRuntime extends AbstractLayer<NoParamLayer> {
         Kernels kernels = Kernels.forType(dataType);
         INDArray batch = kernels.contiguous(input);
         kernels.forEachChunk(
-                (int) batch.size(0), kernels.chunkSize(layout.size()), (from, to) -> work.accept(layout.read(kernels, batch, from, to), from));
+                (int) batch.size(0),
+                kernels.chunkSize(layout.size()),
+                (from, to) -> work.accept(layout.read(kernels, batch, from, to), from));
     }
 
     @Override

@@ -1,11 +1,11 @@
 package org.psd4j.internal.pretrain;
 
 import java.util.function.Consumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.deeplearning4j.optimize.api.TrainingListener;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.layer.Network;
-import org.deeplearning4j.optimize.api.TrainingListener;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Tells the observer and the network's own DL4J listeners what happens, and keeps the run's counts. */
 record Announcer(Network network, Progress progress, Observer observer) {
@@ -18,7 +18,9 @@ record Announcer(Network network, Progress progress, Observer observer) {
     void step(Summary summary) {
         observer.step(summary);
         if (!network.listeners().isEmpty()) {
-            network.present(Nd4j.create(summary.statistics().samples(), 1), summary.statistics().loss());
+            network.present(
+                    Nd4j.create(summary.statistics().samples(), 1),
+                    summary.statistics().loss());
             tellDl4j(listener -> listener.iterationDone(network.model(), progress.iterations, progress.epochsDone));
         }
         progress.iterations++;

@@ -1,17 +1,17 @@
 package org.psd4j.internal.pretrain;
 
-import org.nd4j.shade.guava.collect.Iterators;
+import java.lang.ref.Reference;
 import java.util.Arrays;
+import java.util.Iterator;
+import java.util.Objects;
+import java.util.function.Function;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
-import java.util.function.Function;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import java.util.Iterator;
 import org.nd4j.linalg.dataset.api.iterator.MultiDataSetIterator;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.lang.ref.Reference;
+import org.nd4j.shade.guava.collect.Iterators;
 
 /** The features of either kind of DL4J iterator, pass after pass. */
 public final class Batches {
@@ -31,7 +31,10 @@ public final class Batches {
     }
 
     public static Batches of(MultiDataSetIterator data) {
-        return new Batches(data, batch -> features(batch.getFeatures(), batch.getFeaturesMaskArrays()), data.resetSupported() ? data::reset : null);
+        return new Batches(
+                data,
+                batch -> features(batch.getFeatures(), batch.getFeaturesMaskArrays()),
+                data.resetSupported() ? data::reset : null);
     }
 
     /** The features of one batch. */
@@ -41,7 +44,8 @@ public final class Batches {
 
     private static INDArray[] features(INDArray[] features, INDArray @Nullable [] masks) {
         if (masks != null && Arrays.stream(masks).anyMatch(Objects::nonNull)) {
-            throw new IllegalArgumentException("Pretraining cannot use feature masks. Leave the masked values out of the data.");
+            throw new IllegalArgumentException(
+                    "Pretraining cannot use feature masks. Leave the masked values out of the data.");
         }
         return features;
     }
@@ -49,7 +53,8 @@ public final class Batches {
     void requirePasses(int needed, String data) {
         if (needed > 1 && reset == null) {
             throw new IllegalArgumentException(
-                    "Pretraining needs %d passes over the %s, but its iterator cannot be reset.".formatted(needed, data));
+                    "Pretraining needs %d passes over the %s, but its iterator cannot be reset."
+                            .formatted(needed, data));
         }
     }
 
@@ -97,8 +102,11 @@ public final class Batches {
         if (checksum != null) {
             for (INDArray array : features) {
                 INDArray copy = array.dup('c');
-                checksum.update(copy.data().asNio().rewind());
-                Reference.reachabilityFence(copy);
+                try {
+checksum.update(copy.data().asNio().rewind());
+} finally {
+Reference.reachabilityFence(copy);
+}
             }
         }
         return features;

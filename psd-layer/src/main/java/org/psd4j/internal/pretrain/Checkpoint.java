@@ -1,20 +1,20 @@
 package org.psd4j.internal.pretrain;
 
-import org.psd4j.internal.io.Archive;
-import org.psd4j.internal.io.AtomicFile;
 import java.io.BufferedInputStream;
-import java.nio.file.Files;
-import java.util.HashMap;
-import org.nd4j.linalg.api.ndarray.INDArray;
 import java.io.IOException;
 import java.io.InputStream;
-import org.psd4j.internal.io.Json;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.nd4j.linalg.factory.Nd4j;
 import java.util.Objects;
-import java.nio.file.Path;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.internal.io.Archive;
+import org.psd4j.internal.io.AtomicFile;
+import org.psd4j.internal.io.Json;
 
 /**
  * A run, frozen between two steps.
@@ -34,7 +34,8 @@ record Checkpoint(Progress progress, Map<String, INDArray> arrays) {
         try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
             archive = Archive.read(in, file.toString(), KIND);
         }
-        Progress progress = Json.read(archive.open(PROGRESS, KIND), Progress.class, Progress.FORMAT_VERSION, file.toString());
+        Progress progress =
+                Json.read(archive.open(PROGRESS, KIND), Progress.class, Progress.FORMAT_VERSION, file.toString());
         Map<String, INDArray> arrays = new HashMap<>();
         for (String name : List.of(PARAMETERS, UPDATER, BEST)) {
             if (archive.entries().containsKey(name)) {
@@ -44,12 +45,11 @@ record Checkpoint(Progress progress, Map<String, INDArray> arrays) {
         return new Checkpoint(progress, arrays);
     }
 
-    
     void write(Path file) throws IOException {
         Map<String, byte[]> entries = new LinkedHashMap<>();
         for (Map.Entry<String, INDArray> array : arrays.entrySet()) {
- entries.put(array.getKey(), Nd4j.toByteArray(array.getValue()));
- }
+            entries.put(array.getKey(), Nd4j.toByteArray(array.getValue()));
+        }
         entries.put(PROGRESS, Json.write(progress));
         AtomicFile.write(file, partial -> new Archive(file.toString(), entries).write(Files.newOutputStream(partial)));
     }

@@ -1,18 +1,18 @@
 package org.psd4j.internal.pretrain;
 
-import org.psd4j.internal.io.AtomicFile;
-import java.nio.file.Files;
-import org.nd4j.linalg.api.ndarray.INDArray;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
-import org.deeplearning4j.nn.api.Model;
-import org.psd4j.internal.layer.Network;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import org.psd4j.internal.layer.PsdRuntime;
 import java.util.TreeMap;
-import java.io.UncheckedIOException;
+import org.deeplearning4j.nn.api.Model;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.internal.io.AtomicFile;
+import org.psd4j.internal.layer.Network;
+import org.psd4j.internal.layer.PsdRuntime;
 
 /** Saves a run now and then, and takes it up again. Without checkpoint settings it does nothing. */
 final class Checkpointer {
@@ -30,7 +30,9 @@ final class Checkpointer {
         this.model = network.model();
         this.data = data;
         this.run = settings.fingerprint() + " "
-                + plan.stream().map(layer -> List.of(layer.getIndex(), layer.conf().getSeed(), layer.describe())).toList();
+                + plan.stream()
+                        .map(layer -> List.of(layer.getIndex(), layer.conf().getSeed(), layer.describe()))
+                        .toList();
     }
 
     /** Returns where the run starts, having loaded the parameters and read the passes that are over. */
@@ -65,7 +67,8 @@ final class Checkpointer {
     }
 
     /** An array of the layer that was in training, until {@link #verifyData} has passed. */
-    @Nullable INDArray resumedArray(String name) {
+    @Nullable
+    INDArray resumedArray(String name) {
         return resumed == null ? null : resumed.arrays().get(name);
     }
 
@@ -80,7 +83,8 @@ final class Checkpointer {
     }
 
     boolean due() {
-        return settings != null && System.nanoTime() - lastSave >= settings.interval().toNanos();
+        return settings != null
+                && System.nanoTime() - lastSave >= settings.interval().toNanos();
     }
 
     void save(Progress progress, Map<String, INDArray> layerArrays) {
@@ -100,7 +104,7 @@ final class Checkpointer {
     }
 
     private IllegalStateException refusal(String difference) {
- return new IllegalStateException("Cannot resume from %s: it was made with %s. Delete it to start again."
+        return new IllegalStateException("Cannot resume from %s: it was made with %s. Delete it to start again."
                 .formatted(Objects.requireNonNull(settings).file(), difference));
     }
 }

@@ -1,11 +1,11 @@
 package org.psd4j.internal.pretrain;
 
 import java.util.Iterator;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.layer.Network;
-import java.util.OptionalLong;
 import org.psd4j.internal.layer.PsdRuntime;
-import java.util.function.Supplier;
 
 /** One layer's training samples, step by step. */
 interface Feed {

@@ -1,18 +1,18 @@
 package org.psd4j.internal.pretrain;
 
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.shade.guava.collect.Iterators;
 import org.psd4j.internal.coding.Diagnosis;
-import java.util.HashMap;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import java.util.Iterator;
-import org.psd4j.internal.layer.LayerTrainer;
-import java.util.Map;
-import org.psd4j.internal.layer.Network;
-import org.jspecify.annotations.Nullable;
-import org.psd4j.internal.layer.PsdRuntime;
 import org.psd4j.internal.coding.Statistics;
-import java.util.function.Supplier;
 import org.psd4j.internal.coding.TrainingState;
+import org.psd4j.internal.layer.LayerTrainer;
+import org.psd4j.internal.layer.Network;
+import org.psd4j.internal.layer.PsdRuntime;
 
 /** The epochs of one layer. */
 final class LayerRun {
@@ -40,7 +40,8 @@ final class LayerRun {
         int perStep = layer.spec().samplesPerStep();
         validation = settings.validation() == null
                 ? null
-                : SampledFeed.collect(network, layer, settings.validation().data().get(), VALIDATION_STEPS * perStep, perStep);
+                : SampledFeed.collect(
+                        network, layer, settings.validation().data().get(), VALIDATION_STEPS * perStep, perStep);
         Progress progress = announcer.progress();
         if (progress.layer == null) {
             progress.layer = new Progress.LayerProgress();
@@ -89,7 +90,8 @@ final class LayerRun {
             bestParameters = layer.params().dup();
         }
         announcer.epochEnds(summary);
-        Diagnosis.of(at.statistics, layer.lambda()).ifPresent(problem -> announcer.warn(layer.spec().label() + ": " + problem));
+        Diagnosis.of(at.statistics, layer.lambda())
+                .ifPresent(problem -> announcer.warn(layer.spec().label() + ": " + problem));
         at.epoch++;
         at.step = 0;
         at.statistics = at.statistics.empty();
@@ -97,9 +99,11 @@ final class LayerRun {
     }
 
     private void step(Feed.Step step) {
-        double done = (at.epoch + (at.stepsPerEpoch == 0 ? 0 : (double) at.step / at.stepsPerEpoch)) / settings.epochs();
+        double done =
+                (at.epoch + (at.stepsPerEpoch == 0 ? 0 : (double) at.step / at.stepsPerEpoch)) / settings.epochs();
         Supplier<String> batch = () -> "batch %d of epoch %d".formatted(at.step + 1, at.epoch + 1);
-        Statistics statistics = trainer.step(() -> step.samples(batch), pacing.pace(at.epoch, trainer.state().steps(), done), batch);
+        Statistics statistics = trainer.step(
+                () -> step.samples(batch), pacing.pace(at.epoch, trainer.state().steps(), done), batch);
         at.statistics.add(statistics);
         at.step++;
         announcer.step(summary(statistics, Double.NaN));
@@ -113,23 +117,36 @@ final class LayerRun {
             at.validationLambda = layer.lambda();
         }
         Statistics total = layer.spec().noStatistics();
-        validation.epoch(0).forEachRemaining(step -> total.add(trainer.measure(() -> step.samples(() -> "validation"), at.validationLambda)));
+        validation
+                .epoch(0)
+                .forEachRemaining(step ->
+                        total.add(trainer.measure(() -> step.samples(() -> "validation"), at.validationLambda)));
         return total.loss();
     }
 
     private boolean patienceIsOver() {
-        return settings.validation() != null && at.best != null && at.epoch - at.best.epoch() >= settings.validation().patience();
+        return settings.validation() != null
+                && at.best != null
+                && at.epoch - at.best.epoch() >= settings.validation().patience();
     }
 
     private Summary summary(Statistics statistics, double validationLoss) {
         return new Summary(
-                Network.nameOf(layer), at.epoch + 1, settings.epochs(), at.step, at.stepsPerEpoch, layer.lambda(), statistics, validationLoss);
+                Network.nameOf(layer),
+                at.epoch + 1,
+                settings.epochs(),
+                at.step,
+                at.stepsPerEpoch,
+                layer.lambda(),
+                statistics,
+                validationLoss);
     }
 
     private void save() {
         at.steps = trainer.state().steps();
         at.silence = trainer.state().silence();
-        Map<String, INDArray> arrays = new HashMap<>(Map.of(Checkpoint.UPDATER, trainer.state().updaterState()));
+        Map<String, INDArray> arrays =
+                new HashMap<>(Map.of(Checkpoint.UPDATER, trainer.state().updaterState()));
         if (bestParameters != null) {
             arrays.put(Checkpoint.BEST, bestParameters);
         }

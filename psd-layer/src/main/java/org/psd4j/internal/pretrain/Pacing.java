@@ -1,11 +1,11 @@
 package org.psd4j.internal.pretrain;
 
+import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.learning.config.Adam;
 import org.nd4j.linalg.learning.config.IUpdater;
-import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.learning.config.Sgd;
 import org.psd4j.internal.coding.Pace;
 import org.psd4j.internal.layer.PsdRuntime;
-import org.nd4j.linalg.learning.config.Sgd;
 
 /**
  * Which updater a layer trains with, and how its steps shrink over a run.

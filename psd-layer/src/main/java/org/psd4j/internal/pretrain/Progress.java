@@ -20,7 +20,8 @@ final class Progress {
     List<Summary> finished = new ArrayList<>();
     List<String> warnings = new ArrayList<>();
     /** Absent between layers. */
-    @Nullable LayerProgress layer;
+    @Nullable
+    LayerProgress layer;
 
     /** Where the layer in training stands. */
     static final class LayerProgress {
@@ -32,7 +33,8 @@ final class Progress {
         Statistics statistics = new Statistics(0, 0);
 
         /** The epoch with the lowest validation loss. */
-        @Nullable Summary best;
+        @Nullable
+        Summary best;
         /** Validation losses are all measured with this λ, since they could not be compared otherwise. */
         double validationLambda;
     }

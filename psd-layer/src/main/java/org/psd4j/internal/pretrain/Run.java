@@ -16,7 +16,11 @@ public record Run(List<Summary> layers, List<String> warnings) {
 
     public static Run perform(Network network, Batches data, Settings settings, Observer observer) {
         List<PsdRuntime> plan = settings.plan(network);
-        data.requirePasses(plan.stream().mapToInt(layer -> Feed.isSampled(network, layer, settings) ? 1 : settings.epochs()).sum(), "data");
+        data.requirePasses(
+                plan.stream()
+                        .mapToInt(layer -> Feed.isSampled(network, layer, settings) ? 1 : settings.epochs())
+                        .sum(),
+                "data");
         if (settings.validation() != null) {
             settings.validation().data().get().requirePasses(plan.size(), "validation data");
         }

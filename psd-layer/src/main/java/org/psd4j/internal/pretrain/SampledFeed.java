@@ -1,22 +1,29 @@
 package org.psd4j.internal.pretrain;
 
-import org.psd4j.internal.coding.Draws;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import java.util.stream.IntStream;
 import java.util.Iterator;
-import org.psd4j.internal.layer.Network;
-import org.jspecify.annotations.Nullable;
 import java.util.OptionalLong;
-import org.psd4j.internal.layer.PsdRuntime;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.internal.coding.Draws;
 import org.psd4j.internal.coding.Reservoir;
+import org.psd4j.internal.layer.Network;
+import org.psd4j.internal.layer.PsdRuntime;
 
 /** Steps over a bounded, uniform sample of a layer's input, in a new order each epoch. */
 record SampledFeed(PsdRuntime layer, Reservoir sample, int batchSize) implements Feed {
 
-    static SampledFeed collect(Network network, PsdRuntime layer, Batches data, @Nullable Integer sampleSize, @Nullable Integer batchSize) {
+    static SampledFeed collect(
+            Network network,
+            PsdRuntime layer,
+            Batches data,
+            @Nullable Integer sampleSize,
+            @Nullable Integer batchSize) {
         int capacity = sampleSize != null ? sampleSize : layer.spec().defaultSampleSize();
         Reservoir sample = new Reservoir(capacity, Draws.at(layer.conf().getSeed(), layer.getIndex(), -1));
-        int perStep = batchSize != null ? batchSize : layer.spec().conv() != null ? layer.spec().samplesPerStep() : 0;
+        int perStep = batchSize != null
+                ? batchSize
+                : layer.spec().conv() != null ? layer.spec().samplesPerStep() : 0;
         data.startPass();
         while (data.hasNext()) {
             INDArray input = network.inputOf(layer, data.next());
@@ -35,7 +42,8 @@ record SampledFeed(PsdRuntime layer, Reservoir sample, int batchSize) implements
     public Iterator<Step> epoch(int epoch) {
         int[] order = Draws.permutation(sample.size(), Draws.at(layer.conf().getSeed(), layer.getIndex(), -2, epoch));
         return IntStream.iterate(0, from -> from < order.length, from -> from + batchSize)
-                .<Step>mapToObj(from -> batch -> sample.batch(layer.kernels(), order, from, Math.min(order.length, from + batchSize)))
+                .<Step>mapToObj(from ->
+                        batch -> sample.batch(layer.kernels(), order, from, Math.min(order.length, from + batchSize)))
                 .iterator();
     }
 }

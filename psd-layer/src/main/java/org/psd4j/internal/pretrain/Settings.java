@@ -1,17 +1,17 @@
 package org.psd4j.internal.pretrain;
 
-import java.util.Arrays;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import org.deeplearning4j.nn.api.Layer;
+import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.learning.config.IUpdater;
-import org.deeplearning4j.nn.api.Layer;
-import java.util.List;
 import org.psd4j.internal.layer.Network;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import org.psd4j.internal.layer.PsdRuntime;
-import java.util.function.Supplier;
 
 /**
  * What the user asked of a run.
@@ -37,7 +37,8 @@ public record Settings(
 
     /** The layers to train, in order, or an error if there are none. */
     public List<PsdRuntime> plan(Network network) {
-        List<Layer> chosen = layers.stream().map(choice -> choice.apply(network)).toList();
+        List<Layer> chosen =
+                layers.stream().map(choice -> choice.apply(network)).toList();
         for (Layer layer : chosen) {
             if (PsdRuntime.unwrap(layer).isEmpty()) {
                 throw new IllegalArgumentException("Layer \"%s\" is not a PSD layer, so it cannot be pretrained."
@@ -46,13 +47,16 @@ public record Settings(
         }
         List<String> names = chosen.stream().map(Network::nameOf).toList();
         List<PsdRuntime> plan = network.layers().stream()
-                .filter(layer -> chosen.isEmpty() || chosen.stream().anyMatch(other -> other.getIndex() == layer.getIndex()))
+                .filter(layer ->
+                        chosen.isEmpty() || chosen.stream().anyMatch(other -> other.getIndex() == layer.getIndex()))
                 .filter(PsdRuntime.class::isInstance) // a frozen layer is inside a wrapper
                 .map(PsdRuntime.class::cast)
                 .toList();
         if (plan.isEmpty()) {
-            throw new IllegalArgumentException("There is nothing to pretrain: %s no PsdLayer or ConvPsdLayer that is not frozen."
-                    .formatted(names.isEmpty() ? "the network has" : "the chosen layers " + names + " include"));
+            throw new IllegalArgumentException(
+                    "There is nothing to pretrain: %s no PsdLayer or ConvPsdLayer that is not frozen."
+                            .formatted(
+                                    names.isEmpty() ? "the network has" : "the chosen layers " + names + " include"));
         }
         if (dictionary != null && plan.size() > 1) {
             throw new IllegalArgumentException(
@@ -63,7 +67,13 @@ public record Settings(
 
     /** The settings that decide the result, for telling whether a checkpoint belongs to this run. */
     String fingerprint() {
-        return Arrays.asList(epochs, updater, predictorOnly, sampleSize, batchSize, validation == null ? null : validation.patience())
+        return Arrays.asList(
+                        epochs,
+                        updater,
+                        predictorOnly,
+                        sampleSize,
+                        batchSize,
+                        validation == null ? null : validation.patience())
                 .toString();
     }
 }

@@ -1,9 +1,9 @@
 package org.psd4j.internal.pretrain;
 
-import org.nd4j.linalg.api.ndarray.INDArray;
 import java.util.Iterator;
-import org.psd4j.internal.layer.Network;
 import java.util.OptionalLong;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
 
 /** One step for each of the user's batches, read afresh in each epoch. */

@@ -11,4 +11,11 @@ import org.psd4j.internal.coding.Statistics;
  * @param validationLoss NaN if it was not measured
  */
 public record Summary(
-        String layer, int epoch, int epochs, long step, long stepsPerEpoch, double lambda, Statistics statistics, double validationLoss) {}
+        String layer,
+        int epoch,
+        int epochs,
+        long step,
+        long stepsPerEpoch,
+        double lambda,
+        Statistics statistics,
+        double validationLoss) {}

@@ -1,7 +1,7 @@
 package org.psd4j.solver.internal;
 
-import org.psd4j.internal.kernel.Matrix;
 import org.jspecify.annotations.Nullable;
+import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Rows;
 
 /** A dictionary that is a plain matrix. */

@@ -1,10 +1,10 @@
 package org.psd4j.solver.internal;
 
 import java.util.Arrays;
+import java.util.List;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.psd4j.internal.kernel.Descent;
 import org.psd4j.internal.kernel.Kernels;
-import java.util.List;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Vectors;
 
@@ -43,7 +43,8 @@ public final class InnerLoop {
         List<Result> parts = kernels.mapChunks(
                 prediction.rows() / rows,
                 chunk,
-                (from, to) -> descend(correlations.rowRange(from * rows, to * rows), prediction.rowRange(from * rows, to * rows)));
+                (from, to) -> descend(
+                        correlations.rowRange(from * rows, to * rows), prediction.rowRange(from * rows, to * rows)));
         return new Result(
                 kernels.stack(parts.stream().map(Result::codes).toList()),
                 parts.stream().mapToInt(Result::unconverged).sum());

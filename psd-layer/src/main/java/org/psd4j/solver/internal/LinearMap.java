@@ -1,8 +1,8 @@
 package org.psd4j.solver.internal;
 
+import java.util.SplittableRandom;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Rows;
-import java.util.SplittableRandom;
 import org.psd4j.internal.kernel.Vectors;
 
 /** What a dictionary B does to codes. Samples have a row each; their codes have {@link #codeRows} rows each. */

@@ -1,22 +1,23 @@
 package org.psd4j.internal.kernel;
 
-import org.nd4j.linalg.api.buffer.DataType;
-import org.psd4j.options.Encoder;
-import org.psd4j.testing.Fixtures;
-import java.util.function.Function;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import java.util.Objects;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.psd4j.options.Pooling;
-import java.util.Random;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.options.Encoder;
+import org.psd4j.options.Pooling;
+import org.psd4j.testing.Fixtures;
 
 /** The vector path against the ND4J path in double precision, on seeded shapes that straddle every tile size. */
 class KernelContractTest {
@@ -37,13 +38,30 @@ class KernelContractTest {
         double[] perRow = Fixtures.values(Fixtures.gaussian(9, m));
         agree(kernels -> matrix(kernels, 1, m, k).times(matrix(kernels, 2, k, n)));
         agree(kernels -> matrix(kernels, 1, m, k).weightedSums(matrix(kernels, 2, m, n)));
-        agree(kernels -> matrix(kernels, 1, m, k).plus(0.3, matrix(kernels, 2, m, k)).multiplied(matrix(kernels, 3, m, k)).scaled(-2));
-        agree(kernels -> matrix(kernels, 1, m, k).plusRow(matrix(kernels, 2, 1, k)).timesRow(matrix(kernels, 3, 1, k)).columnSums());
-        agree(kernels -> kernels.row(matrix(kernels, 1, m, k).shiftRows(perRow).scaleRows(perRow).rowDots(matrix(kernels, 2, m, k).shiftRows(perRow))));
+        agree(kernels -> matrix(kernels, 1, m, k)
+                .plus(0.3, matrix(kernels, 2, m, k))
+                .multiplied(matrix(kernels, 3, m, k))
+                .scaled(-2));
+        agree(kernels -> matrix(kernels, 1, m, k)
+                .plusRow(matrix(kernels, 2, 1, k))
+                .timesRow(matrix(kernels, 3, 1, k))
+                .columnSums());
+        agree(kernels -> kernels.row(matrix(kernels, 1, m, k)
+                .shiftRows(perRow)
+                .scaleRows(perRow)
+                .rowDots(matrix(kernels, 2, m, k).shiftRows(perRow))));
         agree(kernels -> kernels.row(matrix(kernels, 1, m, k).rowSums()));
-        agree(kernels -> matrix(kernels, 1, 3 * m, k).transposed(3).reshaped(3 * m, k).rowRange(m, 3 * m).transposed());
-        agree(kernels -> matrix(kernels, 1, m, k).beside(matrix(kernels, 2, m, n)).columnRange(k / 2, k + n).select(new int[] {m - 1, 0, 0}));
-        agree(kernels -> kernels.stack(List.of(matrix(kernels, 1, m, k), kernels.columns(Fixtures.gaussian(2, n, k + 3), 2, k + 2))));
+        agree(kernels -> matrix(kernels, 1, 3 * m, k)
+                .transposed(3)
+                .reshaped(3 * m, k)
+                .rowRange(m, 3 * m)
+                .transposed());
+        agree(kernels -> matrix(kernels, 1, m, k)
+                .beside(matrix(kernels, 2, m, n))
+                .columnRange(k / 2, k + n)
+                .select(new int[] {m - 1, 0, 0}));
+        agree(kernels -> kernels.stack(
+                List.of(matrix(kernels, 1, m, k), kernels.columns(Fixtures.gaussian(2, n, k + 3), 2, k + 2))));
         for (Elementwise function : Elementwise.values()) {
             agree(kernels -> matrix(kernels, 1, m, k).scaled(4).map(function));
         }
@@ -62,18 +80,25 @@ class KernelContractTest {
         int rows = images * window.output().cells();
         Pooling.Kind kind = Pooling.Kind.values()[seed % 2];
         Regions regions = seed % 4 < 2
-                ? Regions.sliding(new Pooling(kind, 1 + random.nextInt(3), 2, 1 + random.nextInt(3), 1), window.output())
+                ? Regions.sliding(
+                        new Pooling(kind, 1 + random.nextInt(3), 2, 1 + random.nextInt(3), 1), window.output())
                 : Regions.divided(kind, 1 + random.nextInt(6), window.output());
-        Function<Kernels, Rows> patches = kernels -> matrix(kernels, 1, images, image.size()).patches(window);
+        Function<Kernels, Rows> patches =
+                kernels -> matrix(kernels, 1, images, image.size()).patches(window);
         Function<Kernels, Predictor> predictor = kernels -> new Predictor(
-                matrix(kernels, 2, window.patchSize(), units), matrix(kernels, 3, 1, units), matrix(kernels, 4, 1, units), Encoder.values()[seed / 2 % 2]);
+                matrix(kernels, 2, window.patchSize(), units),
+                matrix(kernels, 3, 1, units),
+                matrix(kernels, 4, 1, units),
+                Encoder.values()[seed / 2 % 2]);
         agree(kernels -> patches.apply(kernels).select(new int[] {0, rows - 1, rows / 2}));
         agree(kernels -> patches.apply(kernels).weightedSums(matrix(kernels, 2, rows, units)));
         agree(kernels -> patches.apply(kernels).predict(predictor.apply(kernels), seed % 3 == 0));
         agree(kernels -> patches.apply(kernels).predictPooled(predictor.apply(kernels), seed % 3 == 1, regions));
         agree(kernels -> matrix(kernels, 1, rows, window.patchSize()).overlapped(window));
         // Signs make many ties for the maximum.
-        agree(kernels -> matrix(kernels, 1, rows, units).map(Elementwise.SIGN).unpooled(regions, matrix(kernels, 2, images * regions.output().cells(), units)));
+        agree(kernels -> matrix(kernels, 1, rows, units)
+                .map(Elementwise.SIGN)
+                .unpooled(regions, matrix(kernels, 2, images * regions.output().cells(), units)));
     }
 
     @ParameterizedTest
@@ -85,7 +110,8 @@ class KernelContractTest {
         double[] momentum = random.doubles(rows).toArray();
         boolean[] finished = new boolean[rows];
         agree(kernels -> {
-            Descent descent = matrix(kernels, 1, rows, units).descend(matrix(kernels, 2, rows, units), new Descent.Step(0.3, 0.5, 0.2));
+            Descent descent = matrix(kernels, 1, rows, units)
+                    .descend(matrix(kernels, 2, rows, units), new Descent.Step(0.3, 0.5, 0.2));
             descent.advance(matrix(kernels, 3, rows, units), momentum, finished);
             Descent.Progress progress = descent.advance(matrix(kernels, 4, rows, units), momentum, finished);
             return Stream.of(progress.moved(), progress.length(), progress.alignment())
@@ -98,9 +124,14 @@ class KernelContractTest {
     void theProductMatchesAPlainLoop() {
         double[] a = Fixtures.values(Fixtures.gaussian(1, 7, 201));
         double[] b = Fixtures.values(Fixtures.gaussian(2, 201, 99));
-        double[] expected = Vectors.generate(7 * 99, at -> IntStream.range(0, 201).mapToDouble(k -> a[at / 99 * 201 + k] * b[k * 99 + at % 99]).sum());
+        double[] expected = Vectors.generate(
+                7 * 99,
+                at -> IntStream.range(0, 201)
+                        .mapToDouble(k -> a[at / 99 * 201 + k] * b[k * 99 + at % 99])
+                        .sum());
         Kernels kernels = path("vector");
-        Fixtures.assertClose(kernels.matrix(a, 7, 201).times(kernels.matrix(b, 201, 99)).toDoubles(), expected, TOLERANCE);
+        Fixtures.assertClose(
+                kernels.matrix(a, 7, 201).times(kernels.matrix(b, 201, 99)).toDoubles(), expected, TOLERANCE);
     }
 
     @Test
@@ -108,7 +139,11 @@ class KernelContractTest {
         double[] x = Vectors.generate(4001, i -> (float) ((i - 2000) / 100.0));
         double[] tanh = path("vector").row(x).map(Elementwise.TANH).toDoubles();
         assertThat(tanh).containsExactly(Vectors.map(x, Math::tanh), within(4e-7));
-        assertThat(path("vector").row(new double[] {Double.NaN}).map(Elementwise.TANH).toDoubles()[0]).isNaN();
+        assertThat(path("vector")
+                        .row(new double[] {Double.NaN})
+                        .map(Elementwise.TANH)
+                        .toDoubles()[0])
+                .isNaN();
     }
 
     @Test
@@ -118,7 +153,8 @@ class KernelContractTest {
 
     @Test
     void aFailureInAWorkerReachesTheCaller() {
-        assertThatThrownBy(() -> Workers.forEachChunk(100, 1, (from, to) -> Objects.checkIndex(from, 99))).isInstanceOf(IndexOutOfBoundsException.class);
+        assertThatThrownBy(() -> Workers.forEachChunk(100, 1, (from, to) -> Objects.checkIndex(from, 99)))
+                .isInstanceOf(IndexOutOfBoundsException.class);
     }
 
     private static void agree(Function<Kernels, Matrix> operation) {

@@ -1,9 +1,9 @@
 package org.psd4j.internal.kernel.nd4j;
 
-import org.psd4j.internal.kernel.Descent;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.internal.kernel.Matrix;
 import org.nd4j.linalg.ops.transforms.Transforms;
+import org.psd4j.internal.kernel.Descent;
+import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Vectors;
 
 /** The inner loop's step, spelt out in matrix operations. */

@@ -1,17 +1,17 @@
 package org.psd4j.internal.kernel.nd4j;
 
-import org.nd4j.linalg.api.buffer.DataType;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.internal.kernel.Kernels;
-import org.nd4j.linalg.api.memory.enums.LearningPolicy;
 import java.util.List;
-import org.psd4j.internal.kernel.Matrix;
-import org.nd4j.linalg.api.memory.MemoryWorkspace;
-import org.nd4j.linalg.indexing.NDArrayIndex;
-import org.nd4j.linalg.factory.Nd4j;
-import org.nd4j.linalg.api.memory.enums.SpillPolicy;
 import java.util.function.Supplier;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.memory.conf.WorkspaceConfiguration;
+import org.nd4j.linalg.api.memory.enums.LearningPolicy;
+import org.nd4j.linalg.api.memory.enums.SpillPolicy;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.indexing.NDArrayIndex;
+import org.psd4j.internal.kernel.Kernels;
+import org.psd4j.internal.kernel.Matrix;
 
 /** The ND4J path. Chunks are large and run in turn, since ND4J's operations are dear to call and thread themselves. */
 public record Nd4jKernels(DataType dataType) implements Kernels {
@@ -30,7 +30,10 @@ public record Nd4jKernels(DataType dataType) implements Kernels {
 
     @Override
     public Matrix read(INDArray array, long offset, int rows, int columns) {
-        return wrap(range(array, offset, (long) rows * columns).castTo(dataType).dup().reshape(rows, columns));
+        return wrap(range(array, offset, (long) rows * columns)
+                .castTo(dataType)
+                .dup()
+                .reshape(rows, columns));
     }
 
     @Override

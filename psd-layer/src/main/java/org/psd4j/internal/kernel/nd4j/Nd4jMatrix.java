@@ -1,21 +1,21 @@
 package org.psd4j.internal.kernel.nd4j;
 
-import org.nd4j.linalg.api.concurrency.AffinityManager;
-import org.nd4j.linalg.api.ops.impl.reduce.Mmul;
+import java.lang.ref.Reference;
 import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.concurrency.AffinityManager;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.impl.reduce.Mmul;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.indexing.NDArrayIndex;
+import org.nd4j.linalg.ops.transforms.Transforms;
 import org.psd4j.internal.kernel.Descent;
 import org.psd4j.internal.kernel.Elementwise;
-import org.psd4j.options.Encoder;
-import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.kernel.Matrix;
-import org.nd4j.linalg.indexing.NDArrayIndex;
-import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.kernel.Predictor;
-import java.lang.ref.Reference;
 import org.psd4j.internal.kernel.Regions;
 import org.psd4j.internal.kernel.Rows;
-import org.nd4j.linalg.ops.transforms.Transforms;
 import org.psd4j.internal.kernel.Window;
+import org.psd4j.options.Encoder;
 
 /** A matrix in an ND4J array. */
 record Nd4jMatrix(Nd4jKernels kernels, INDArray array) implements Matrix {
@@ -58,7 +58,8 @@ record Nd4jMatrix(Nd4jKernels kernels, INDArray array) implements Matrix {
     @Override
     public Matrix predict(Predictor predictor, boolean absolute) {
         INDArray s = arrayOf(times(predictor.weights())).addiRowVector(arrayOf(predictor.bias()));
-        INDArray shaped = predictor.encoder() == Encoder.TANH ? Transforms.tanh(s, false) : s.subi(Transforms.tanh(s, true));
+        INDArray shaped =
+                predictor.encoder() == Encoder.TANH ? Transforms.tanh(s, false) : s.subi(Transforms.tanh(s, true));
         shaped.muliRowVector(arrayOf(predictor.gain()));
         return kernels.wrap(absolute ? Transforms.abs(shaped, false) : shaped);
     }
@@ -86,10 +87,12 @@ record Nd4jMatrix(Nd4jKernels kernels, INDArray array) implements Matrix {
                     case SIGN -> Transforms.sign(array, true);
                     case POSITIVE_PART -> Transforms.max(array, 0, true);
                     case TANH -> Transforms.tanh(array, true);
-                    case SIGNED_ROOT -> Transforms.sqrt(Transforms.abs(array, true), false).muli(Transforms.sign(array, true));
+                    case SIGNED_ROOT ->
+                        Transforms.sqrt(Transforms.abs(array, true), false).muli(Transforms.sign(array, true));
                     case SIGNED_ROOT_SLOPE -> {
                         INDArray magnitude = Transforms.abs(array, true);
-                        INDArray root = Transforms.sqrt(Transforms.max(magnitude, Elementwise.ROOT_SLOPE_FLOOR, true), false);
+                        INDArray root =
+                                Transforms.sqrt(Transforms.max(magnitude, Elementwise.ROOT_SLOPE_FLOOR, true), false);
                         yield Transforms.sign(magnitude, false).divi(root.muli(2));
                     }
                 });
@@ -142,7 +145,8 @@ record Nd4jMatrix(Nd4jKernels kernels, INDArray array) implements Matrix {
     @Override
     public Matrix transposed(int blocks) {
         long height = rows() / blocks;
-        INDArray swapped = array.reshape(blocks, height, columns()).permute(0, 2, 1).dup('c');
+        INDArray swapped =
+                array.reshape(blocks, height, columns()).permute(0, 2, 1).dup('c');
         return kernels.wrap(swapped.reshape((long) blocks * columns(), height));
     }
 
@@ -158,7 +162,8 @@ record Nd4jMatrix(Nd4jKernels kernels, INDArray array) implements Matrix {
 
     @Override
     public Matrix columnRange(int from, int to) {
-        return kernels.wrap(array.get(NDArrayIndex.all(), NDArrayIndex.interval(from, to)).dup('c'));
+        return kernels.wrap(
+                array.get(NDArrayIndex.all(), NDArrayIndex.interval(from, to)).dup('c'));
     }
 
     @Override
@@ -198,10 +203,14 @@ record Nd4jMatrix(Nd4jKernels kernels, INDArray array) implements Matrix {
 
     private static double[] doubles(INDArray contiguous) {
         double[] values = new double[Math.toIntExact(contiguous.length())];
-        INDArray copy = contiguous.dataType() == DataType.DOUBLE ? contiguous.dup() : contiguous.castTo(DataType.DOUBLE);
+        INDArray copy =
+                contiguous.dataType() == DataType.DOUBLE ? contiguous.dup() : contiguous.castTo(DataType.DOUBLE);
         Nd4j.getAffinityManager().ensureLocation(copy, AffinityManager.Location.HOST);
-        copy.data().asNioDouble().get(values);
-        Reference.reachabilityFence(copy);
+        try {
+copy.data().asNioDouble().get(values);
+} finally {
+Reference.reachabilityFence(copy);
+}
         return values;
     }
 

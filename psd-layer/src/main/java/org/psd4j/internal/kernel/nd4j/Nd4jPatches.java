@@ -1,14 +1,14 @@
 package org.psd4j.internal.kernel.nd4j;
 
-import org.psd4j.internal.kernel.Grid;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.internal.kernel.Layout;
-import org.nd4j.linalg.factory.Nd4j;
-import org.psd4j.internal.kernel.Window;
 import static org.nd4j.linalg.indexing.NDArrayIndex.all;
 import static org.nd4j.linalg.indexing.NDArrayIndex.interval;
 
+import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.convolution.Convolution;
+import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.internal.kernel.Grid;
+import org.psd4j.internal.kernel.Layout;
+import org.psd4j.internal.kernel.Window;
 
 /** Images to patches and back, by ND4J's im2col and col2im on an explicitly padded image. */
 final class Nd4jPatches {
@@ -22,7 +22,15 @@ final class Nd4jPatches {
         Grid stride = window.stride();
         INDArray patches = Nd4j.createUninitialized(images.dataType(), patchShape(count, window));
         Convolution.im2col(
-                padded, kernel.height(), kernel.width(), stride.height(), stride.width(), 0, 0, false, byChannel(patches));
+                padded,
+                kernel.height(),
+                kernel.width(),
+                stride.height(),
+                stride.width(),
+                0,
+                0,
+                false,
+                byChannel(patches));
         return patches.reshape(count * window.output().cells(), window.patchSize());
     }
 
@@ -33,7 +41,8 @@ final class Nd4jPatches {
         Grid stride = window.stride();
         INDArray source = byChannel(patches.reshape(patchShape(count, window)));
         Convolution.col2im(source, padded, stride.height(), stride.width(), 0, 0, size.height(), size.width(), 1, 1);
-        INDArray images = Nd4j.createUninitialized(patches.dataType(), count, window.image().size());
+        INDArray images = Nd4j.createUninitialized(
+                patches.dataType(), count, window.image().size());
         channelsFirst(images, window.image()).assign(inside(padded, window));
         return images;
     }
@@ -58,7 +67,9 @@ final class Nd4jPatches {
     private static long[] patchShape(long count, Window window) {
         Grid output = window.output();
         Grid kernel = window.kernel();
-        return new long[] {count, output.height(), output.width(), window.image().channels(), kernel.height(), kernel.width()};
+        return new long[] {
+            count, output.height(), output.width(), window.image().channels(), kernel.height(), kernel.width()
+        };
     }
 
     /** The axis order that im2col works in. */

@@ -1,14 +1,14 @@
 package org.psd4j.internal.kernel.nd4j;
 
-import org.psd4j.internal.kernel.Grid;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import org.nd4j.linalg.indexing.INDArrayIndex;
 import java.util.List;
-import org.nd4j.linalg.indexing.NDArrayIndex;
+import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
-import org.psd4j.options.Pooling;
+import org.nd4j.linalg.indexing.INDArrayIndex;
+import org.nd4j.linalg.indexing.NDArrayIndex;
+import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Regions;
 import org.psd4j.internal.kernel.Regions.Span;
+import org.psd4j.options.Pooling;
 
 /** Pooling one axis at a time, since ND4J's own operations know only windows of one size. */
 record Nd4jPooling(Regions regions) {
@@ -32,7 +32,8 @@ record Nd4jPooling(Regions regions) {
         shape[axis] = spans.size();
         INDArray output = Nd4j.createUninitialized(input.dataType(), shape);
         for (int i = 0; i < spans.size(); i++) {
-            INDArray window = slice(input, axis, spans.get(i).start(), spans.get(i).end());
+            INDArray window =
+                    slice(input, axis, spans.get(i).start(), spans.get(i).end());
             slice(output, axis, i, i + 1).assign(isMax() ? window.max(true, axis) : window.mean(true, axis));
         }
         return output;
@@ -49,7 +50,11 @@ record Nd4jPooling(Regions regions) {
                 INDArray share;
                 if (isMax()) {
                     // Not eq, which allows a tolerance.
-                    share = slice(input, axis, at, at + 1).lt(summary).castTo(input.dataType()).rsubi(1).muli(unclaimed);
+                    share = slice(input, axis, at, at + 1)
+                            .lt(summary)
+                            .castTo(input.dataType())
+                            .rsubi(1)
+                            .muli(unclaimed);
                     unclaimed.subi(share);
                 } else {
                     share = unclaimed.div(span.length());

@@ -5,8 +5,8 @@ import static jdk.incubator.vector.FloatVector.fromArray;
 import static org.psd4j.internal.kernel.vector.Simd.LANES;
 import static org.psd4j.internal.kernel.vector.Simd.SPECIES;
 
-import org.psd4j.internal.kernel.Elementwise;
 import jdk.incubator.vector.FloatVector;
+import org.psd4j.internal.kernel.Elementwise;
 
 /**
  * Loops over whole arrays, from {@code x} into {@code out}. Each has a method of its own: vectors that pass through a
@@ -17,7 +17,9 @@ final class FlatLoops {
 
     static void plus(float[] x, float factor, float[] y, float[] out) {
         for (int i = 0; i < out.length; i += LANES) {
-            fromArray(SPECIES, y, i).fma(broadcast(SPECIES, factor), fromArray(SPECIES, x, i)).intoArray(out, i);
+            fromArray(SPECIES, y, i)
+                    .fma(broadcast(SPECIES, factor), fromArray(SPECIES, x, i))
+                    .intoArray(out, i);
         }
     }
 
@@ -53,7 +55,9 @@ final class FlatLoops {
     private static void sign(float[] x, float[] out) {
         for (int i = 0; i < out.length; i += LANES) {
             FloatVector value = fromArray(SPECIES, x, i);
-            value.blend(broadcast(SPECIES, 1), broadcast(SPECIES, 0).lt(value)).blend(broadcast(SPECIES, -1), value.lt(broadcast(SPECIES, 0))).intoArray(out, i);
+            value.blend(broadcast(SPECIES, 1), broadcast(SPECIES, 0).lt(value))
+                    .blend(broadcast(SPECIES, -1), value.lt(broadcast(SPECIES, 0)))
+                    .intoArray(out, i);
         }
     }
 
@@ -63,8 +67,6 @@ final class FlatLoops {
             value.blend(broadcast(SPECIES, 0), value.lt(broadcast(SPECIES, 0))).intoArray(out, i);
         }
     }
-
-    
 
     private static void signedRoot(float[] x, float[] out) {
         for (int i = 0; i < out.length; i += LANES) {
@@ -77,8 +79,10 @@ final class FlatLoops {
     private static void signedRootSlope(float[] x, float[] out) {
         for (int i = 0; i < out.length; i += LANES) {
             FloatVector magnitude = fromArray(SPECIES, x, i).abs();
-            FloatVector slope = broadcast(SPECIES, 0.5f).div(magnitude.max((float) Elementwise.ROOT_SLOPE_FLOOR).sqrt());
-            slope.blend(broadcast(SPECIES, 0), magnitude.eq(broadcast(SPECIES, 0))).intoArray(out, i);
+            FloatVector slope = broadcast(SPECIES, 0.5f)
+                    .div(magnitude.max((float) Elementwise.ROOT_SLOPE_FLOOR).sqrt());
+            slope.blend(broadcast(SPECIES, 0), magnitude.eq(broadcast(SPECIES, 0)))
+                    .intoArray(out, i);
         }
     }
 }

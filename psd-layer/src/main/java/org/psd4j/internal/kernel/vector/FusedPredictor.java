@@ -1,9 +1,6 @@
 package org.psd4j.internal.kernel.vector;
 
-
 import java.util.Arrays;
-import org.psd4j.options.Encoder;
-import jdk.incubator.vector.FloatVector;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Predictor;
 import org.psd4j.internal.kernel.Regions;
@@ -66,6 +63,4 @@ final class FusedPredictor {
             }
         }
     }
-
-    
 }

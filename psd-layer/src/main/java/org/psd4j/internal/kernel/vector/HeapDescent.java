@@ -5,8 +5,8 @@ import static jdk.incubator.vector.FloatVector.fromArray;
 import static org.psd4j.internal.kernel.vector.Simd.LANES;
 import static org.psd4j.internal.kernel.vector.Simd.SPECIES;
 
-import org.psd4j.internal.kernel.Descent;
 import jdk.incubator.vector.FloatVector;
+import org.psd4j.internal.kernel.Descent;
 import org.psd4j.internal.kernel.Matrix;
 
 /** The inner loop's step, in one pass over each row. */
@@ -35,13 +35,15 @@ record HeapDescent(HeapMatrix point, HeapMatrix codes, HeapMatrix target, Descen
         FloatVector size = broadcast(SPECIES, (float) step.size());
         FloatVector kept = broadcast(SPECIES, (float) (1 - step.size() * step.alpha()));
         FloatVector high = broadcast(SPECIES, (float) step.threshold());
-FloatVector low = high.neg();
+        FloatVector low = high.neg();
         FloatVector moved = broadcast(SPECIES, 0);
         FloatVector length = broadcast(SPECIES, 0);
         FloatVector alignment = broadcast(SPECIES, 0);
         for (int at = start, end = start + codes.stride(); at < end; at += LANES) {
             FloatVector from = fromArray(SPECIES, v, at);
-            FloatVector stepped = fromArray(SPECIES, pull, at).sub(fromArray(SPECIES, curvature, at)).fma(size, from.mul(kept));
+            FloatVector stepped = fromArray(SPECIES, pull, at)
+                    .sub(fromArray(SPECIES, curvature, at))
+                    .fma(size, from.mul(kept));
             FloatVector next = stepped.sub(stepped.blend(high, high.lt(stepped)).blend(low, stepped.lt(low)));
             FloatVector move = next.sub(from);
             FloatVector change = next.sub(fromArray(SPECIES, z, at));

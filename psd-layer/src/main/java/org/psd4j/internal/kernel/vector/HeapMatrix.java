@@ -1,17 +1,16 @@
 package org.psd4j.internal.kernel.vector;
 
-
+import java.lang.ref.Reference;
+import java.nio.FloatBuffer;
 import java.util.Arrays;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.kernel.Descent;
 import org.psd4j.internal.kernel.Elementwise;
-import java.nio.FloatBuffer;
-import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
-import org.jspecify.annotations.Nullable;
 import org.psd4j.internal.kernel.Predictor;
-import java.lang.ref.Reference;
 import org.psd4j.internal.kernel.Regions;
 import org.psd4j.internal.kernel.Rows;
 import org.psd4j.internal.kernel.Window;
@@ -238,8 +237,11 @@ final class HeapMatrix implements Matrix {
 
     @Override
     public void writeTo(INDArray array, long offset) {
-        copyTo(VectorKernels.memoryOf(array, offset, rows * columns));
-        Reference.reachabilityFence(array);
+        try {
+copyTo(VectorKernels.memoryOf(array, offset, rows * columns));
+} finally {
+Reference.reachabilityFence(array);
+}
     }
 
     @Override

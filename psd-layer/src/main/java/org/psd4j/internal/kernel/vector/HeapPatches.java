@@ -1,6 +1,5 @@
 package org.psd4j.internal.kernel.vector;
 
-
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.kernel.Window;
@@ -19,7 +18,8 @@ final class HeapPatches {
     }
 
     static HeapMatrix overlap(HeapMatrix patches, Window window) {
-        HeapMatrix padded = new HeapMatrix(patches.rows() / window.output().cells(), window.padded().size());
+        HeapMatrix padded = new HeapMatrix(
+                patches.rows() / window.output().cells(), window.padded().size());
         StridedRows places = view(padded, window);
         int[] starts = places.down().offsets(0, places.rows());
         int[] steps = places.across().offsets(0, places.columns());
@@ -47,9 +47,16 @@ final class HeapPatches {
         int channel = layout.channelsFirst() ? layout.grid().cells() : 1;
         Grid output = window.output();
         Grid stride = window.stride();
-        Walk positions = new Walk(padded.stride(), output.height(), stride.height() * line, output.width(), stride.width() * pixel);
-        Walk values = new Walk(channel, window.kernel().height(), line, window.kernel().width(), pixel);
-        return new StridedRows(padded.data(), Math.multiplyExact(padded.rows(), output.cells()), positions, window.patchSize(), values);
+        Walk positions = new Walk(
+                padded.stride(), output.height(), stride.height() * line, output.width(), stride.width() * pixel);
+        Walk values = new Walk(
+                channel, window.kernel().height(), line, window.kernel().width(), pixel);
+        return new StridedRows(
+                padded.data(),
+                Math.multiplyExact(padded.rows(), output.cells()),
+                positions,
+                window.patchSize(),
+                values);
     }
 
     /** Copies between images and the inside of their padded form, line by line. */
@@ -60,14 +67,19 @@ final class HeapPatches {
         int length = layout.grid().width() * pixel;
         Grid outer = window.padded().grid();
         int lines = images.rows() * planes * layout.grid().height();
-        int corner = (window.padding().height() * outer.width() + window.padding().width()) * pixel;
-        Walk plain = new Walk(images.stride(), planes, layout.grid().cells(), layout.grid().height(), length);
-        Walk inside = new Walk(padded.stride(), planes, outer.cells(), layout.grid().height(), outer.width() * pixel);
+        int corner =
+                (window.padding().height() * outer.width() + window.padding().width()) * pixel;
+        Walk plain = new Walk(
+                images.stride(), planes, layout.grid().cells(), layout.grid().height(), length);
+        Walk inside =
+                new Walk(padded.stride(), planes, outer.cells(), layout.grid().height(), outer.width() * pixel);
         for (int line = 0; line < lines; line++) {
             if (intoPadded) {
-                System.arraycopy(images.data(), plain.offset(line), padded.data(), corner + inside.offset(line), length);
+                System.arraycopy(
+                        images.data(), plain.offset(line), padded.data(), corner + inside.offset(line), length);
             } else {
-                System.arraycopy(padded.data(), corner + inside.offset(line), images.data(), plain.offset(line), length);
+                System.arraycopy(
+                        padded.data(), corner + inside.offset(line), images.data(), plain.offset(line), length);
             }
         }
     }

@@ -7,10 +7,9 @@ import static org.psd4j.internal.kernel.vector.Simd.SPECIES;
 
 import jdk.incubator.vector.FloatVector;
 import org.psd4j.internal.kernel.Grid;
-import org.psd4j.options.Pooling;
 import org.psd4j.internal.kernel.Regions;
-
 import org.psd4j.internal.kernel.Regions.Span;
+import org.psd4j.options.Pooling;
 
 /** Pools one image's maps as their lines arrive from the top, into a band of its pooled lines. */
 final class LinePooler {
@@ -39,7 +38,8 @@ final class LinePooler {
         int images = maps.rows() / input.cells();
         HeapMatrix result = new HeapMatrix(images * regions.output().cells(), maps.columns());
         for (int image = 0; image < images; image++) {
-            LinePooler pooler = new LinePooler(regions, result, image, 0, regions.rows().size());
+            LinePooler pooler =
+                    new LinePooler(regions, result, image, 0, regions.rows().size());
             for (int y = 0; y < input.height(); y++) {
                 pooler.add(y, maps.data(), (image * input.cells() + y * input.width()) * maps.stride());
             }
@@ -93,13 +93,17 @@ final class LinePooler {
         if (!max) {
             FloatVector weight = broadcast(SPECIES, 1f / span.length());
             for (int i = 0; i < narrowed.length; i += LANES) {
-                fromArray(SPECIES, narrowed, i).fma(weight, fromArray(SPECIES, out, to + i)).intoArray(out, to + i);
+                fromArray(SPECIES, narrowed, i)
+                        .fma(weight, fromArray(SPECIES, out, to + i))
+                        .intoArray(out, to + i);
             }
         } else if (y == span.start()) {
             System.arraycopy(narrowed, 0, out, to, narrowed.length);
         } else {
             for (int i = 0; i < narrowed.length; i += LANES) {
-                fromArray(SPECIES, narrowed, i).max(fromArray(SPECIES, out, to + i)).intoArray(out, to + i);
+                fromArray(SPECIES, narrowed, i)
+                        .max(fromArray(SPECIES, out, to + i))
+                        .intoArray(out, to + i);
             }
         }
     }

@@ -1,13 +1,14 @@
 package org.psd4j.internal.kernel.vector;
 
-import java.util.Arrays;
-import org.psd4j.options.Encoder;
-import jdk.incubator.vector.FloatVector;
-import org.psd4j.internal.kernel.Predictor;
 import static jdk.incubator.vector.FloatVector.broadcast;
 import static jdk.incubator.vector.FloatVector.fromArray;
 import static org.psd4j.internal.kernel.vector.Simd.LANES;
 import static org.psd4j.internal.kernel.vector.Simd.SPECIES;
+
+import java.util.Arrays;
+import jdk.incubator.vector.FloatVector;
+import org.psd4j.internal.kernel.Predictor;
+import org.psd4j.options.Encoder;
 
 /**
  * Computes a·s + c·tanh s with s = x + d, which covers both encoders with no branch. Each array has a value for every
@@ -26,7 +27,8 @@ record Nonlinearity(float[] d, float[] a, float[] c, boolean absolute) {
         float[] gain = HeapMatrix.dataOf(predictor.gain());
         return predictor.encoder() == Encoder.TANH
                 ? new Nonlinearity(bias, new float[gain.length], gain, absolute)
-                : new Nonlinearity(bias, gain, HeapMatrix.dataOf(predictor.gain().scaled(-1)), absolute);
+                : new Nonlinearity(
+                        bias, gain, HeapMatrix.dataOf(predictor.gain().scaled(-1)), absolute);
     }
 
     /** Transforms the rows from {@code start} up to {@code end}. The two arrays may be one. */

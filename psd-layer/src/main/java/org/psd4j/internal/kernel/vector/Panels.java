@@ -2,7 +2,6 @@ package org.psd4j.internal.kernel.vector;
 
 import static org.psd4j.internal.kernel.vector.Simd.LANES;
 
-
 /** The right side of a product, cut into strips of one tile's width, each stored without gaps. */
 record Panels(float[] data, int rows, int stride) {
     /** Only AVX-512 is known from its width to have the registers for wide tiles. */
@@ -17,7 +16,8 @@ record Panels(float[] data, int rows, int stride) {
         for (int column = 0; column < matrix.stride(); column += unpacked.widthAt(column)) {
             int width = unpacked.widthAt(column);
             for (int row = 0; row < matrix.rows(); row++) {
-                System.arraycopy(matrix.data(), row * matrix.stride() + column, packed, unpacked.indexOf(row, column), width);
+                System.arraycopy(
+                        matrix.data(), row * matrix.stride() + column, packed, unpacked.indexOf(row, column), width);
             }
         }
         return new Panels(packed, matrix.rows(), matrix.stride());

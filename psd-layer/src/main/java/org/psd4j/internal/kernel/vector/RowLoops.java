@@ -5,8 +5,8 @@ import static jdk.incubator.vector.FloatVector.fromArray;
 import static org.psd4j.internal.kernel.vector.Simd.LANES;
 import static org.psd4j.internal.kernel.vector.Simd.SPECIES;
 
-import jdk.incubator.vector.FloatVector;
 import java.util.function.IntToDoubleFunction;
+import jdk.incubator.vector.FloatVector;
 
 /** Loops that treat an array as rows of a given stride, from {@code x} into {@code out}. */
 final class RowLoops {
@@ -17,7 +17,9 @@ final class RowLoops {
         for (int r = 0, start = 0; start < x.length; r++, start += row.length) {
             float weight = (float) weights.applyAsDouble(r);
             for (int i = 0; i < row.length; i += LANES) {
-                fromArray(SPECIES, row, i).fma(broadcast(SPECIES, weight), fromArray(SPECIES, x, start + i)).intoArray(out, start + i);
+                fromArray(SPECIES, row, i)
+                        .fma(broadcast(SPECIES, weight), fromArray(SPECIES, x, start + i))
+                        .intoArray(out, start + i);
             }
         }
     }

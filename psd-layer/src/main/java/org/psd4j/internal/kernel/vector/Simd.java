@@ -11,22 +11,12 @@ final class Simd {
     static final VectorSpecies<Float> SPECIES = FloatVector.SPECIES_PREFERRED;
     static final int LANES = SPECIES.length();
 
-    
-
     private Simd() {}
 
     /** The stride of rows with this many columns: whole narrow tiles, so that no loop needs a scalar tail. */
     static int padded(int columns) {
         return (columns + 2 * LANES - 1) / (2 * LANES) * (2 * LANES);
     }
-
-    
-
-    
-
-    
-
-    
 
     /** Adds up one stored vector. {@code reduceLanes} is free to choose its order, and changes it once compiled. */
     static double sumLanes(float[] lanes, int at) {

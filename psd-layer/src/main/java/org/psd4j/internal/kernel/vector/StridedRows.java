@@ -19,7 +19,7 @@ record StridedRows(float[] data, int rows, Walk down, int columns, Walk across) 
 
     private static final int BLOCK_ROWS = 12 * TILE_ROWS;
     /** Keeps a panel's share of a block within the first-level cache. */
- private static final int BLOCK_DEPTH = 96;
+    private static final int BLOCK_DEPTH = 96;
     /** Fewer multiplications than this are over before a second thread can help. */
     private static final long PARALLEL_WORK = 1 << 19;
 

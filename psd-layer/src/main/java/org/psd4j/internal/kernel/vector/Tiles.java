@@ -19,7 +19,8 @@ final class Tiles {
     private Tiles() {}
 
     /** Four rows by four vectors, for processors with 32 vector registers. */
-                                    static void wide(float[] a, int[] starts, int row, int[] steps, float[] b, int bAt, float[] c, int[] cStarts, int cAt) {
+    static void wide(
+            float[] a, int[] starts, int row, int[] steps, float[] b, int bAt, float[] c, int[] cStarts, int cAt) {
         int a0 = starts[row];
         int a1 = starts[row + 1];
         int a2 = starts[row + 2];
@@ -95,7 +96,8 @@ final class Tiles {
     }
 
     /** Six rows by two vectors, which fits 16 registers. */
-    static void narrow(float[] a, int[] starts, int row, int[] steps, float[] b, int bAt, float[] c, int[] cStarts, int cAt) {
+    static void narrow(
+            float[] a, int[] starts, int row, int[] steps, float[] b, int bAt, float[] c, int[] cStarts, int cAt) {
         int a0 = starts[row];
         int a1 = starts[row + 1];
         int a2 = starts[row + 2];

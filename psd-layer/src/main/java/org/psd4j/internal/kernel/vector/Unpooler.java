@@ -6,10 +6,9 @@ import static org.psd4j.internal.kernel.vector.Simd.LANES;
 import static org.psd4j.internal.kernel.vector.Simd.SPECIES;
 
 import jdk.incubator.vector.FloatVector;
-import org.psd4j.options.Pooling;
 import org.psd4j.internal.kernel.Regions;
-
 import org.psd4j.internal.kernel.Regions.Span;
+import org.psd4j.options.Pooling;
 
 /** Sends the gradient of pooled maps back to the positions that it came from. */
 final class Unpooler {
@@ -23,7 +22,9 @@ final class Unpooler {
         float[] maxima = max ? LinePooler.pool(maps, regions).data() : new float[0];
         float[] unclaimed = max ? gradient.data().clone() : gradient.data();
         int region = 0;
-        for (int image = 0; image < result.data().length; image += regions.input().cells() * stride) {
+        for (int image = 0;
+                image < result.data().length;
+                image += regions.input().cells() * stride) {
             for (Span rows : regions.rows()) {
                 for (Span columns : regions.columns()) {
                     float share = 1f / (rows.length() * columns.length());
@@ -46,14 +47,18 @@ final class Unpooler {
 
     private static void spread(float[] gradient, int region, float share, float[] out, int at, int stride) {
         for (int i = 0; i < stride; i += LANES) {
-            fromArray(SPECIES, gradient, region + i).fma(broadcast(SPECIES, share), fromArray(SPECIES, out, at + i)).intoArray(out, at + i);
+            fromArray(SPECIES, gradient, region + i)
+                    .fma(broadcast(SPECIES, share), fromArray(SPECIES, out, at + i))
+                    .intoArray(out, at + i);
         }
     }
 
-    private static void claim(float[] maps, float[] maxima, float[] unclaimed, int region, float[] out, int at, int stride) {
+    private static void claim(
+            float[] maps, float[] maxima, float[] unclaimed, int region, float[] out, int at, int stride) {
         for (int i = 0; i < stride; i += LANES) {
             FloatVector available = fromArray(SPECIES, unclaimed, region + i);
-            FloatVector claimed = broadcast(SPECIES, 0).blend(available, fromArray(SPECIES, maps, at + i).eq(fromArray(SPECIES, maxima, region + i)));
+            FloatVector claimed = broadcast(SPECIES, 0)
+                    .blend(available, fromArray(SPECIES, maps, at + i).eq(fromArray(SPECIES, maxima, region + i)));
             available.sub(claimed).intoArray(unclaimed, region + i);
             fromArray(SPECIES, out, at + i).add(claimed).intoArray(out, at + i);
         }

@@ -1,15 +1,14 @@
 package org.psd4j.internal.kernel.vector;
 
-
-import org.nd4j.linalg.api.buffer.DataType;
+import java.lang.ref.Reference;
 import java.nio.FloatBuffer;
+import java.util.List;
+import java.util.function.Supplier;
 import org.bytedeco.javacpp.FloatPointer;
+import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.kernel.Kernels;
-import java.util.List;
 import org.psd4j.internal.kernel.Matrix;
-import java.lang.ref.Reference;
-import java.util.function.Supplier;
 import org.psd4j.internal.kernel.Workers;
 
 /** The Vector API path. Chunks are small enough for the cache, and run in parallel. */
@@ -28,9 +27,11 @@ public record VectorKernels() implements Kernels {
 
     @Override
     public Matrix read(INDArray array, long offset, int rows, int columns) {
-        Matrix matrix = HeapMatrix.copyOf(memoryOf(array, offset, Math.multiplyExact(rows, columns)), rows, columns);
-        Reference.reachabilityFence(array);
-        return matrix;
+        try {
+return HeapMatrix.copyOf(memoryOf(array, offset, Math.multiplyExact(rows, columns)), rows, columns);
+} finally {
+Reference.reachabilityFence(array);
+}
     }
 
     @Override
@@ -53,10 +54,13 @@ public record VectorKernels() implements Kernels {
             return Kernels.super.columns(matrix, from, to);
         }
         HeapMatrix result = new HeapMatrix(matrix.rows(), to - from);
-        for (int row = 0; row < result.rows(); row++) {
-            memoryOf(matrix, (long) row * matrix.columns() + from, to - from).get(result.data(), row * result.stride(), to - from);
+        try {
+for (int row = 0; row < result.rows(); row++) { memoryOf(matrix, (long) row * matrix.columns() + from, to - from)
+                    .get(result.data(), row * result.stride(), to - from);
         }
-        Reference.reachabilityFence(matrix);
+        } finally {
+Reference.reachabilityFence(matrix);
+}
         return result;
     }
 
@@ -65,7 +69,8 @@ public record VectorKernels() implements Kernels {
         if (parts.size() == 1) {
             return parts.get(0);
         }
-        HeapMatrix result = new HeapMatrix(parts.stream().mapToInt(Matrix::rows).sum(), parts.get(0).columns());
+        HeapMatrix result = new HeapMatrix(
+                parts.stream().mapToInt(Matrix::rows).sum(), parts.get(0).columns());
         FloatBuffer values = FloatBuffer.wrap(result.data());
         parts.forEach(part -> values.put(HeapMatrix.dataOf(part)));
         return result;

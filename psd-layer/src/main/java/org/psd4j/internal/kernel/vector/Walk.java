@@ -1,6 +1,5 @@
 package org.psd4j.internal.kernel.vector;
 
-
 import java.util.Arrays;
 
 /** Offsets made by three nested counters, such as image, row and column. The outermost has no end. */

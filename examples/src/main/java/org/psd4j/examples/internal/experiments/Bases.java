@@ -1,0 +1,44 @@
+package org.psd4j.examples.internal.experiments;
+
+import java.io.IOException;
+import java.util.Arrays;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.PsdCoder;
+import org.psd4j.PsdLayer;
+import org.psd4j.examples.internal.Context;
+import org.psd4j.examples.internal.Measures;
+import org.psd4j.examples.internal.Report;
+import org.psd4j.zoo.data.Samples;
+import org.psd4j.zoo.internal.Stacks;
+
+/** Figure 2a: 256 basis functions of 12×12, learnt from the Berkeley images. */
+final class Bases {
+    private static final int SIDE = 12;
+
+    private Bases() {}
+
+    static void run(Context context, Datasets data, Report report) throws IOException {
+        int units = context.size(256, 64);
+        INDArray raw = data.berkeleyPatches("train", SIDE, context.size(100_000, 2000), context.seed());
+        // Unwhitened, the strong low frequencies take over, and the atoms fill their patches like gratings.
+        Pca pca = Pca.of(raw);
+        MultiLayerNetwork network = Stacks.of(
+                context.seed(),
+                new int[] {SIDE * SIDE},
+                new PsdLayer.Builder().nOut(units).density(0.15).build());
+        context.pretrain(network, Samples.of(pca.whiten(raw)), 5);
+
+        PsdCoder coder = PsdCoder.of(network, 0);
+        INDArray codes = coder.optimalCodes(
+                pca.whiten(data.berkeleyPatches("test", SIDE, context.size(20_000, 1000), context.seed())));
+        long dead = Arrays.stream(codes.norm1(0).toDoubleVector())
+                .filter(use -> use == 0)
+                .count();
+        report.value("deadUnits", dead).value("density", Measures.density(codes));
+        report.table("", "Bases", "Dead units", "Optimal codes non-zero, %")
+                .row("Paper", "256 of 12x12, localised and oriented", "", "")
+                .row("psd4j", units + " of 12x12", dead, 100 * Measures.density(codes));
+        report.text("Picture: %s", context.drawAtoms(coder, "bases.png"));
+    }
+}

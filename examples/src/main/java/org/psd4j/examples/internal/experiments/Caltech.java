@@ -1,0 +1,98 @@
+package org.psd4j.examples.internal.experiments;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
+import org.deeplearning4j.nn.conf.layers.Layer;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.examples.internal.Context;
+import org.psd4j.examples.internal.Controls;
+import org.psd4j.examples.internal.Report;
+import org.psd4j.examples.internal.Split;
+import org.psd4j.model.LinearClassifier;
+import org.psd4j.zoo.data.ImagePipeline;
+import org.psd4j.zoo.data.Samples;
+import org.psd4j.zoo.internal.Stacks;
+
+/** The Caltech-101 protocol: 30 training and up to 50 test images a class, scored as the mean over classes. */
+final class Caltech {
+    private final Context context;
+    private final Samples images;
+
+    /** Decodes every image once. A quick run takes 12 images of each of 8 classes. */
+    Caltech(Context context, Datasets data, ImagePipeline pipeline) throws IOException {
+        this.context = context;
+        Samples all = data.caltech().samples(pipeline);
+        List<String> classes = all.classNames().stream().limit(8).toList();
+        Samples used = context.quick()
+                ? Split.draw(all.filter(row -> classes.contains(all.label(row))), 12, 0, 0)
+                        .train()
+                : all;
+        context.say("Reading %d images", used.size());
+        this.images = used.cached(UnaryOperator.identity());
+    }
+
+    int splits() {
+        return context.size(5, 1);
+    }
+
+    Split split(int index) {
+        return Split.draw(images, context.size(30, 6), 50, context.seed() * 1000 + index);
+    }
+
+    /** Builds a network, and pretrains it on the split's training images alone. */
+    MultiLayerNetwork pretrained(Split split, List<? extends Layer> layers, int epochs) {
+        MultiLayerNetwork network = Stacks.of(
+                new NeuralNetConfiguration.Builder().seed(context.seed()),
+                split.train().shape(),
+                layers);
+        context.pretrain(network, split.train(), epochs);
+        return network;
+    }
+
+    double accuracy(String what, Split split, LinearClassifier classifier, UnaryOperator<INDArray> features) {
+        double accuracy = split.accuracy(classifier, features).meanOverClasses();
+        context.say("%s: %.1f%%", what, accuracy);
+        return accuracy;
+    }
+
+    /** Accuracies over all splits, of pretrained networks and of the same with random filters. */
+    record Comparison(double[] learned, double[] random) {
+        void report(Report report) {
+            report.value("meanClassAccuracy", mean(learned)).value("randomFilterMeanClassAccuracy", mean(random));
+        }
+    }
+
+    Comparison compare(LinearClassifier classifier, Function<Split, MultiLayerNetwork> pretrain) {
+        Comparison result = new Comparison(new double[splits()], new double[splits()]);
+        for (int index = 0; index < splits(); index++) {
+            Split split = split(index);
+            MultiLayerNetwork network = pretrain.apply(split);
+            result.learned()[index] = accuracy("Split " + (index + 1), split, classifier, network::output);
+            result.random()[index] = accuracy(
+                    "With random filters",
+                    split,
+                    classifier,
+                    Controls.withRandomFilters(network, context.seed() + index)::output);
+        }
+        return result;
+    }
+
+    /** The mean and, if there are several values, their standard deviation. */
+    static String spread(double[] values) {
+        double mean = mean(values);
+        double variance = Arrays.stream(values)
+                        .map(value -> (value - mean) * (value - mean))
+                        .sum()
+                / (values.length - 1);
+        return Report.fixed(mean, 1) + (values.length > 1 ? " +/- " + Report.fixed(Math.sqrt(variance), 1) : "");
+    }
+
+    private static double mean(double[] values) {
+        return Arrays.stream(values).average().orElseThrow();
+    }
+}

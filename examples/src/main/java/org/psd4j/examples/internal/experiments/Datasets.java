@@ -1,0 +1,69 @@
+package org.psd4j.examples.internal.experiments;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.examples.internal.Split;
+import org.psd4j.model.Preprocessing;
+import org.psd4j.zoo.data.Idx;
+import org.psd4j.zoo.data.ImageFolder;
+import org.psd4j.zoo.data.ImagePipeline;
+import org.psd4j.zoo.data.Samples;
+
+/** The published datasets under one folder. Nothing is ever downloaded. */
+record Datasets(Path root) {
+
+    Split mnist() throws IOException {
+        String expected =
+                "mnist/ with the four IDX files, such as train-images-idx3-ubyte.gz, from http://yann.lecun.com/exdb/mnist/";
+        Samples[] parts = new Samples[2];
+        for (int part = 0; part < parts.length; part++) {
+            String file = "mnist/" + (part == 0 ? "train" : "t10k") + "-images-idx3-ubyte";
+            parts[part] = Idx.open(find(expected, file + ".gz", file));
+            if (parts[part].classNames().isEmpty()) {
+                throw missing(expected);
+            }
+        }
+        return new Split(parts[0], parts[1]);
+    }
+
+    ImageFolder caltech() throws IOException {
+        return ImageFolder.list(find(
+                "caltech101/ (or 101_ObjectCategories/) with a folder for each class, from https://data.caltech.edu/records/mzrjq-6wc02",
+                "caltech101",
+                "101_ObjectCategories"));
+    }
+
+    /** Grey patches of the Berkeley images in "train" or "test", as rows at zero mean and unit deviation. */
+    INDArray standardPatches(String part, int side, int count, long seed) throws IOException {
+        return Preprocessing.perSample(side * side).apply(berkeleyPatches(part, side, count, seed));
+    }
+
+    INDArray berkeleyPatches(String part, int side, int count, long seed) throws IOException {
+        Path folder = find(
+                "bsds300/ (or BSDS300/images/) with train/ and test/, from https://www2.eecs.berkeley.edu/Research/Projects/CS/vision/bsds/",
+                "bsds300/" + part,
+                "BSDS300/images/" + part);
+        return ImagePipeline.grey().samplePatches(ImageFolder.list(folder).files(), side, count, seed);
+    }
+
+    ImageFolder foreman() throws IOException {
+        return ImageFolder.list(find(
+                "foreman/qcif_luma/ with the video's frames as 176x144 grey images in name order, from https://media.xiph.org/video/derf/",
+                "foreman/qcif_luma"));
+    }
+
+    private Path find(String expected, String... places) throws IOException {
+        return Arrays.stream(places)
+                .map(root::resolve)
+                .filter(Files::exists)
+                .findFirst()
+                .orElseThrow(() -> missing(expected));
+    }
+
+    private IOException missing(String expected) {
+        return new IOException("The data is missing: " + root + " should hold " + expected);
+    }
+}

@@ -1,0 +1,119 @@
+package org.psd4j.examples.internal.experiments;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.awt.image.BufferedImage;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.psd4j.examples.BundledData;
+import org.psd4j.examples.internal.Context;
+import org.psd4j.examples.internal.Report;
+import org.psd4j.examples.internal.Split;
+import org.psd4j.zoo.Pictures;
+import org.psd4j.zoo.data.Samples;
+
+/** Every experiment, from files to report, on tiny generated data in the official archives' layout. */
+class ExperimentTest {
+    private static final Map<Experiment, String> KEYS = Map.of(
+            Experiment.BASES, "deadUnits",
+            Experiment.SNR, "optimalVsPredictor exactVsOptimal exactVsPredictor exactVsRegressor exactDensity",
+            Experiment.MNIST, "psdError10 psdError100 psdError1000",
+            Experiment.CALTECH, "meanClassAccuracy randomFilterMeanClassAccuracy",
+            Experiment.TRADEOFFS, "speedup",
+            Experiment.STABILITY, "predictorStaysPositive exactStaysPositive density",
+            Experiment.CALTECH_DEEP, "meanClassAccuracy randomFilterMeanClassAccuracy",
+            Experiment.MNIST_DEEP, "error error10 unpretrainedError unpretrainedError10",
+            Experiment.CONVOLUTIONAL, "patchRedundancy convolutionalRedundancy");
+
+    @TempDir
+    static Path data;
+
+    @BeforeAll
+    static void generate() throws IOException {
+        for (int i = 0; i < 4; i++) {
+            for (String folder : List.of(
+                    "BSDS300/images/train",
+                    "BSDS300/images/test",
+                    "foreman/qcif_luma",
+                    "101_ObjectCategories/0",
+                    "101_ObjectCategories/1")) {
+                Pictures.save(stripes(48, folder.endsWith("1") ? 1 : 0, i), data.resolve(folder + "/" + i + ".png"));
+            }
+        }
+        Files.createDirectories(data.resolve("mnist"));
+        for (String part : List.of("train", "t10k")) {
+            ByteBuffer images = ByteBuffer.allocate(16 + 60 * 784)
+                    .putInt(0x803)
+                    .putInt(60)
+                    .putInt(28)
+                    .putInt(28);
+            ByteBuffer labels = ByteBuffer.allocate(8 + 60).putInt(0x801).putInt(60);
+            for (int i = 0; i < 60; i++) {
+                images.put((byte[]) stripes(28, i % 2, i).getRaster().getDataElements(0, 0, 28, 28, null));
+                labels.put((byte) (i % 2));
+            }
+            Files.write(data.resolve("mnist/" + part + "-images-idx3-ubyte"), images.array());
+            Files.write(data.resolve("mnist/" + part + "-labels-idx1-ubyte"), labels.array());
+        }
+    }
+
+    private static BufferedImage stripes(int side, int direction, int seed) {
+        Random random = new Random(seed);
+        BufferedImage image = new BufferedImage(side, side, BufferedImage.TYPE_BYTE_GRAY);
+        for (int pixel = 0; pixel < side * side; pixel++) {
+            double wave = Math.sin(0.8 * (direction == 0 ? pixel % side : pixel / side));
+            image.getRaster().setSample(pixel % side, pixel / side, 0, 100 + 80 * wave + 60 * random.nextDouble());
+        }
+        return image;
+    }
+
+    @ParameterizedTest
+    @EnumSource(Experiment.class)
+    void aQuickRunSaysSoAndReportsItsKeys(Experiment experiment, @TempDir Path out) throws IOException {
+        Report report = experiment.run(new Context(out, 1, true, line -> {}), data);
+        assertThat(report.toString()).contains("quick run", "| -");
+        for (String key : KEYS.getOrDefault(experiment, "seconds").split(" ")) {
+            double value = ((Number) report.values().get(key)).doubleValue();
+            assertThat(value).as(key).isFinite();
+            if (key.equals("meanClassAccuracy") || key.equals("error10") || key.equals("psdError10")) {
+                assertThat(value).as("horizontal against vertical stripes").isEqualTo(key.startsWith("mean") ? 100 : 0);
+            }
+        }
+    }
+
+    @Test
+    void missingDataIsExplained(@TempDir Path empty) {
+        assertThatThrownBy(() -> Experiment.SNR.run(new Context(empty, 1, true, line -> {}), empty))
+                .hasMessageContainingAll("bsds300/", "berkeley.edu");
+    }
+
+    @Test
+    void aSplitNeverTestsOnATrainingSample() throws IOException {
+        Split split = Split.draw(BundledData.fashionTest(), 30, 50, 1);
+        Function<Samples, List<List<String>>> ids =
+                part -> IntStream.range(0, part.size()).mapToObj(part::id).toList();
+        assertThat(ids.apply(split.train())).hasSize(300).doesNotContainAnyElementsOf(ids.apply(split.test()));
+        assertThat(split.test().size()).isEqualTo(500);
+    }
+
+    @Test
+    void shiftedCopiesAreFullyRedundant() {
+        double[][] atoms = new double[2][81];
+        atoms[0][3] = 1;
+        atoms[1][77] = -1;
+        assertThat(ConvolutionalTraining.redundancy(atoms)).isEqualTo(1);
+    }
+}

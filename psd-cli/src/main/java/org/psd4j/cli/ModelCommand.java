@@ -1,0 +1,27 @@
+package org.psd4j.cli;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import org.psd4j.model.PsdModel;
+import org.psd4j.zoo.data.Samples;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** A command that applies a model to data. */
+abstract class ModelCommand extends Subcommand {
+    @Parameters(index = "0", paramLabel = "MODEL", description = "A model file, or a name from psd zoo.")
+    Path modelFile;
+
+    @Parameters(
+            index = "1",
+            paramLabel = "DATA",
+            description = "A folder of images, an image, or an IDX, .npy, CSV or TSV file.")
+    Path dataFile;
+
+    @Mixin
+    ReadingOptions reading;
+
+    final Samples data(PsdModel model) throws IOException {
+        return reading.reader(this::say).like(model).open(dataFile);
+    }
+}

@@ -1,0 +1,144 @@
+package org.psd4j.cli;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.learning.config.Adam;
+import org.psd4j.PretrainListener;
+import org.psd4j.model.Normalization;
+import org.psd4j.options.Encoder;
+import org.psd4j.zoo.Architecture;
+import org.psd4j.zoo.PsdZooModel;
+import org.psd4j.zoo.data.DataReader;
+import org.psd4j.zoo.job.Training;
+import picocli.CommandLine.Option;
+
+/** The flags of {@code train} that shape the features, none of which go with {@code --from}. */
+final class PretrainingOptions {
+    private static final Pattern SIZE = Pattern.compile("([1-9]\\d{0,4})[xX×]([1-9]\\d{0,4})");
+
+    @Option(names = "--unlabelled", paramLabel = "DATA", description = "More samples, for pretraining only.")
+    @Nullable
+    Path unlabelled;
+
+    @Option(names = "--arch", paramLabel = "NAME", description = "${COMPLETION-CANDIDATES} (default: by the data).")
+    @Nullable
+    Architecture architecture;
+
+    @Option(names = "--size", paramLabel = "HxW", description = "Stretch images to this size.")
+    @Nullable
+    String size;
+
+    @Option(names = "--grey", description = "Drop the images' colour.")
+    boolean grey;
+
+    @Option(names = "--normalize", paramLabel = "HOW", description = "none, center, global, column or sample.")
+    @Nullable
+    Normalization normalization;
+
+    @Option(names = "--units", paramLabel = "N", description = "Units of the last stage.")
+    @Nullable
+    Integer units;
+
+    @Option(names = "--kernel", paramLabel = "N", description = "Side of the first stage's filters.")
+    @Nullable
+    Integer kernel;
+
+    @Option(names = "--lambda", paramLabel = "X", description = "A fixed sparsity weight for the last stage.")
+    @Nullable
+    Double lambda;
+
+    @Option(names = "--density", paramLabel = "X", description = "Or the share of its codes that are non-zero.")
+    @Nullable
+    Double density;
+
+    @Option(names = "--active", paramLabel = "K", description = "Or the mean number of them.")
+    @Nullable
+    Double active;
+
+    @Option(
+            names = "--alpha",
+            paramLabel = "X",
+            description = "Weight of the prediction term, 0 to Infinity (default: 1).")
+    @Nullable
+    Double alpha;
+
+    @Option(names = "--encoder", paramLabel = "KIND", description = "tanh or shrinkage, for the last stage.")
+    @Nullable
+    Encoder encoder;
+
+    @Option(names = "--epochs", paramLabel = "N", description = "Epochs for each stage (default: by the data).")
+    @Nullable
+    Integer epochs;
+
+    @Option(names = "--batch-size", paramLabel = "N", description = "Rows or patches in a step (default: 128).")
+    @Nullable
+    Integer batchSize;
+
+    @Option(
+            names = "--learning-rate",
+            paramLabel = "X",
+            description = "A constant rate for Adam (default: one that decays).")
+    @Nullable
+    Double learningRate;
+
+    @Option(names = "--resume", description = "Go on from MODEL.checkpoint, which an interrupted run left.")
+    boolean resume;
+
+    @Option(names = "--checkpoint-seconds", paramLabel = "X", description = "Time between checkpoints (default: 30).")
+    double checkpointSeconds = 30;
+
+    Training configure(DataReader reader, Training training, Path checkpoint, Consumer<String> say) {
+        if (learningRate != null && !(learningRate > 0 && Double.isFinite(learningRate))) {
+            throw new IllegalArgumentException("--learning-rate must be positive, but got " + learningRate);
+        }
+        if (resume != Files.exists(checkpoint)) {
+            say.accept(
+                    resume
+                            ? "There is no " + checkpoint + ", so this run starts from the beginning."
+                            : "warning: this run will replace " + checkpoint + ". Add --resume to go on from it.");
+        }
+        reader.grey(grey);
+        given(size, text -> resize(reader, text));
+        given(architecture, training::architecture);
+        given(normalization, training::normalization);
+        given(epochs, training::epochs);
+        given(batchSize, training::batchSize);
+        given(learningRate, rate -> training.provenance("learningRate", rate.toString()));
+        return training.adjust(this::adjust).pretraining(pretrainer -> {
+            pretrainer
+                    .checkpoint(checkpoint, Duration.ofNanos((long) (1e9 * checkpointSeconds)))
+                    .resume(resume)
+                    .listener(PretrainListener.progressBar());
+            given(learningRate, rate -> pretrainer.updater(new Adam(rate)));
+        });
+    }
+
+    private void adjust(PsdZooModel.Builder model) {
+        given(units, model::units);
+        given(kernel, model::kernel);
+        given(lambda, model::lambda);
+        given(density, model::density);
+        given(active, model::active);
+        given(alpha, model::alpha);
+        given(encoder, model::encoder);
+    }
+
+    private static void resize(DataReader reader, String size) {
+        Matcher parts = SIZE.matcher(size);
+        if (!parts.matches()) {
+            throw new IllegalArgumentException("--size must be a height and a width, such as 96x128, but got " + size);
+        }
+        reader.size(Integer.parseInt(parts.group(1)), Integer.parseInt(parts.group(2)));
+    }
+
+    private static <T> void given(@Nullable T value, Consumer<T> use) {
+        if (value != null) {
+            use.accept(value);
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package org.psd4j.cli;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.shade.jackson.databind.ObjectMapper;
+import org.psd4j.PsdKernels;
+import org.psd4j.examples.internal.Report;
+import org.psd4j.internal.io.AtomicFile;
+import org.psd4j.model.PsdModel;
+import org.psd4j.zoo.Pretrained;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** What every command shares: results go to standard output, as text or JSON, and all else to standard error. */
+abstract class Subcommand implements Callable<Integer> {
+    @Spec
+    CommandSpec spec;
+
+    @Option(names = "--json", description = "Print the result as one flat JSON object.")
+    boolean json;
+
+    @Option(names = "--threads", paramLabel = "N", description = "Threads to use (default: all).")
+    @Nullable
+    Integer threads;
+
+    abstract Report run() throws IOException;
+
+    @Override
+    public final Integer call() throws IOException {
+        if (threads != null) {
+            int count = threads;
+            asCalled(() -> {
+                PsdKernels.setThreads(count);
+                return count;
+            });
+        }
+        Report report = run();
+        String result = json ? new ObjectMapper().writeValueAsString(finite(report.values())) : report.toString();
+        if (!result.isEmpty()) {
+            out().println(result);
+        }
+        return 0;
+    }
+
+    final PrintWriter out() {
+        return spec.commandLine().getOut();
+    }
+
+    final void say(String message) {
+        spec.commandLine().getErr().println(message);
+    }
+
+    final ParameterException wrongCall(String message) {
+        return new ParameterException(spec.commandLine(), message);
+    }
+
+    /** Runs a step whose arguments come from the flags, so that its refusal means a wrong call. */
+    final <T> T asCalled(Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (IllegalArgumentException e) {
+            throw wrongCall(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** Refuses an output that cannot be written, or would replace an input, before any work is done. */
+    final void requireOutput(Path output, Path... inputs) throws IOException {
+        for (Path input : inputs) {
+            if (Files.exists(output) && Files.exists(input) && Files.isSameFile(output, input)) {
+                throw wrongCall("The output " + output + " would replace an input");
+            }
+        }
+        AtomicFile.requireWritable(output);
+    }
+
+    /** Takes a file or, if there is none of that name, a pretrained model. */
+    static PsdModel load(Path model) throws IOException {
+        Optional<Pretrained> pretrained =
+                Files.isRegularFile(model) ? Optional.empty() : Pretrained.named(model.toString());
+        return pretrained.isPresent() ? pretrained.get().load() : PsdModel.load(model);
+    }
+
+    /** JSON has no NaN or infinity. */
+    private static Map<String, @Nullable Object> finite(Map<String, Object> values) {
+        Map<String, @Nullable Object> result = new LinkedHashMap<>();
+        values.forEach((key, value) ->
+                result.put(key, value instanceof Double number && !Double.isFinite(number) ? null : value));
+        return result;
+    }
+}

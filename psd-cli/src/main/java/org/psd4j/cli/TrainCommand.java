@@ -1,0 +1,154 @@
+package org.psd4j.cli;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.psd4j.PretrainReport;
+import org.psd4j.examples.internal.Report;
+import org.psd4j.model.LinearClassifier;
+import org.psd4j.model.PsdModel;
+import org.psd4j.zoo.data.DataReader;
+import org.psd4j.zoo.data.Samples;
+import org.psd4j.zoo.job.Training;
+import org.psd4j.zoo.job.TrainingResult;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "train", sortOptions = false, description = "Pretrain a model and, with labels, fit its classifier.")
+final class TrainCommand extends Subcommand {
+    @Parameters(paramLabel = "DATA", description = "A folder of images, an image, or an IDX, .npy, CSV or TSV file.")
+    Path dataFile;
+
+    @Option(names = "--out", required = true, paramLabel = "MODEL", description = "The model file to write.")
+    Path modelFile;
+
+    @Option(
+            names = "--from",
+            paramLabel = "MODEL",
+            description = "Keep this model's features, and fit a new classifier.")
+    @Nullable
+    Path baseFile;
+
+    @Option(names = "--classifier", paramLabel = "KIND", description = "logistic (default), svm or ridge.")
+    Classifier classifier = Classifier.LOGISTIC;
+
+    @Option(
+            names = "--label-column",
+            paramLabel = "COLUMN",
+            description = "A table's classes: a name, or a number from 1.")
+    @Nullable
+    String labelColumn;
+
+    @Option(names = "--id-columns", split = ",", paramLabel = "COLUMN", description = "Columns to copy to results.")
+    List<String> idColumns = new ArrayList<>();
+
+    @Option(names = "--ignore-columns", split = ",", paramLabel = "COLUMN", description = "Columns to leave out.")
+    List<String> ignoredColumns = new ArrayList<>();
+
+    @Option(names = "--seed", paramLabel = "N", description = "Default: 1.")
+    long seed = 1;
+
+    @Mixin
+    ReadingOptions reading;
+
+    @Mixin
+    PretrainingOptions pretraining;
+
+    enum Classifier {
+        LOGISTIC,
+        SVM,
+        RIDGE
+    }
+
+    @Override
+    Report run() throws IOException {
+        requireOutput(modelFile, dataFile, Objects.requireNonNullElse(pretraining.unlabelled, dataFile));
+        Path checkpoint = modelFile.resolveSibling(modelFile.getFileName() + ".checkpoint");
+        DataReader reader = reading.reader(this::say).idColumns(idColumns).ignoreColumns(ignoredColumns);
+        if (labelColumn != null) {
+            reader.labelColumn(labelColumn);
+        }
+        Training training = new Training().seed(seed).messages(this::say).provenance("data", nameOf(dataFile));
+        training.classifier(
+                switch (classifier) {
+                    case LOGISTIC -> LinearClassifier.logistic();
+                    case SVM -> LinearClassifier.svm();
+                    case RIDGE -> LinearClassifier.ridge();
+                });
+        if (baseFile != null) {
+            refusePretrainingOptions();
+            PsdModel base = load(baseFile);
+            reader.like(base);
+            training.from(base).provenance("from", nameOf(baseFile));
+        } else {
+            asCalled(() -> pretraining.configure(reader, training, checkpoint, this::say));
+        }
+        Samples data = reader.open(dataFile);
+        if (pretraining.unlabelled != null) {
+            training.unlabelled(reading.reader(this::say).like(data).open(pretraining.unlabelled));
+        }
+        TrainingResult result = asCalled(() -> training.run(data));
+        result.model().save(modelFile);
+        Files.deleteIfExists(checkpoint);
+        return report(result);
+    }
+
+    private void refusePretrainingOptions() {
+        for (OptionSpec option :
+                Objects.requireNonNull(spec.mixins().get("pretraining")).options()) {
+            if (spec.commandLine().getParseResult().hasMatchedOption(option.longestName())) {
+                throw wrongCall(
+                        "--from keeps the model's features as they are, so " + option.longestName() + " cannot apply");
+            }
+        }
+    }
+
+    private Report report(TrainingResult result) {
+        Report report = new Report()
+                .value("model", modelFile.toString())
+                .value("classes", result.model().classNames().size());
+        Stream.of("architecture", "normalization")
+                .forEach(key -> Optional.ofNullable(result.model().provenance().get(key))
+                        .ifPresent(value -> report.value(key, value)));
+        result.pretraining().ifPresent(pretrained -> {
+            PretrainReport last = pretrained.layers().get(pretrained.layers().size() - 1);
+            report.text("%s", pretrained)
+                    .value("loss", last.loss())
+                    .value("lambda", last.lambda())
+                    .value("density", last.density())
+                    .value("predictorSnr", last.predictorSnr())
+                    .value("explainedVariance", last.explainedVariance())
+                    .value("deadUnits", last.deadUnits());
+        });
+        result.validation()
+                .ifPresent(validation -> report.value("accuracy", validation.accuracy())
+                        .value("accuracySpread", validation.spread())
+                        .value("rawAccuracy", validation.rawAccuracy())
+                        .value("rawAccuracySpread", validation.rawSpread())
+                        .table(
+                                "%d-fold cross-validation on %d samples"
+                                        .formatted(validation.folds(), validation.samples()),
+                                "Accuracy, %",
+                                "Spread")
+                        .row("PSD features", validation.accuracy(), validation.spread())
+                        .row("Raw input", validation.rawAccuracy(), validation.rawSpread()));
+        if (result.validation().isEmpty() && !result.model().classNames().isEmpty()) {
+            say("warning: there are too few labels to cross-validate, so the accuracy is unknown.");
+        }
+        return report.text("Saved %s", modelFile);
+    }
+
+    /** A model may be passed on, so it records no folders of the machine that made it. */
+    private static String nameOf(Path file) {
+        return String.valueOf(file.toAbsolutePath().normalize().getFileName());
+    }
+}

@@ -1,0 +1,109 @@
+package org.psd4j.zoo;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.deeplearning4j.nn.conf.layers.Layer;
+import org.psd4j.ContrastNormalizationLayer;
+import org.psd4j.ConvPsdLayer;
+import org.psd4j.LengthNormalizationLayer;
+import org.psd4j.PowerNormalizationLayer;
+import org.psd4j.PsdLayer;
+import org.psd4j.PyramidPoolingLayer;
+import org.psd4j.options.Encoder;
+import org.psd4j.options.Pooling;
+import org.psd4j.options.Rectifier;
+import org.psd4j.zoo.internal.Overrides;
+import org.psd4j.zoo.internal.TwoStage;
+
+/** The zoo's architectures, up to their features. {@link PsdZooModel} builds them. */
+public enum Architecture {
+    /** One layer of 256 shrinkage units, for tables and embeddings. Under a classifier, each sign has an output. */
+    DENSE,
+    /** The paper's: local normalisation, 64 filters of 9×9, absolute value, and averages over 12×12 at stride 4. */
+    ONE_STAGE,
+    /** Two stages and a spatial pyramid, for photographs of about 143 pixels a side. */
+    TWO_STAGE,
+    /** Two stages and a spatial pyramid, for images of 28 to 64 pixels. */
+    SMALL_IMAGE;
+
+    private static final int SMALLEST_IMAGE = 16;
+    private static final int LARGEST_SMALL_IMAGE = 64;
+
+    /** Returns the architecture that suits samples of [width] or [channels, height, width]. */
+    public static Architecture suiting(int... shape) {
+        int side = shape.length == 3 ? Math.min(shape[1], shape[2]) : 0;
+        return side < SMALLEST_IMAGE ? DENSE : side <= LARGEST_SMALL_IMAGE ? SMALL_IMAGE : TWO_STAGE;
+    }
+
+    /** Returns the name as the command line spells it, such as {@code two-stage}. */
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    List<Layer> layers(int[] shape, Overrides overrides, boolean classifies) {
+        if (this != DENSE && shape.length != 3) {
+            throw new IllegalArgumentException("The %s architecture needs images, but the samples are %s. Use dense."
+                    .formatted(this, Arrays.toString(shape)));
+        }
+        return switch (this) {
+            case DENSE -> dense(overrides, classifies);
+            case ONE_STAGE -> oneStage(overrides);
+            case TWO_STAGE -> TwoStage.layers(overrides, Set.of());
+            case SMALL_IMAGE -> smallImage(Math.min(shape[1], shape[2]), overrides);
+        };
+    }
+
+    private static List<Layer> dense(Overrides overrides, boolean classifies) {
+        PsdLayer.Builder stage = new PsdLayer.Builder()
+                .name("stage1")
+                .nOut((classifies ? 2 : 1) * overrides.units(256))
+                .rectifier(classifies ? Rectifier.SPLIT : Rectifier.NONE);
+        return List.of(overrides
+                .last(stage, overrides.units(256), Encoder.SHRINKAGE, null)
+                .build());
+    }
+
+    private static List<Layer> oneStage(Overrides overrides) {
+        ConvPsdLayer.Builder stage = new ConvPsdLayer.Builder(overrides.kernel(9))
+                .name("stage1")
+                .nOut(overrides.units(64))
+                .rectifier(Rectifier.ABS)
+                .pooling(Pooling.average(12).stride(4));
+        return List.of(
+                new ContrastNormalizationLayer(9),
+                overrides.last(stage, overrides.units(64), Encoder.TANH, null).build());
+    }
+
+    private static List<Layer> smallImage(int side, Overrides overrides) {
+        ConvPsdLayer.Builder first = new ConvPsdLayer.Builder(overrides.kernel(Integer.getInteger("mk1", 7)))
+                .name("stage1")
+                .nOut(32)
+                .encoder(Encoder.SHRINKAGE)
+                .removePatchMean(true)
+                .rectifier(Rectifier.ABS)
+                .pooling(Pooling.average(side < 48 ? 2 : 3));
+        ConvPsdLayer.Builder second = new ConvPsdLayer.Builder(5)
+                .name("stage2")
+                .nOut(overrides.units(256))
+                .removePatchMean(true)
+                .rectifier(Rectifier.ABS);
+        return List.of(
+                overrides
+                        .lower(first, Double.parseDouble(System.getProperty("md1", "0.2")))
+                        .build(),
+                new PowerNormalizationLayer(),
+                overrides
+                        .last(
+                                second,
+                                overrides.units(256),
+                                Encoder.SHRINKAGE,
+                                Double.parseDouble(System.getProperty("md2", "0.1")))
+                        .build(),
+                PyramidPoolingLayer.max(1, 2, 4),
+                new PowerNormalizationLayer(),
+                new LengthNormalizationLayer());
+    }
+}

@@ -1,0 +1,241 @@
+package org.psd4j.zoo;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.deeplearning4j.nn.api.Model;
+import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
+import org.deeplearning4j.nn.conf.layers.Layer;
+import org.deeplearning4j.nn.conf.layers.OutputLayer;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.deeplearning4j.zoo.ModelMetaData;
+import org.deeplearning4j.zoo.PretrainedType;
+import org.deeplearning4j.zoo.ZooModel;
+import org.deeplearning4j.zoo.ZooType;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.activations.Activation;
+import org.nd4j.linalg.learning.config.IUpdater;
+import org.psd4j.model.Preprocessing;
+import org.psd4j.model.PsdModel;
+import org.psd4j.options.Encoder;
+import org.psd4j.zoo.internal.Overrides;
+import org.psd4j.zoo.internal.Stacks;
+
+/**
+ * An {@link Architecture} for a given input size and class count, as a DL4J zoo model.
+ *
+ * <pre>{@code
+ * MultiLayerNetwork net = PsdZooModel.builder(Architecture.TWO_STAGE).classes(12).build().initPretrained();
+ * }</pre>
+ */
+@SuppressWarnings("unchecked") // DL4J declares <M extends Model> M init()
+public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
+    private final Architecture architecture;
+    private final int classes;
+    private final long seed;
+    private final Overrides overrides;
+    private final @Nullable IUpdater updater;
+    private int[] shape;
+
+    private PsdZooModel(Builder builder) {
+        architecture = builder.architecture;
+        shape = builder.shape.clone();
+        classes = builder.classes;
+        seed = builder.seed;
+        updater = builder.updater;
+        overrides = new Overrides(
+                builder.units,
+                builder.kernel,
+                builder.lambda,
+                builder.density,
+                builder.active,
+                builder.alpha,
+                builder.encoder);
+        Preprocessing.none(shape); // checks it
+        if (classes < 0 || classes == 1) {
+            throw new IllegalArgumentException(
+                    "classes must be 0, for features only, or at least 2, but got " + classes + ".");
+        }
+    }
+
+    public static Builder builder(Architecture architecture) {
+        return new Builder(architecture);
+    }
+
+    /** Returns an untrained network. */
+    @Override
+    public MultiLayerNetwork init() {
+        List<Layer> layers = new ArrayList<>(architecture.layers(shape, overrides, classes > 0));
+        if (classes > 0) {
+            layers.add(new OutputLayer.Builder()
+                    .name("classifier")
+                    .nOut(classes)
+                    .activation(Activation.SOFTMAX)
+                    .build());
+        }
+        NeuralNetConfiguration.Builder defaults = new NeuralNetConfiguration.Builder().seed(seed);
+        return Stacks.of(updater == null ? defaults : defaults.updater(updater), shape, layers);
+    }
+
+    /**
+     * Returns the network with the zoo's weights, which suit any height and width. The output layer is new, unless the
+     * weights have one for as many classes.
+     */
+    @Override
+    public MultiLayerNetwork initPretrained(PretrainedType type) throws IOException {
+        Pretrained weights = weights(type)
+                .orElseThrow(() -> new UnsupportedOperationException(
+                        "The zoo has no %s weights for %s.".formatted(type, architecture)));
+        PsdModel trained = weights.load();
+        MultiLayerNetwork source = (MultiLayerNetwork) trained.network();
+        MultiLayerNetwork network = init();
+        int layers = Math.min(source.getnLayers(), network.getnLayers())
+                - (classes > 0
+                                && !trained.classNames().isEmpty()
+                                && trained.classNames().size() != classes
+                        ? 1
+                        : 0);
+        for (int index = 0; index < layers; index++) {
+            if (network.getLayer(index).numParams() != source.getLayer(index).numParams()) {
+                throw new IllegalStateException(
+                        "The weights of %s are for inputs of %s and the standard units and kernel, and do not fit layer %d of this network for %s."
+                                .formatted(
+                                        weights,
+                                        Arrays.toString(trained.preprocessing().shape()),
+                                        index,
+                                        Arrays.toString(shape)));
+            }
+            if (source.getLayer(index).numParams() > 0) {
+                network.getLayer(index).setParams(source.getLayer(index).params());
+            }
+        }
+        return network;
+    }
+
+    @Override
+    public @Nullable String pretrainedUrl(PretrainedType type) {
+        return weights(type).map(weights -> weights.location().toString()).orElse(null);
+    }
+
+    @Override
+    public long pretrainedChecksum(PretrainedType type) {
+        return weights(type).map(Pretrained::checksum).orElse(0L);
+    }
+
+    @Override
+    public void setInputShape(int[][] inputShape) {
+        shape = Preprocessing.none(inputShape[0]).shape();
+    }
+
+    @Override
+    @SuppressWarnings("deprecation") // but still abstract
+    public ModelMetaData metaData() {
+        return new ModelMetaData(new int[][] {shape.clone()}, 1, ZooType.CNN);
+    }
+
+    @Override
+    public Class<? extends Model> modelType() {
+        return MultiLayerNetwork.class;
+    }
+
+    /** DL4J's call without arguments asks for IMAGENET, so that stands for an architecture's usual weights. */
+    private Optional<Pretrained> weights(PretrainedType type) {
+        return Arrays.stream(Pretrained.values())
+                .filter(weights -> weights.architecture() == architecture)
+                .filter(weights -> type == PretrainedType.IMAGENET
+                        || (type == PretrainedType.MNIST && weights == Pretrained.MNIST))
+                .findFirst();
+    }
+
+    /** Builds a {@link PsdZooModel}. Units, λ, density and encoder are those of the last stage. */
+    public static final class Builder {
+        private final Architecture architecture;
+        private int[] shape;
+        private int classes;
+        private long seed = 1;
+        private double alpha = 1;
+        private @Nullable IUpdater updater;
+        private @Nullable Integer units;
+        private @Nullable Integer kernel;
+        private @Nullable Double lambda;
+        private @Nullable Double density;
+        private @Nullable Double active;
+        private @Nullable Encoder encoder;
+
+        private Builder(Architecture architecture) {
+            this.architecture = architecture;
+            shape = switch (architecture) {
+                case DENSE -> new int[] {784};
+                case ONE_STAGE, TWO_STAGE -> new int[] {1, 143, 143};
+                case SMALL_IMAGE -> new int[] {1, 28, 28};
+            };
+        }
+
+        /** A width, or channels, height and width. The default is that of the architecture's pretrained weights. */
+        public Builder inputShape(int... shape) {
+            this.shape = shape.clone();
+            return this;
+        }
+
+        /** Adds a softmax output layer. With none, the default, the network ends at its features. */
+        public Builder classes(int classes) {
+            this.classes = classes;
+            return this;
+        }
+
+        public Builder seed(long seed) {
+            this.seed = seed;
+            return this;
+        }
+
+        /** The network's updater; DL4J's default if not given. */
+        public Builder updater(IUpdater updater) {
+            this.updater = updater;
+            return this;
+        }
+
+        public Builder units(int units) {
+            this.units = units;
+            return this;
+        }
+
+        /** The side of the first stage's filters. */
+        public Builder kernel(int kernel) {
+            this.kernel = kernel;
+            return this;
+        }
+
+        public Builder lambda(double lambda) {
+            this.lambda = lambda;
+            return this;
+        }
+
+        public Builder density(double density) {
+            this.density = density;
+            return this;
+        }
+
+        /** The mean number of non-zero units: a density, given as a count. */
+        public Builder active(double active) {
+            this.active = active;
+            return this;
+        }
+
+        /** For every stage. */
+        public Builder alpha(double alpha) {
+            this.alpha = alpha;
+            return this;
+        }
+
+        public Builder encoder(Encoder encoder) {
+            this.encoder = encoder;
+            return this;
+        }
+
+        public PsdZooModel build() {
+            return new PsdZooModel(this);
+        }
+    }
+}

@@ -1,0 +1,223 @@
+package org.psd4j.zoo.data;
+
+import static org.bytedeco.opencv.global.opencv_imgproc.COLOR_BGR2GRAY;
+import static org.bytedeco.opencv.global.opencv_imgproc.COLOR_BGR2RGB;
+import static org.bytedeco.opencv.global.opencv_imgproc.COLOR_GRAY2RGB;
+import static org.bytedeco.opencv.global.opencv_imgproc.INTER_AREA;
+import static org.bytedeco.opencv.global.opencv_imgproc.INTER_LINEAR;
+import static org.nd4j.linalg.indexing.NDArrayIndex.all;
+import static org.nd4j.linalg.indexing.NDArrayIndex.interval;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.bytedeco.javacpp.PointerScope;
+import org.bytedeco.opencv.global.opencv_imgproc;
+import org.bytedeco.opencv.opencv_core.Mat;
+import org.bytedeco.opencv.opencv_core.Size;
+import org.datavec.image.loader.NativeImageLoader;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.internal.coding.ContrastNormalization;
+import org.psd4j.internal.coding.Draws;
+import org.psd4j.internal.coding.Reservoir;
+import org.psd4j.internal.kernel.Grid;
+import org.psd4j.internal.kernel.Kernels;
+import org.psd4j.internal.kernel.Layout;
+import org.psd4j.internal.kernel.Window;
+import org.psd4j.model.Preprocessing;
+import org.psd4j.model.PsdModel;
+
+/**
+ * Turns image files into arrays of [1, channels, height, width]. Pixels start as grey or RGB from 0 to 255, upright,
+ * with anything transparent laid on white; they are resized first, and then pass the other steps in the order given.
+ * Pipelines are immutable and thread-safe.
+ *
+ * <pre>{@code
+ * model.predict(ImagePipeline.of(model).read(bytes));
+ * }</pre>
+ */
+public final class ImagePipeline {
+    private final int channels;
+    private final UnaryOperator<Grid> size;
+    private final Function<INDArray, INDArray> steps;
+
+    private ImagePipeline(int channels, UnaryOperator<Grid> size, Function<INDArray, INDArray> steps) {
+        this.channels = channels;
+        this.size = size;
+        this.steps = steps;
+    }
+
+    public static ImagePipeline grey() {
+        return new ImagePipeline(1, UnaryOperator.identity(), Function.identity());
+    }
+
+    public static ImagePipeline colour() {
+        return new ImagePipeline(3, UnaryOperator.identity(), Function.identity());
+    }
+
+    /** Gives what this model takes as raw input. */
+    public static ImagePipeline of(PsdModel model) {
+        return giving(model.preprocessing().shape());
+    }
+
+    static ImagePipeline giving(int[] shape) {
+        if (shape.length != 3 || (shape[0] != 1 && shape[0] != 3)) {
+            throw new IllegalArgumentException("The model takes samples of %s, which are not grey or RGB images."
+                    .formatted(Arrays.toString(shape)));
+        }
+        return (shape[0] == 1 ? grey() : colour()).resize(shape[1], shape[2]);
+    }
+
+    /** The preprocessing of the paper's section 3.2, which ends at 143×143. */
+    public static ImagePipeline paper() {
+        return grey().longestSide(151).standardize().normalizeLocally(9).padTo(143, 143);
+    }
+
+    /** Stretches every image to this size. */
+    public ImagePipeline resize(int height, int width) {
+        Grid target = checked(height, width);
+        return new ImagePipeline(channels, any -> target, steps);
+    }
+
+    /** Scales every image, keeping its proportions, so that its longer side has this length. */
+    public ImagePipeline longestSide(int length) {
+        checked(length, length);
+        UnaryOperator<Grid> scaled = from -> {
+            double factor = (double) length / Math.max(from.height(), from.width());
+            return new Grid(Math.max(1, (int) Math.round(factor * from.height())), Math.max(1, (int)
+                    Math.round(factor * from.width())));
+        };
+        return new ImagePipeline(channels, scaled, steps);
+    }
+
+    /** Like {@link #longestSide}, but leaves smaller images alone. */
+    ImagePipeline atMost(int length) {
+        UnaryOperator<Grid> shrink = longestSide(length).size;
+        return new ImagePipeline(
+                channels, from -> Math.max(from.height(), from.width()) > length ? shrink.apply(from) : from, steps);
+    }
+
+    /** Gives each image zero mean and unit deviation. */
+    public ImagePipeline standardize() {
+        return then(image -> Preprocessing.perSample(channels, (int) image.size(2), (int) image.size(3))
+                .apply(image));
+    }
+
+    /** Normalises contrast as a {@code ContrastNormalizationLayer} does, then crops the border that the window left. */
+    public ImagePipeline normalizeLocally(int window) {
+        ContrastNormalization contrast = new ContrastNormalization(window);
+        return then(image -> {
+            Kernels kernels = Kernels.forType(DataType.FLOAT);
+            Layout layout = Layout.of(image.shape(), true);
+            INDArray result = image.ulike();
+            layout.write(contrast.forward(layout.read(kernels, image, 0, 1), layout.grid()), result, 0);
+            return centredIn(result, Math.max(1, image.size(2) - window + 1), Math.max(1, image.size(3) - window + 1));
+        });
+    }
+
+    /** Centres each image on zeros of this size, cropping one that is larger. */
+    public ImagePipeline padTo(int height, int width) {
+        checked(height, width);
+        return then(image -> centredIn(image, height, width));
+    }
+
+    public INDArray read(Path file) throws IOException {
+        if (Files.size(file) > Integer.MAX_VALUE / 2) {
+            throw new IOException("Cannot read the image " + file + ": it is over the limit of 1 GiB.");
+        }
+        return read(Files.readAllBytes(file), " " + file);
+    }
+
+    /** Decodes the bytes of an image file. */
+    public INDArray read(byte[] bytes) throws IOException {
+        return read(bytes, "");
+    }
+
+    /** Returns {@code count} square patches as rows, or all if there are fewer, drawn evenly from the images in turn. */
+    public INDArray samplePatches(List<Path> images, int side, int count, long seed) throws IOException {
+        Kernels kernels = Kernels.forType(DataType.FLOAT);
+        Reservoir sample = new Reservoir(count, Draws.at(seed));
+        for (Path file : images) {
+            INDArray image = read(file);
+            Window window =
+                    Window.truncated(Layout.of(image.shape(), true), checked(side, side), Grid.POINT, new Grid(0, 0));
+            if (window.output().height() < 1 || window.output().width() < 1) {
+                throw new IOException("The image %s is %s, too small for patches of %d."
+                        .formatted(file, window.image().grid(), side));
+            }
+            kernels.forEachChunk(
+                    1, 1, (from, to) -> sample.offer(kernels.samples(image).patches(window)));
+        }
+        return kernels.toArray(
+                sample.batch(kernels, Draws.permutation(sample.size(), Draws.at(seed, 1)), 0, sample.size()));
+    }
+
+    @SuppressWarnings("unchecked") // PointerScope's generic varargs
+ private INDArray read(byte[] bytes, String name) throws IOException {
+        try (Mat pixels = new Mat()) {
+            // ND4J's buffers must be made outside the scope, which frees every pointer made within it.
+            try (PointerScope ignored = new PointerScope()) {
+                convert(resized(ImageDecoder.decode(bytes)), pixels);
+            } catch (IOException e) {
+                throw new IOException("Cannot read the image" + name + ": " + e.getMessage() + ".", e);
+            }
+            return steps.apply(new NativeImageLoader().asMatrix(pixels).castTo(DataType.FLOAT));
+        }
+    }
+
+    private Mat resized(Mat image) {
+        Grid target = size.apply(new Grid(image.rows(), image.cols()));
+        // One axis at a time, since one may shrink, which needs averaging, while the other grows.
+        return resized(resized(image, target.height(), image.cols()), target.height(), target.width());
+    }
+
+    private static Mat resized(Mat image, int height, int width) {
+        Mat result = new Mat();
+        int method = height < image.rows() || width < image.cols() ? INTER_AREA : INTER_LINEAR;
+        opencv_imgproc.resize(image, result, new Size(width, height), 0, 0, method);
+        return result;
+    }
+
+    private void convert(Mat image, Mat result) {
+        if (image.channels() == 1 && channels == 1) {
+            image.copyTo(result);
+        } else {
+            opencv_imgproc.cvtColor(
+                    image,
+                    result,
+                    channels == 1 ? COLOR_BGR2GRAY : image.channels() == 1 ? COLOR_GRAY2RGB : COLOR_BGR2RGB);
+        }
+    }
+
+    private ImagePipeline then(UnaryOperator<INDArray> step) {
+        return new ImagePipeline(channels, size, steps.andThen(step));
+    }
+
+    private static INDArray centredIn(INDArray image, long height, long width) {
+        INDArray result = Nd4j.zeros(DataType.FLOAT, 1, image.size(1), height, width);
+        long rows = Math.min(height, image.size(2));
+        long columns = Math.min(width, image.size(3));
+        centre(result, rows, columns).assign(centre(image, rows, columns));
+        return result;
+    }
+
+    private static INDArray centre(INDArray image, long rows, long columns) {
+        long top = (image.size(2) - rows) / 2;
+        long left = (image.size(3) - columns) / 2;
+        return image.get(all(), all(), interval(top, top + rows), interval(left, left + columns));
+    }
+
+    private static Grid checked(int height, int width) {
+        if (height < 1 || width < 1 || (long) height * width > ImageDecoder.MAX_PIXELS) {
+            throw new IllegalArgumentException(
+                    "A size must be positive and at most 100 megapixels, but got %dx%d.".formatted(height, width));
+        }
+        return new Grid(height, width);
+    }
+}

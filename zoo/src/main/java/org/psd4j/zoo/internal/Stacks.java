@@ -1,0 +1,32 @@
+package org.psd4j.zoo.internal;
+
+import java.util.List;
+import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
+import org.deeplearning4j.nn.conf.inputs.InputType;
+import org.deeplearning4j.nn.conf.layers.Layer;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+
+/** Puts layers in a row. */
+public final class Stacks {
+    private Stacks() {}
+
+    /** The input type for samples of [width] or [channels, height, width]. */
+    public static InputType inputType(int[] shape) {
+        return shape.length == 1
+                ? InputType.feedForward(shape[0])
+                : InputType.convolutional(shape[1], shape[2], shape[0]);
+    }
+
+    public static MultiLayerNetwork of(long seed, int[] shape, Layer... layers) {
+        return of(new NeuralNetConfiguration.Builder().seed(seed), shape, List.of(layers));
+    }
+
+    public static MultiLayerNetwork of(
+            NeuralNetConfiguration.Builder defaults, int[] shape, List<? extends Layer> layers) {
+        MultiLayerNetwork network = new MultiLayerNetwork(defaults.list(layers.toArray(Layer[]::new))
+                .setInputType(inputType(shape))
+                .build());
+        network.init();
+        return network;
+    }
+}

@@ -1,0 +1,68 @@
+package org.psd4j.zoo.internal;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.deeplearning4j.nn.conf.layers.Layer;
+import org.psd4j.ContrastNormalizationLayer;
+import org.psd4j.ConvPsdLayer;
+import org.psd4j.PowerNormalizationLayer;
+import org.psd4j.PyramidPoolingLayer;
+import org.psd4j.options.Encoder;
+import org.psd4j.options.Pooling;
+import org.psd4j.options.Rectifier;
+
+/** The two-stage architecture for photographs, with any of its design choices left out. */
+public final class TwoStage {
+    private TwoStage() {}
+
+    /** What sets it apart from the paper's one stage. */
+    public enum Choice {
+        CONTRAST_BETWEEN_STAGES,
+        SECOND_STAGE,
+        SHRINKAGE,
+        SQUARE_ROOT,
+        MAX_POOLING,
+        PYRAMID
+    }
+
+    public static List<Layer> layers(Overrides overrides, Set<Choice> without) {
+        ConvPsdLayer.Builder first = new ConvPsdLayer.Builder(overrides.kernel(Integer.getInteger("k1", 9)))
+                .name("stage1")
+                .nOut(Integer.getInteger("u1", 64))
+                .encoder(Encoder.valueOf(System.getProperty("e1", "TANH")))
+                .rectifier(Rectifier.ABS)
+                .pooling(Pooling.average(Integer.getInteger("p1", 10)).stride(Integer.getInteger("s1", 5)));
+        if (!without.contains(Choice.CONTRAST_BETWEEN_STAGES)) {
+            first.contrastNormalization(9);
+        }
+        List<Layer> layers = new ArrayList<>(List.of(
+                new ContrastNormalizationLayer(9),
+                overrides
+                        .lower(first, Double.parseDouble(System.getProperty("d1", "0.5")))
+                        .build()));
+        if (!without.contains(Choice.SECOND_STAGE)) {
+            ConvPsdLayer.Builder second = new ConvPsdLayer.Builder(Integer.getInteger("k2", 5))
+                    .name("stage2")
+                    .nOut(overrides.units(Integer.getInteger("u2", 512)))
+                    .removePatchMean(Boolean.getBoolean("m2"))
+                    .rectifier(Rectifier.valueOf(System.getProperty("r2", "ABS")));
+            layers.add(overrides
+                    .last(
+                            second,
+                            overrides.units(512),
+                            without.contains(Choice.SHRINKAGE) ? Encoder.TANH : Encoder.SHRINKAGE,
+                            Double.parseDouble(System.getProperty("d2", "0.1")))
+                    .build());
+        }
+        if (!without.contains(Choice.SQUARE_ROOT)) {
+            layers.add(new PowerNormalizationLayer());
+        }
+        int[] levels = without.contains(Choice.PYRAMID) ? new int[] {4} : new int[] {1, 2, 4, 6};
+        layers.add((without.contains(Choice.MAX_POOLING)
+                        ? PyramidPoolingLayer.average(levels)
+                        : PyramidPoolingLayer.max(levels))
+                .withUnitLevels());
+        return layers;
+    }
+}

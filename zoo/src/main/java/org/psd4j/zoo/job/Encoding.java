@@ -1,0 +1,199 @@
+package org.psd4j.zoo.job;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.FloatBuffer;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.OptionalDouble;
+import java.util.PriorityQueue;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.internal.io.AtomicFile;
+import org.psd4j.internal.kernel.Vectors;
+import org.psd4j.internal.kernel.Workers;
+import org.psd4j.model.Inference;
+import org.psd4j.model.PsdModel;
+import org.psd4j.zoo.data.Samples;
+
+/**
+ * Writes one row for each sample, in order, as {@code .npy}, {@code .csv} or SciPy's sparse {@code .npz}. A dense model
+ * gives its signed codes, one for each unit, and any other the features that a classifier would see.
+ */
+public final class Encoding {
+    private final PsdModel model;
+    private Inference inference = Inference.PREDICTOR;
+    private int topK = Integer.MAX_VALUE;
+    private @Nullable Path reconstructions;
+
+    public Encoding(PsdModel model) {
+        this.model = model;
+    }
+
+    public Encoding inference(Inference inference) {
+        this.inference = inference;
+        return this;
+    }
+
+    /** Keeps only each row's K largest magnitudes. */
+    public Encoding topK(int k) {
+        if (k < 1) {
+            throw new IllegalArgumentException("top-k must be at least 1, but got " + k + ".");
+        }
+        this.topK = k;
+        return this;
+    }
+
+    /** Also writes the samples as those rows rebuild them, in the original units. It needs a dense model. */
+    public Encoding reconstructions(Path file) {
+        if (!model.canReconstruct()) {
+            throw new IllegalArgumentException("Only a dense model can write reconstructions.");
+        }
+        RowWriter.formatOf(file);
+        this.reconstructions = file;
+        return this;
+    }
+
+    /** Writes each file whole or not at all. */
+    public Result write(Samples data, Path file) throws IOException {
+        RowWriter.Format format = RowWriter.formatOf(file);
+        Path rebuiltFile = reconstructions;
+        Result result =
+                new Result(encode(data.read(0)).columns(), (int) data.read(0).length());
+        AtomicFile.write(file, partial -> {
+            try (RowWriter rows = format.open(partial, data, result.width)) {
+                if (rebuiltFile == null) {
+                    stream(data, rows, null, result);
+                    return;
+                }
+                AtomicFile.write(rebuiltFile, rebuiltPartial -> {
+                    try (RowWriter rebuilt =
+                            RowWriter.formatOf(rebuiltFile).open(rebuiltPartial, data, result.sums.length)) {
+                        stream(data, rows, rebuilt, result);
+                        rebuilt.finish();
+                    }
+                });
+            }
+        });
+        return result;
+    }
+
+    private void stream(Samples data, RowWriter rows, @Nullable RowWriter rebuiltRows, Result result)
+            throws IOException {
+        data.forEachBatch((batch, from) -> {
+            float[][] codes = rowsOf(encode(batch));
+            Workers.forEachChunk(
+                    codes.length,
+                    16,
+                    (first, end) -> IntStream.range(first, end).forEach(row -> keepLargest(codes[row])));
+            result.count(codes);
+            write(rows, from, codes);
+            if (model.canReconstruct()) {
+                float[][] rebuilt = rowsOf(model.reconstruct(Nd4j.createFromArray(codes), batch));
+                result.compare(rowsOf(batch), rebuilt);
+                if (rebuiltRows != null) {
+                    write(rebuiltRows, from, rebuilt);
+                }
+            }
+        });
+        rows.finish();
+    }
+
+    private INDArray encode(INDArray batch) {
+        return model.canReconstruct() ? model.codes(batch, inference) : model.features(batch, inference);
+    }
+
+    private void keepLargest(float[] row) {
+        if (topK >= row.length) {
+            return;
+        }
+        PriorityQueue<Integer> kept = new PriorityQueue<>(Comparator.comparingDouble(column -> Math.abs(row[column])));
+        float floor = -1;
+        for (int column = 0; column < row.length; column++) {
+            if (Math.abs(row[column]) <= floor) {
+                row[column] = 0;
+            } else if (kept.add(column) && kept.size() > topK) {
+                int weakest = kept.remove();
+                floor = Math.abs(row[weakest]);
+                row[weakest] = 0;
+            }
+        }
+    }
+
+    private static void write(RowWriter writer, int from, float[][] rows) {
+        try {
+            for (int row = 0; row < rows.length; row++) {
+                writer.write(from + row, rows[row]);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e.getMessage(), e);
+        }
+    }
+
+    private static float[][] rowsOf(INDArray batch) {
+        INDArray copy = batch.castTo(DataType.FLOAT).dup('c');
+        float[][] rows = new float[(int) batch.size(0)][(int) (batch.length() / batch.size(0))];
+        FloatBuffer values = copy.data().asNioFloat();
+        Arrays.stream(rows).forEach(values::get);
+        copy.close();
+        return rows;
+    }
+
+    /** Figures for exactly what was written. */
+    public static final class Result {
+        private final int width;
+        private final double[] sums;
+        private long rows;
+        private long nonZero;
+        private double squares;
+        private double errors;
+        private float @Nullable [] origin;
+
+        private Result(int width, int inputs) {
+            this.width = width;
+            this.sums = new double[inputs];
+        }
+
+        public int width() {
+            return width;
+        }
+
+        /** Returns the share of values that are not zero. */
+        public double density() {
+            return (double) nonZero / (double) rows / width;
+        }
+
+        /** Returns the share of the samples' variance, in their own units, that a dense model's rows rebuild. */
+        public OptionalDouble explainedVariance() {
+            double variance = squares - Vectors.dot(sums, sums) / (double) rows;
+            return variance > 0 ? OptionalDouble.of(1 - errors / variance) : OptionalDouble.empty();
+        }
+
+        private void count(float[][] codes) {
+            rows += codes.length;
+            for (float[] code : codes) {
+                for (float value : code) {
+                    nonZero += value != 0 ? 1 : 0;
+                }
+            }
+        }
+
+        /** Sums about the first sample, so that large offsets do not cancel. */
+        private void compare(float[][] samples, float[][] rebuilt) {
+            origin = origin == null ? samples[0] : origin;
+            for (int row = 0; row < samples.length; row++) {
+                for (int column = 0; column < sums.length; column++) {
+                    double value = (double) samples[row][column] - origin[column];
+                    double error = (double) samples[row][column] - rebuilt[row][column];
+                    sums[column] += value;
+                    squares += value * value;
+                    errors += error * error;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,29 @@
+package org.psd4j.zoo.job;
+
+import java.io.IOException;
+import java.io.Writer;
+import java.util.List;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.model.PsdModel;
+import org.psd4j.zoo.data.Samples;
+
+/** A classifier's answers as CSV. */
+public final class Predictions {
+    private Predictions() {}
+
+    /** Writes each sample's ids, its class, and a last column headed "probability" or, for a margin, "score". */
+    public static void write(PsdModel model, Samples data, Writer out) throws IOException {
+        model.scores(data.read(0)); // fails before anything is written
+        List<String> classes = model.classNames();
+        ResultCsv csv =
+                new ResultCsv(out, data, List.of("class", model.scoresAreProbabilities() ? "probability" : "score"));
+        data.forEachBatch((batch, from) -> {
+            INDArray scores = model.scores(batch);
+            int[] best = scores.argMax(1).toIntVector();
+            for (int row = 0; row < best.length; row++) {
+                csv.write(from + row, List.of(classes.get(best[row]), scores.getFloat(row, best[row])));
+            }
+        });
+        out.flush();
+    }
+}

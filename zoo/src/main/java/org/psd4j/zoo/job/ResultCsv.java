@@ -1,0 +1,42 @@
+package org.psd4j.zoo.job;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVPrinter;
+import org.psd4j.zoo.data.Samples;
+
+/** CSV whose rows start with a sample's ids. */
+final class ResultCsv {
+    /** A spreadsheet would run these as formulas. A plain negative number is none. */
+    private static final Pattern FORMULA = Pattern.compile("(?s)(?!-\\d+(\\.\\d+)?$)\\s*[-=+@].*");
+
+    private final CSVPrinter printer;
+    private final Samples data;
+
+    ResultCsv(Writer out, Samples data, List<String> headings) throws IOException {
+        this.printer =
+                CSVFormat.DEFAULT.builder().setRecordSeparator('\n').build().print(out);
+        this.data = data;
+        print(data.idNames(), headings);
+    }
+
+    void write(int row, List<?> cells) {
+        try {
+            print(data.id(row), cells);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e.getMessage(), e);
+        }
+    }
+
+    private void print(List<String> ids, List<?> cells) throws IOException {
+        printer.printRecord(Stream.concat(ids.stream(), cells.stream())
+                .map(cell ->
+                        cell instanceof String text && FORMULA.matcher(text).matches() ? "'" + text : cell)
+                .toList());
+    }
+}

@@ -1,0 +1,225 @@
+package org.psd4j.zoo.job;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.PretrainResult;
+import org.psd4j.PsdPretrainer;
+import org.psd4j.model.Columns;
+import org.psd4j.model.LinearClassifier;
+import org.psd4j.model.Normalization;
+import org.psd4j.model.Preprocessing;
+import org.psd4j.model.PsdModel;
+import org.psd4j.zoo.Architecture;
+import org.psd4j.zoo.PsdZooModel;
+import org.psd4j.zoo.data.Samples;
+import org.psd4j.zoo.internal.Stacks;
+
+/**
+ * From samples to a finished model: choose an architecture and a normalisation, pretrain, and with labels fit and
+ * cross-validate a classifier. Set what is needed, then call {@link #run}.
+ *
+ * <pre>{@code
+ * new Training().run(new DataReader().open(folder)).model().save(file);
+ * }</pre>
+ */
+public final class Training {
+    private static final int ROWS_PER_BATCH = 128;
+    private static final int IMAGES_PER_BATCH = 32;
+    private static final int CONVOLUTIONAL_EPOCHS = 3;
+    /** A dense layer gets as many epochs as make this many steps, within reason. */
+    private static final int DENSE_STEPS = 1500;
+
+    private static final int MOST_EPOCHS = 300;
+
+    private final Map<String, String> provenance = new LinkedHashMap<>();
+    private @Nullable Architecture architecture;
+    private Consumer<PsdZooModel.Builder> adjustments = builder -> {};
+    private Consumer<PsdPretrainer.Builder> pretraining = builder -> {};
+    private LinearClassifier classifier = LinearClassifier.logistic();
+    private Consumer<String> messages = message -> {};
+    private @Nullable Normalization normalization;
+    private @Nullable Samples unlabelled;
+    private @Nullable PsdModel base;
+    private @Nullable Integer epochs;
+    private @Nullable Integer batchSize;
+    private long seed = 1;
+
+    /** By default, the one {@link Architecture#suiting} the samples. */
+    public Training architecture(Architecture architecture) {
+        this.architecture = architecture;
+        return this;
+    }
+
+    /** Changes the architecture's units, λ and the like. */
+    public Training adjust(Consumer<PsdZooModel.Builder> adjustments) {
+        this.adjustments = adjustments;
+        return this;
+    }
+
+    /** Gives the pretrainer an updater, checkpoints, listeners and the like. */
+    public Training pretraining(Consumer<PsdPretrainer.Builder> settings) {
+        this.pretraining = settings;
+        return this;
+    }
+
+    /** By default COLUMN for a table, CENTER for other input to a dense layer, and otherwise NONE. */
+    public Training normalization(Normalization normalization) {
+        this.normalization = normalization;
+        return this;
+    }
+
+    /** Logistic regression by default. */
+    public Training classifier(LinearClassifier classifier) {
+        this.classifier = classifier;
+        return this;
+    }
+
+    /** More samples, for pretraining only. */
+    public Training unlabelled(Samples samples) {
+        this.unlabelled = samples;
+        return this;
+    }
+
+    /** Keeps this model's preprocessing and features, and fits only a new classifier. */
+    public Training from(PsdModel model) {
+        this.base = model;
+        return this;
+    }
+
+    public Training epochs(int epochs) {
+        this.epochs = epochs;
+        return this;
+    }
+
+    /** The rows, patches or crops in a step; 128 by default. */
+    public Training batchSize(int batchSize) {
+        this.batchSize = batchSize;
+        return this;
+    }
+
+    public Training seed(long seed) {
+        this.seed = seed;
+        return this;
+    }
+
+    /** Records a fact in the model, such as where the data came from. */
+    public Training provenance(String key, String value) {
+        provenance.put(key, value);
+        return this;
+    }
+
+    /** Where the run says what it has chosen and is doing. */
+    public Training messages(Consumer<String> messages) {
+        this.messages = messages;
+        return this;
+    }
+
+    /** Trains. Samples without a label are used for pretraining only. */
+    public TrainingResult run(Samples data) {
+        List<String> classes = data.classNames();
+        if (classes.size() == 1) {
+            throw new IllegalStateException(
+                    "All labelled samples are of the class \"%s\". A classifier needs two or more; without labels, give the samples themselves."
+                            .formatted(classes.get(0)));
+        }
+        if (base != null && (classes.isEmpty() || !(base.network() instanceof MultiLayerNetwork))) {
+            throw new IllegalStateException(
+                    classes.isEmpty()
+                            ? "A new classifier for an existing model needs labelled samples, and these have no labels."
+                            : "A new classifier can be put only on a MultiLayerNetwork, and this model is a graph.");
+        }
+        Map<String, String> facts = new LinkedHashMap<>(provenance);
+        List<PretrainResult> pretrained = new ArrayList<>();
+        Samples all = unlabelled == null ? data : data.followedBy(unlabelled);
+        PsdModel features = base != null ? base : pretrain(all, data, facts, pretrained::add);
+        if (base != null) {
+            base.provenance().forEach((key, value) -> facts.put("features." + key, value));
+        }
+        MultiLayerNetwork network = (MultiLayerNetwork) features.network();
+        Optional<Validation> validation = Optional.empty();
+        if (!classes.isEmpty()) {
+            Samples labelled = data.filter(row -> !data.label(row).isEmpty());
+            messages.accept("Computing the features of %d labelled samples in %d classes"
+                    .formatted(labelled.size(), classes.size()));
+            INDArray matrix = labelled.collect(features::features);
+            messages.accept("Cross-validating, beside a classifier on the raw input");
+            validation = Validation.of(classifier, labelled, matrix, features.preprocessing(), seed);
+            messages.accept("Fitting the classifier to all labels");
+            LinearClassifier.Fit fit = classifier.fit(matrix, labelled.oneHotLabels(classes));
+            network = fit.appendTo(
+                    network, Stacks.inputType(features.preprocessing().shape()));
+            facts.put("labels", Integer.toString(labelled.size()));
+            facts.put("regularization", String.format(Locale.ROOT, "%.3g", fit.regularization()));
+        }
+        PsdModel.Builder model =
+                PsdModel.builder(network, features.preprocessing()).classNames(classes);
+        facts.forEach(model::provenance);
+        data.columns().map(columns -> inOrderOf(features, columns)).ifPresent(model::columns);
+        if (features.canReconstruct()) {
+            model.usualRange(features.usualRange().orElseGet(() -> Anomalies.range(features, all)));
+        }
+        return new TrainingResult(model.build(), pretrained.stream().findFirst(), validation);
+    }
+
+    private PsdModel pretrain(Samples all, Samples data, Map<String, String> facts, Consumer<PretrainResult> result) {
+        Architecture chosen = architecture != null ? architecture : Architecture.suiting(all.shape());
+        boolean dense = chosen == Architecture.DENSE;
+        Normalization scaling = normalization != null
+                ? normalization
+                : !dense
+                        ? Normalization.NONE
+                        : data.columns().isPresent() ? Normalization.COLUMN : Normalization.CENTER;
+        int perStep = Objects.requireNonNullElse(batchSize, ROWS_PER_BATCH);
+        int passes = epochs != null
+                ? epochs
+                : dense
+                        ? (int) Math.min(
+                                MOST_EPOCHS,
+                                Math.ceil(DENSE_STEPS / Math.ceil((double) all.size() / Math.max(1, perStep))))
+                        : CONVOLUTIONAL_EPOCHS;
+        PsdZooModel.Builder zoo = PsdZooModel.builder(chosen)
+                .inputShape(all.shape())
+                .classes(data.classNames().size())
+                .seed(seed);
+        adjustments.accept(zoo);
+        MultiLayerNetwork network = zoo.build().init();
+        PsdPretrainer.Builder builder = PsdPretrainer.builder().epochs(passes).batchSize(perStep);
+        pretraining.accept(builder);
+        PsdPretrainer pretrainer = builder.build();
+
+        facts.put("samples", Integer.toString(all.size()));
+        facts.put("architecture", chosen.toString());
+        facts.put("normalization", scaling.name().toLowerCase(Locale.ROOT));
+        facts.put("epochs", Integer.toString(passes));
+        facts.put("batchSize", Integer.toString(perStep));
+        messages.accept("%d samples of %s: architecture %s, normalization %s, %d epochs"
+                .formatted(all.size(), Arrays.toString(all.shape()), chosen, facts.get("normalization"), passes));
+        Inspection.describeLayers(network).forEach(messages);
+        int batch = dense ? perStep : IMAGES_PER_BATCH;
+        Preprocessing preprocessing = Preprocessing.fit(scaling, all.iterator(batch));
+        result.accept(pretrainer.pretrain(network, all.map(preprocessing::apply).shuffled(batch, seed, List.of())));
+        return PsdModel.builder(network, preprocessing).build();
+    }
+
+    /** A model that is built on reads its features in the order of its own table, whatever the new table's. */
+    private static Columns inOrderOf(PsdModel features, Columns columns) {
+        Iterator<String> order = features.columns().orElse(columns).features().iterator();
+        Set<String> read = Set.copyOf(columns.features());
+        List<String> names = columns.names().stream()
+                .map(name -> read.contains(name) ? order.next() : name)
+                .toList();
+        return new Columns(names, columns.named(), columns.label(), columns.ids(), columns.ignored());
+    }
+}

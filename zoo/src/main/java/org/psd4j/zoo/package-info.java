@@ -1,0 +1,2 @@
+/** Ready-made architectures and pretrained weights. */
+package org.psd4j.zoo;

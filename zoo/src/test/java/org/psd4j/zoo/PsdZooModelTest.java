@@ -1,0 +1,71 @@
+package org.psd4j.zoo;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import java.io.IOException;
+import org.deeplearning4j.nn.api.Layer;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.deeplearning4j.zoo.PretrainedType;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.learning.config.Adam;
+import org.psd4j.PsdCoder;
+import org.psd4j.model.PsdModel;
+
+class PsdZooModelTest {
+
+    @ParameterizedTest
+    @EnumSource(Architecture.class)
+    void everyArchitectureTakesTheUsersSizeAndClassesAndFineTunes(Architecture architecture) {
+        MultiLayerNetwork network = PsdZooModel.builder(architecture)
+                .inputShape(2, 52, 60)
+                .classes(3)
+                .units(8)
+                .updater(new Adam(1e-3))
+                .build()
+                .init();
+        INDArray images = Nd4j.rand(DataType.FLOAT, 3, 2, 52, 60).muli(255);
+        Layer first = network.getLayer("stage1");
+        INDArray before = first.getParam("W").dup();
+        network.fit(images, Nd4j.eye(3));
+        assertThat(network.output(images).sum(1).toDoubleVector())
+                .containsExactly(new double[] {1, 1, 1}, within(1e-5));
+        assertThat(first.getParam("W").distance1(before)).isPositive();
+    }
+
+    @ParameterizedTest
+    @EnumSource(Pretrained.class)
+    void pretrainedWeightsLoadIntoANetworkOfAnotherSize(Pretrained weights) throws IOException {
+        PsdModel model = weights.load();
+        PsdZooModel zoo = PsdZooModel.builder(weights.architecture())
+                .inputShape(model.preprocessing().shape()[0], 44, 47)
+                .classes(4)
+                .build();
+        MultiLayerNetwork network = (MultiLayerNetwork) zoo.initPretrained();
+        assertThat(zoo.pretrainedAvailable(PretrainedType.IMAGENET)).isTrue();
+        assertThat(PsdCoder.of(network, "stage1").dictionary())
+                .isEqualTo(PsdCoder.of(model.network(), "stage1").dictionary());
+        assertThat(network.output(Nd4j.rand(
+                                DataType.FLOAT, 1, model.preprocessing().shape()[0], 44, 47))
+                        .shape())
+                .containsExactly(1, 4);
+    }
+
+    @Test
+    void theMnistModelReadsADrawnOneAndSeven() throws IOException {
+        INDArray digits = Nd4j.zeros(2, 1, 28, 28);
+        for (int y = 5; y < 23; y++) {
+            for (int thickness = 0; thickness < 3; thickness++) {
+                digits.putScalar(0, 0, y, 13 + thickness, 255);
+                digits.putScalar(1, 0, y + 2, 19 - (y - 5) / 2 + thickness, 255);
+                digits.putScalar(1, 0, 7 + thickness, Math.min(y + 2, 20), 255);
+            }
+        }
+        assertThat(Pretrained.MNIST.load().predict(digits)).containsExactly("1", "7");
+    }
+}
