@@ -9,7 +9,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>psd-tests</artifactId>
-  <description>What crosses modules: end-to-end runs and the README example</description>
+  <description>What crosses modules: end-to-end runs, saved files and the README example</description>
 
   <dependencies>
     <dependency>

@@ -21,7 +21,8 @@
       <artifactId>deeplearning4j-zoo</artifactId>
       <version>${dl4j.version}</version>
     </dependency>
-    <!-- DataVec asks for the natives of every platform, 750 MB. Take the host's alone. -->
+    <!-- DataVec asks for the natives of every platform, 750 MB. Take the host's alone.
+         Its ImageIO plugins are too old for Java 17. -->
     <dependency>
       <groupId>org.datavec</groupId>
       <artifactId>datavec-data-image</artifactId>
@@ -39,7 +40,16 @@
           <groupId>com.twelvemonkeys.imageio</groupId>
           <artifactId>*</artifactId>
         </exclusion>
+        <exclusion>
+          <groupId>com.github.jai-imageio</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.twelvemonkeys.imageio</groupId>
+      <artifactId>imageio-pnm</artifactId>
+      <version>3.12.0</version>
     </dependency>
     <dependency>
       <groupId>com.twelvemonkeys.imageio</groupId>

@@ -94,7 +94,7 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
     }
 
     @SuppressWarnings("AnnotateFormatMethod") // the annotation would be one more dependency
- final void require(boolean holds, String complaint, @Nullable Object... values) {
+    final void require(boolean holds, String complaint, @Nullable Object... values) {
         if (!holds) {
             throw new IllegalArgumentException(label() + " " + complaint.formatted(values) + ".");
         }

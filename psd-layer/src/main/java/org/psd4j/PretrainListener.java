@@ -5,7 +5,7 @@ public interface PretrainListener {
 
     /** Draws a bar on standard error while an epoch runs on a terminal, and leaves a line for each epoch. */
     @SuppressWarnings("SystemConsoleNull") // isTerminal needs Java 22
- static PretrainListener progressBar() {
+    static PretrainListener progressBar() {
         return new ProgressBar(System.err, System.console() != null);
     }
 

@@ -31,10 +31,7 @@ final class CentredFeatures {
         int samples = features.rows();
         if (!dual) {
             Matrix centred = centred(0, features.columns());
-            double[] covariance = centred.columns() <= BLOCK
-                    ? centred.weightedSums(centred).scaled(1.0 / samples).toDoubles()
-                    : null;
-            return new Space(centred, false, covariance, centred.squaredNorm() / samples);
+            return new Space(centred, Preconditioner.of(centred), centred.squaredNorm() / samples);
         }
         List<Matrix> bands = new ArrayList<>();
         double squares = 0;
@@ -51,7 +48,7 @@ final class CentredFeatures {
             }
             squares += block.squaredNorm();
         }
-        return new Space(mirrored(bands), true, null, squares / samples);
+        return new Space(mirrored(bands), null, squares / samples);
     }
 
     /** Returns W, width × classes. */

@@ -1,20 +1,22 @@
 package org.psd4j.model;
 
 import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.internal.kernel.Matrix;
-import org.psd4j.internal.kernel.Vectors;
-import org.psd4j.internal.kernel.Workers;
-import org.psd4j.solver.internal.Cholesky;
 
 /**
  * The samples as a classifier's coefficients see them: rows of centred features X in the primal, and rows of the Gram
  * matrix XXᵀ in the dual.
  *
- * @param covariance XᵀX/samples, in the primal, where it is small enough to factor
+ * @param preconditioner absent in the dual
  * @param variance the mean squared length of a centred sample
  */
-record Space(Matrix rows, boolean dual, double @Nullable [] covariance, double variance) {
+record Space(Matrix rows, @Nullable Preconditioner preconditioner, double variance) {
+
+    private boolean dual() {
+        return preconditioner == null;
+    }
 
     /** The rows of coefficients. */
     int size() {
@@ -25,9 +27,8 @@ record Space(Matrix rows, boolean dual, double @Nullable [] covariance, double v
     Space select(int[] samples, int[] training) {
         // The Gram matrix is symmetric, so its columns can be picked as rows.
         return new Space(
-                dual ? rows.select(training).transposed().select(samples) : rows.select(samples),
-                dual,
-                covariance,
+                dual() ? rows.select(training).transposed().select(samples) : rows.select(samples),
+                preconditioner,
                 variance);
     }
 
@@ -37,51 +38,32 @@ record Space(Matrix rows, boolean dual, double @Nullable [] covariance, double v
 
     /** Returns the function from the loss's gradient at a point to the direction of steepest ascent, preconditioned. */
     BiFunction<double[], Point, Point> ascent(double curvature, double regularization) {
-        Cholesky hessian = factor(curvature, regularization);
+        UnaryOperator<Matrix> inverse =
+                preconditioner == null ? UnaryOperator.identity() : preconditioner.inverse(curvature, regularization);
         // An intercept acts like one more feature, so it is given the scale of the others.
-        double interceptScale = hessian != null ? 1 / curvature : Math.max(variance / 10, regularization);
+        double interceptScale = dual() ? Math.max(variance / 10, regularization) : 1 / curvature;
         return (gradient, at) -> {
             int classes = at.intercept().length;
-            Matrix slopes = rows.kernels().matrix(gradient, rows.rows(), classes);
-            double[] coefficients = Point.sum(
-                    dual ? gradient : slopes.weightedSums(rows).toDoubles(), regularization, at.coefficients());
-            if (hessian != null) {
-                solve(hessian, coefficients, classes);
+            double[] coefficients;
+            if (dual()) {
+                coefficients = Point.sum(gradient, regularization, at.coefficients());
+            } else {
+                Matrix slopes = rows.kernels().matrix(gradient, rows.rows(), classes);
+                Matrix weights = rows.kernels().matrix(at.coefficients(), size(), classes);
+                coefficients = inverse.apply(
+                                rows.weightedSums(slopes).transposed().plus(regularization, weights))
+                        .toDoubles();
             }
             double[] intercept = new double[classes];
-            for (int i = 0; i < gradient.length; i++) {
-                intercept[i % classes] += interceptScale * gradient[i];
+            for (int start = 0; start < gradient.length; start += classes) {
+                for (int column = 0; column < classes; column++) {
+                    intercept[column] += interceptScale * gradient[start + column];
+                }
             }
             double[] product = product(coefficients, classes);
-            return new Point(coefficients, dual ? product : coefficients, intercept, withIntercept(product, intercept));
+            return new Point(
+                    coefficients, dual() ? product : coefficients, intercept, withIntercept(product, intercept));
         };
-    }
-
-    private @Nullable Cholesky factor(double curvature, double regularization) {
-        if (covariance == null) {
-            return null;
-        }
-        Cholesky factor = new Cholesky();
-        for (int row = 0; row < size(); row++) {
-            int start = row * size();
-            double[] entries = Vectors.generate(row + 1, column -> curvature * covariance[start + column]);
-            // The second term covers the rounding of a covariance that was summed in floats.
-            entries[row] += regularization + 1e-6 * curvature * variance;
-            if (!factor.append(entries)) {
-                return null;
-            }
-        }
-        return factor;
-    }
-
-    private void solve(Cholesky factor, double[] coefficients, int classes) {
-        Workers.forEachChunk(classes, 1, (column, unused) -> {
-            double[] values = Vectors.generate(size(), row -> coefficients[row * classes + column]);
-            factor.solve(values);
-            for (int row = 0; row < values.length; row++) {
-                coefficients[row * classes + column] = values[row];
-            }
-        });
     }
 
     private double[] product(double[] coefficients, int classes) {

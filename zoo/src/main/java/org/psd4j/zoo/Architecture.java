@@ -1,5 +1,6 @@
 package org.psd4j.zoo;
 
+import java.util.stream.Stream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -50,13 +51,17 @@ public enum Architecture {
         }
         return switch (this) {
             case DENSE -> dense(overrides, classifies);
-            case ONE_STAGE -> oneStage(overrides);
-            case TWO_STAGE -> TwoStage.layers(overrides, Set.of());
+            case ONE_STAGE -> onRawPixels(oneStage(overrides));
+case TWO_STAGE -> onRawPixels(TwoStage.layers(overrides, Set.of()));
             case SMALL_IMAGE -> smallImage(Math.min(shape[1], shape[2]), overrides);
         };
     }
 
-    private static List<Layer> dense(Overrides overrides, boolean classifies) {
+    private static List<Layer> onRawPixels(List<Layer> stages) {
+return Stream.concat(Stream.of(new ContrastNormalizationLayer(9)), stages.stream()).toList();
+}
+
+private static List<Layer> dense(Overrides overrides, boolean classifies) {
         PsdLayer.Builder stage = new PsdLayer.Builder()
                 .name("stage1")
                 .nOut((classifies ? 2 : 1) * overrides.units(256))
@@ -72,13 +77,11 @@ public enum Architecture {
                 .nOut(overrides.units(64))
                 .rectifier(Rectifier.ABS)
                 .pooling(Pooling.average(12).stride(4));
-        return List.of(
-                new ContrastNormalizationLayer(9),
-                overrides.last(stage, overrides.units(64), Encoder.TANH, null).build());
+        return List.of(overrides.last(stage, overrides.units(64), Encoder.TANH, null).build());
     }
 
     private static List<Layer> smallImage(int side, Overrides overrides) {
-        ConvPsdLayer.Builder first = new ConvPsdLayer.Builder(overrides.kernel(Integer.getInteger("mk1", 7)))
+        ConvPsdLayer.Builder first = new ConvPsdLayer.Builder(overrides.kernel(7))
                 .name("stage1")
                 .nOut(32)
                 .encoder(Encoder.SHRINKAGE)
@@ -92,7 +95,7 @@ public enum Architecture {
                 .rectifier(Rectifier.ABS);
         return List.of(
                 overrides
-                        .lower(first, Double.parseDouble(System.getProperty("md1", "0.2")))
+                        .lower(first, 0.2)
                         .build(),
                 new PowerNormalizationLayer(),
                 overrides
@@ -100,7 +103,7 @@ public enum Architecture {
                                 second,
                                 overrides.units(256),
                                 Encoder.SHRINKAGE,
-                                Double.parseDouble(System.getProperty("md2", "0.1")))
+                                0.1)
                         .build(),
                 PyramidPoolingLayer.max(1, 2, 4),
                 new PowerNormalizationLayer(),

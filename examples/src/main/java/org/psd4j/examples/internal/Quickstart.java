@@ -94,10 +94,7 @@ public final class Quickstart {
                 new ConvPsdLayer.Builder(5, 5)
                         .name("clothes")
                         .nOut(64)
-                        .convolutionMode(ConvolutionMode.Same)
-                        .removePatchMean(true)
-                        .rectifier(Rectifier.ABS)
-                        .pooling(Pooling.average(6).stride(4))
+                        .density(0.3).padding(2).rectifier(Rectifier.SPLIT).pooling(Pooling.average(7).stride(4))
                         .build(),
                 new PowerNormalizationLayer());
         context.pretrain(features, data.train(), 2);

@@ -1,6 +1,5 @@
 package org.psd4j.internal.io;
 
-import java.util.Objects;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
@@ -8,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.Objects;
 import java.util.UUID;
 
 /** Writes a file beside its destination and then renames it, so that a failure or a kill leaves the old one whole. */
@@ -42,15 +42,14 @@ public final class AtomicFile {
             throw new IOException("Cannot write " + destination + ": it is a folder or a device, not a file.");
         }
         Path probe = partial(destination);
-Path folder = Objects.requireNonNull(probe.getParent());
+        Path folder = Objects.requireNonNull(probe.getParent());
         try {
             if (!Files.isDirectory(folder)) {
                 Files.createDirectories(folder);
             }
             Files.delete(Files.createFile(probe));
         } catch (FileSystemException e) {
-            throw new IOException(
-                    "Cannot write " + destination + ": no file can be made in " + folder + ".", e);
+            throw new IOException("Cannot write " + destination + ": no file can be made in " + folder + ".", e);
         }
     }
 

@@ -103,10 +103,10 @@ public final class Batches {
             for (INDArray array : features) {
                 INDArray copy = array.dup('c');
                 try {
-checksum.update(copy.data().asNio().rewind());
-} finally {
-Reference.reachabilityFence(copy);
-}
+                    checksum.update(copy.data().asNio().rewind());
+                } finally {
+                    Reference.reachabilityFence(copy);
+                }
             }
         }
         return features;

@@ -1,5 +1,6 @@
 package org.psd4j.zoo.data;
 
+import java.text.Normalizer;
 import java.util.List;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -25,4 +26,9 @@ record Annotations(
         return new Annotations(
                 rows.length, row -> label.apply(rows[row]), idNames, row -> id.apply(rows[row]), columns);
     }
+
+/** macOS spells an accented letter as two characters, which must not make a second class or column. */
+static String composed(String name) {
+return Normalizer.normalize(name, Normalizer.Form.NFC);
+}
 }

@@ -126,9 +126,9 @@ public final class ImageFolder {
         return relative.getNameCount() > 1 ? name(relative.getName(0)) : "";
     }
 
-    /** The same on every system: macOS spells accents as two characters, and Windows has its own separator. */
+    /** The same on every system. */
     private static String name(Path relative) {
-        return Normalizer.normalize(relative.toString().replace(File.separatorChar, '/'), Normalizer.Form.NFC);
+        return Annotations.composed(relative.toString().replace(File.separatorChar, '/'));
     }
 
     private static boolean isHidden(Path relative) {

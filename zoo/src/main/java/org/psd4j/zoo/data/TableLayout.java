@@ -49,7 +49,7 @@ final class TableLayout {
                 ? request.trained().names().stream()
                 : Stream.of(Stream.ofNullable(request.label()), request.ids().stream(), request.ignored().stream())
                         .flatMap(names -> names);
-        if (known.anyMatch(name -> !TableNumbers.isNumber(name) && cells.contains(name))) {
+        if (known.anyMatch(name -> !TableNumbers.isNumber(name) && cells.stream().map(Annotations::composed).anyMatch(name::equals))) {
             return true;
         }
         List<String> below = second == null ? cells : second.cells();
@@ -76,7 +76,7 @@ final class TableLayout {
     private static List<String> names(Path file, Row first, boolean named) throws IOException {
         Set<String> names = new LinkedHashSet<>();
         for (String cell : first.cells()) {
-            String name = named && !cell.isEmpty() ? cell : Integer.toString(names.size() + 1);
+            String name = named && !cell.isEmpty() ? Annotations.composed(cell) : Integer.toString(names.size() + 1);
             if (!names.add(name)) {
                 throw new IOException("%s, line %d, column %d: the name \"%s\" is used twice."
                         .formatted(file, first.line(), names.size() + 1, name));

@@ -1,5 +1,7 @@
 package org.psd4j.zoo.data;
 
+import java.util.stream.IntStream;
+import org.psd4j.internal.kernel.Vectors;
 import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -31,7 +33,8 @@ final class TableReader {
     private final List<String> labels = new ArrayList<>();
     private final List<List<String>> ids = new ArrayList<>();
     private final float[] previous;
-    private final boolean[] countsUp;
+    private final double[] sums;
+private final boolean[] countsUp;
 
     private TableReader(Path file, Columns columns, List<String> features) {
         this.file = file;
@@ -41,7 +44,8 @@ final class TableReader {
         idColumns = columns.ids().stream().mapToInt(columns.names()::indexOf).toArray();
         labelColumn = columns.label() == null ? -1 : columns.names().indexOf(columns.label());
         previous = new float[features.size()];
-        countsUp = new boolean[features.size()];
+        sums = new double[features.size()];
+countsUp = new boolean[features.size()];
         Arrays.fill(countsUp, true);
     }
 
@@ -74,7 +78,13 @@ final class TableReader {
             reader.numbers.requireUnambiguous();
             if (request.trained() == null) {
                 reader.warnOfIds(warnings);
-            }
+if (columns.label() != null && reader.labels.stream().allMatch(String::isEmpty)) {
+warnings.accept("The label column \"%s\" is empty.".formatted(columns.label()));
+}
+}
+if (reader.endsWithTotals()) {
+warnings.accept("The last row of %s is the sum of the others, but is being used as a sample.".formatted(file));
+}
             return reader.samples(spool);
         }
     }
@@ -94,9 +104,10 @@ final class TableReader {
             float value = numbers.parse(row.cells().get(column), () -> place(row, column));
             countsUp[feature] &= value == Math.rint(value) && (labels.isEmpty() || value > previous[feature]);
             previous[feature] = value;
+sums[feature] += value;
             out.writeFloat(value);
         }
-        labels.add(labelColumn < 0 ? "" : row.cells().get(labelColumn).intern());
+        labels.add(labelColumn < 0 ? "" : Annotations.composed(row.cells().get(labelColumn)).intern());
         if (idColumns.length > 0) {
             ids.add(Arrays.stream(idColumns).mapToObj(row.cells()::get).toList());
         }
@@ -122,7 +133,11 @@ final class TableReader {
         }
     }
 
-    private Samples samples(FileChannel spool) {
+    private boolean endsWithTotals() {
+return labels.size() > 2 && Vectors.largestMagnitude(sums) > 0 && IntStream.range(0, sums.length).allMatch(feature -> Math.abs(sums[feature] - 2 * previous[feature]) <= 1e-5 * Math.abs(sums[feature]));
+}
+
+private Samples samples(FileChannel spool) {
         Annotations rows = Annotations.numbered(labels.size());
         Annotations annotations = ids.isEmpty()
                 ? new Annotations(rows.size(), labels::get, rows.idNames(), rows.id(), columns)

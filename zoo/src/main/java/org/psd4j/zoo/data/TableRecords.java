@@ -1,5 +1,6 @@
 package org.psd4j.zoo.data;
 
+import java.util.ArrayList;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -29,7 +30,10 @@ final class TableRecords implements Closeable {
     /** A row, which ends on the given line. */
     record Row(long line, List<String> cells) {}
 
-    private TableRecords(Path file, char delimiter) throws IOException {
+    private final boolean trailingDelimiter;
+
+private TableRecords(Path file, char delimiter, boolean trailingDelimiter) throws IOException {
+this.trailingDelimiter = trailingDelimiter;
         this.file = file;
 
         Reader text = new InputStreamReader(
@@ -45,29 +49,27 @@ final class TableRecords implements Closeable {
 
     /** Takes the delimiter that splits the most of the first rows. Commas come last, since numbers may hold them. */
     static TableRecords open(Path file) throws IOException {
-        char best = ',';
-        int mostSplit = 0;
-        for (char candidate : new char[] {'\t', ';', ','}) {
-            int split = rowsSplitBy(file, candidate);
-            if (split > mostSplit) {
-                best = candidate;
-                mostSplit = split;
-            }
-        }
-        return new TableRecords(file, best);
-    }
+char best = ',';
+List<CSVRecord> mostSplit = List.of();
+for (char candidate : new char[] {'\t', ';', ','}) {
+List<CSVRecord> split = rowsSplitBy(file, candidate);
+if (split.size() > mostSplit.size()) {
+best = candidate;
+mostSplit = split;
+}
+}
+return new TableRecords(file, best, mostSplit.size() > 1 && mostSplit.stream().allMatch(row -> row.get(row.size() - 1).isEmpty()));
+}
 
-    private static int rowsSplitBy(Path file, char delimiter) throws IOException {
-        int split = 0;
-        try (TableRecords trial = new TableRecords(file, delimiter)) {
-            for (int rows = 0; rows < ROWS_TO_JUDGE_BY && trial.records.hasNext(); rows++) {
-                split += trial.records.next().size() > 1 ? 1 : 0;
-            }
-            return split;
-        } catch (UncheckedIOException e) {
-            return split; // under the wrong delimiter, quotes do not parse
-        }
-    }
+    private static List<CSVRecord> rowsSplitBy(Path file, char delimiter) throws IOException {
+List<CSVRecord> split = new ArrayList<>();
+try (TableRecords trial = new TableRecords(file, delimiter, false)) {
+trial.parser.stream().limit(ROWS_TO_JUDGE_BY).filter(row -> row.size() > 1).forEach(split::add);
+return split;
+} catch (UncheckedIOException e) {
+return split; // under the wrong delimiter, quotes do not parse
+}
+}
 
     /** Returns the next row, or null at the end. */
     @Nullable
@@ -80,7 +82,8 @@ final class TableRecords implements Closeable {
                 boolean excelHint =
                         parser.getRecordNumber() == 1 && cells.get(0).startsWith("sep=");
                 if (!excelHint && cells.stream().anyMatch(cell -> !cell.isEmpty())) {
-                    return new Row(parser.getCurrentLineNumber(), cells);
+                    boolean spare = trailingDelimiter && cells.get(cells.size() - 1).isEmpty();
+return new Row(parser.getCurrentLineNumber(), spare ? cells.subList(0, cells.size() - 1) : cells);
                 }
             }
             return null;

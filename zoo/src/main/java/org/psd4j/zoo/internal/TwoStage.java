@@ -26,33 +26,29 @@ public final class TwoStage {
         PYRAMID
     }
 
-    public static List<Layer> layers(Overrides overrides, Set<Choice> without) {
-        ConvPsdLayer.Builder first = new ConvPsdLayer.Builder(overrides.kernel(Integer.getInteger("k1", 9)))
+    /** The layers for images whose contrast has already been normalised. */
+public static List<Layer> layers(Overrides overrides, Set<Choice> without) {
+        ConvPsdLayer.Builder first = new ConvPsdLayer.Builder(overrides.kernel(9))
                 .name("stage1")
-                .nOut(Integer.getInteger("u1", 64))
-                .encoder(Encoder.valueOf(System.getProperty("e1", "TANH")))
+                .nOut(64)
                 .rectifier(Rectifier.ABS)
-                .pooling(Pooling.average(Integer.getInteger("p1", 10)).stride(Integer.getInteger("s1", 5)));
+                .pooling(Pooling.average(10).stride(5));
         if (!without.contains(Choice.CONTRAST_BETWEEN_STAGES)) {
             first.contrastNormalization(9);
         }
-        List<Layer> layers = new ArrayList<>(List.of(
-                new ContrastNormalizationLayer(9),
-                overrides
-                        .lower(first, Double.parseDouble(System.getProperty("d1", "0.5")))
-                        .build()));
+        List<Layer> layers = new ArrayList<>(List.of(overrides.lower(first, 0.5).build()));
         if (!without.contains(Choice.SECOND_STAGE)) {
-            ConvPsdLayer.Builder second = new ConvPsdLayer.Builder(Integer.getInteger("k2", 5))
+            ConvPsdLayer.Builder second = new ConvPsdLayer.Builder(5)
                     .name("stage2")
-                    .nOut(overrides.units(Integer.getInteger("u2", 512)))
-                    .removePatchMean(Boolean.getBoolean("m2"))
-                    .rectifier(Rectifier.valueOf(System.getProperty("r2", "ABS")));
+                    .nOut(overrides.units(512))
+                    
+                    .rectifier(Rectifier.ABS);
             layers.add(overrides
                     .last(
                             second,
                             overrides.units(512),
                             without.contains(Choice.SHRINKAGE) ? Encoder.TANH : Encoder.SHRINKAGE,
-                            Double.parseDouble(System.getProperty("d2", "0.1")))
+                            0.1)
                     .build());
         }
         if (!without.contains(Choice.SQUARE_ROOT)) {

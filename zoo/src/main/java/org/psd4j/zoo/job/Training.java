@@ -1,5 +1,6 @@
 package org.psd4j.zoo.job;
 
+import java.util.HashMap;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -140,7 +141,8 @@ public final class Training {
                             ? "A new classifier for an existing model needs labelled samples, and these have no labels."
                             : "A new classifier can be put only on a MultiLayerNetwork, and this model is a graph.");
         }
-        Map<String, String> facts = new LinkedHashMap<>(provenance);
+        warnOfNearTwins(classes);
+Map<String, String> facts = new LinkedHashMap<>(provenance);
         List<PretrainResult> pretrained = new ArrayList<>();
         Samples all = unlabelled == null ? data : data.followedBy(unlabelled);
         PsdModel features = base != null ? base : pretrain(all, data, facts, pretrained::add);
@@ -173,7 +175,17 @@ public final class Training {
         return new TrainingResult(model.build(), pretrained.stream().findFirst(), validation);
     }
 
-    private PsdModel pretrain(Samples all, Samples data, Map<String, String> facts, Consumer<PretrainResult> result) {
+    private void warnOfNearTwins(List<String> classes) {
+Map<String, String> seen = new HashMap<>();
+for (String name : classes) {
+String twin = seen.put(name.toLowerCase(Locale.ROOT).replaceFirst("\\.0*$", ""), name);
+if (twin != null) {
+messages.accept("warning: \"%s\" and \"%s\" are being treated as different classes.".formatted(twin, name));
+}
+}
+}
+
+private PsdModel pretrain(Samples all, Samples data, Map<String, String> facts, Consumer<PretrainResult> result) {
         Architecture chosen = architecture != null ? architecture : Architecture.suiting(all.shape());
         boolean dense = chosen == Architecture.DENSE;
         Normalization scaling = normalization != null

@@ -60,24 +60,27 @@ final class Caltech {
         return accuracy;
     }
 
-    /** Accuracies over all splits, of pretrained networks and of the same with random filters. */
+    /** Accuracies on each split, of pretrained networks and of the same with random filters. */
     record Comparison(double[] learned, double[] random) {
         void report(Report report) {
             report.value("meanClassAccuracy", mean(learned)).value("randomFilterMeanClassAccuracy", mean(random));
         }
     }
 
-    Comparison compare(LinearClassifier classifier, Function<Split, MultiLayerNetwork> pretrain) {
-        Comparison result = new Comparison(new double[splits()], new double[splits()]);
+    /** The control runs on the first {@code controls} splits. */
+Comparison compare(LinearClassifier classifier, int controls, Function<Split, MultiLayerNetwork> pretrain) {
+Comparison result = new Comparison(new double[splits()], new double[controls]);
         for (int index = 0; index < splits(); index++) {
             Split split = split(index);
             MultiLayerNetwork network = pretrain.apply(split);
             result.learned()[index] = accuracy("Split " + (index + 1), split, classifier, network::output);
-            result.random()[index] = accuracy(
+            if (index < controls) {
+result.random()[index] = accuracy(
                     "With random filters",
                     split,
                     classifier,
                     Controls.withRandomFilters(network, context.seed() + index)::output);
+}
         }
         return result;
     }

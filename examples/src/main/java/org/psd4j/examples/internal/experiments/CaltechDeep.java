@@ -1,5 +1,9 @@
 package org.psd4j.examples.internal.experiments;
 
+import java.util.ArrayList;
+import java.util.List;
+import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
+import org.psd4j.zoo.internal.Stacks;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.Set;
@@ -17,21 +21,27 @@ final class CaltechDeep {
 
     static final int EPOCHS = 3;
 
-    private CaltechDeep() {}
+    /** Removing any other choice leaves the stages' pretraining as it was. */
+private static final Set<TwoStage.Choice> CHANGE_WHAT_IS_LEARNT = Set.of(TwoStage.Choice.CONTRAST_BETWEEN_STAGES, TwoStage.Choice.SHRINKAGE);
+
+private CaltechDeep() {}
 
     static void run(Context context, Datasets data, Report report) throws IOException {
         long start = System.nanoTime();
         Caltech caltech = new Caltech(context, data, ImagePipeline.paper());
         Overrides size = context.size(Overrides.NONE, new Overrides(32, null, null, null, null, 1, null));
         LinearClassifier ridge = LinearClassifier.ridge();
-        Caltech.Comparison result =
-                caltech.compare(ridge, split -> caltech.pretrained(split, TwoStage.layers(size, Set.of()), EPOCHS));
+        List<MultiLayerNetwork> networks = new ArrayList<>();
+Caltech.Comparison result = caltech.compare(ridge, 1, split -> {
+networks.add(caltech.pretrained(split, TwoStage.layers(size, Set.of()), EPOCHS));
+return networks.get(networks.size() - 1);
+});
         result.report(report);
         double seconds = (System.nanoTime() - start) / 1e9;
         report.value("headlineSeconds", seconds)
                 .table("System", "Mean class accuracy, %")
                 .row("psd4j two-stage, " + caltech.splits() + " splits", Caltech.spread(result.learned()))
-                .row("The same with random filters", Caltech.spread(result.random()))
+                .row("The same with random filters, first split", Caltech.spread(result.random()))
                 .row("Published: two PSD stages, convolutional and fine-tuned (Kavukcuoglu et al., 2010)", 66.3)
                 .row("Published: multipath matching pursuit (Bo et al., 2013)", 81.4);
         report.text("The first two rows took %.0f s.", seconds);
@@ -41,7 +51,12 @@ final class CaltechDeep {
                 report.table("On the first split", "Mean class accuracy, %").row("Everything", result.learned()[0]);
         for (TwoStage.Choice choice : TwoStage.Choice.values()) {
             String name = "Without " + choice.name().toLowerCase(Locale.ROOT).replace('_', ' ');
-            MultiLayerNetwork network = caltech.pretrained(split, TwoStage.layers(size, Set.of(choice)), EPOCHS);
+            MultiLayerNetwork network = Stacks.of(new NeuralNetConfiguration.Builder().seed(context.seed()), split.train().shape(), TwoStage.layers(size, Set.of(choice)));
+if (CHANGE_WHAT_IS_LEARNT.contains(choice)) {
+context.pretrain(network, split.train(), EPOCHS);
+} else {
+network.paramTable().forEach((key, values) -> values.assign(networks.get(0).getParam(key)));
+}
             table.row(name, caltech.accuracy(name, split, ridge, network::output));
         }
     }

@@ -15,7 +15,7 @@ final class CaltechOneStage {
     /** The central 136×136 pixels have the paper's 128×128 positions. */
     static final ImagePipeline PIPELINE = ImagePipeline.paper().padTo(136, 136);
 
-    static final double LAMBDA = Double.parseDouble(System.getProperty("cl", "1"));
+    static final double LAMBDA = 1;
     static final int EPOCHS = 3;
 
     private CaltechOneStage() {}
@@ -30,8 +30,7 @@ final class CaltechOneStage {
 
     static void run(Context context, Datasets data, Report report) throws IOException {
         Caltech caltech = new Caltech(context, data, PIPELINE);
-        Caltech.Comparison result = caltech.compare(
-                LinearClassifier.svm(),
+        Caltech.Comparison result = caltech.compare(LinearClassifier.svm(), caltech.splits(),
                 split -> caltech.pretrained(
                         split, List.of(stage(64).lambda(LAMBDA).build()), EPOCHS));
         result.report(report);

@@ -73,16 +73,16 @@ final class ConvolutionalTraining {
         report.text("Patch-trained filters are on the left of %s, and convolutional ones on the right.", picture);
     }
 
-    static MultiLayerNetwork onCrops(Context context, Samples images, int filters) {
+    private static MultiLayerNetwork onCrops(Context context, Samples images, int filters) {
         MultiLayerNetwork network = Stacks.of(
                 context.seed(),
                 images.shape(),
                 CaltechOneStage.stage(filters)
                         .encoder(Encoder.SHRINKAGE)
-                        .lambda(Double.parseDouble(System.getProperty("vl", "2")))
-                        .trainOnCrops(Integer.getInteger("vc", 24))
+                        .lambda(2)
+                        .trainOnCrops(24)
                         .build());
-        context.pretrainer(Integer.getInteger("ve", 2))
+        context.pretrainer(2)
                 .sampleSize(context.size(3200, 16))
                 .build()
                 .pretrain(network, context.batches(images));
@@ -102,7 +102,7 @@ final class ConvolutionalTraining {
     }
 
     /** How many filters have no direction in which neighbouring pixels go together. */
-    static long noisy(double[][] atoms) {
+    private static long noisy(double[][] atoms) {
         int[][] directions = {{0, 1}, {1, 0}, {1, 1}, {1, -1}};
         return Arrays.stream(atoms)
                 .filter(atom -> Arrays.stream(directions)

@@ -1,5 +1,6 @@
 package org.psd4j.examples.internal.experiments;
 
+import org.deeplearning4j.nn.conf.dropout.Dropout;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -30,9 +31,12 @@ import org.psd4j.zoo.internal.Stacks;
 
 /** The small-image architecture on MNIST: with 10 labels a class, and fine-tuned on all of them. */
 final class MnistDeep {
-    private static final int EPOCHS = Integer.getInteger("me", 4);
+    private static final int EPOCHS = 4;
     private static final int BATCH = 64;
-    private static final double RATE = Double.parseDouble(System.getProperty("mr", "1e-3"));
+    /** Adam's steps ignore scale, and these layers' weights differ in it a hundredfold, so rates are relative. */
+private static final double RELATIVE_RATE = 0.02;
+
+private static final double KEPT_BY_DROPOUT = 0.6;
     /** Fine-tuning starts from an output layer fitted to this many labels a class. */
     private static final int HEAD_LABELS = 300;
 
@@ -61,7 +65,7 @@ final class MnistDeep {
                 .row("All labels, fine-tuned", Report.fixed(error, 2), Report.fixed(unpretrainedError, 2), "0.53");
     }
 
-    static MultiLayerNetwork pretrained(Context context, Samples images) {
+    private static MultiLayerNetwork pretrained(Context context, Samples images) {
         MultiLayerNetwork network = PsdZooModel.builder(Architecture.SMALL_IMAGE)
                 .units(context.size(256, 32))
                 .seed(context.seed())
@@ -71,7 +75,7 @@ final class MnistDeep {
         return network;
     }
 
-    static double fewLabels(Context context, MultiLayerNetwork network, Split mnist) {
+    private static double fewLabels(Context context, MultiLayerNetwork network, Split mnist) {
         LabelDraws draws = new LabelDraws(mnist.train(), context.size(5, 1), context.seed());
         double error = draws.errors(
                         LinearClassifier.ridge(),
@@ -82,7 +86,7 @@ final class MnistDeep {
         return error;
     }
 
-    static PsdModel fineTuned(Context context, MultiLayerNetwork features, Split mnist) {
+    private static PsdModel fineTuned(Context context, MultiLayerNetwork features, Split mnist) {
         Samples train = mnist.train();
         MultiLayerNetwork network = Split.draw(train, HEAD_LABELS, 0, context.seed())
                 .fit(LinearClassifier.logistic().regularization(1e-5), features::output)
@@ -90,19 +94,19 @@ final class MnistDeep {
         int epochs = context.size(EPOCHS, 1);
         int steps = epochs * ((train.size() + BATCH - 1) / BATCH);
         FineTuneConfiguration adam =
-                new FineTuneConfiguration.Builder().updater(new Adam(RATE)).build();
+                new FineTuneConfiguration.Builder().updater(new Adam()).build();
         MultiLayerNetwork tuned = new TransferLearning.Builder(network)
                 .fineTuneConfiguration(adam)
                 .build();
         for (Layer layer : tuned.getLayers()) {
             if (layer.numParams() > 0) {
-                // Adam's steps ignore scale, and these layers' weights differ in it a thousandfold.
-                double rate = Double.parseDouble(System.getProperty("mrel", "0.02"))
-                        * Measures.rootMeanSquare(layer.getParam("W"));
+                
+                double rate = RELATIVE_RATE * Measures.rootMeanSquare(layer.getParam("W"));
                 tuned.setLearningRate(layer.getIndex(), new MapSchedule(ScheduleType.ITERATION, decay(rate, steps)));
             }
         }
-        DataSetIterator batches = train.shuffled(BATCH, context.seed(), train.classNames());
+        tuned.getOutputLayer().conf().getLayer().setIDropout(new Dropout(KEPT_BY_DROPOUT));
+DataSetIterator batches = train.shuffled(BATCH, context.seed(), train.classNames());
         for (int epoch = 1; epoch <= epochs; epoch++) {
             tuned.fit(batches);
             context.say("  fine-tuning epoch %d/%d: last batch's loss %.4f", epoch, epochs, tuned.score());

@@ -207,10 +207,10 @@ record Nd4jMatrix(Nd4jKernels kernels, INDArray array) implements Matrix {
                 contiguous.dataType() == DataType.DOUBLE ? contiguous.dup() : contiguous.castTo(DataType.DOUBLE);
         Nd4j.getAffinityManager().ensureLocation(copy, AffinityManager.Location.HOST);
         try {
-copy.data().asNioDouble().get(values);
-} finally {
-Reference.reachabilityFence(copy);
-}
+            copy.data().asNioDouble().get(values);
+        } finally {
+            Reference.reachabilityFence(copy);
+        }
         return values;
     }
 

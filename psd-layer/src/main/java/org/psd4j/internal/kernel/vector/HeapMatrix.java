@@ -238,10 +238,10 @@ final class HeapMatrix implements Matrix {
     @Override
     public void writeTo(INDArray array, long offset) {
         try {
-copyTo(VectorKernels.memoryOf(array, offset, rows * columns));
-} finally {
-Reference.reachabilityFence(array);
-}
+            copyTo(VectorKernels.memoryOf(array, offset, rows * columns));
+        } finally {
+            Reference.reachabilityFence(array);
+        }
     }
 
     @Override

@@ -28,10 +28,10 @@ public record VectorKernels() implements Kernels {
     @Override
     public Matrix read(INDArray array, long offset, int rows, int columns) {
         try {
-return HeapMatrix.copyOf(memoryOf(array, offset, Math.multiplyExact(rows, columns)), rows, columns);
-} finally {
-Reference.reachabilityFence(array);
-}
+            return HeapMatrix.copyOf(memoryOf(array, offset, Math.multiplyExact(rows, columns)), rows, columns);
+        } finally {
+            Reference.reachabilityFence(array);
+        }
     }
 
     @Override
@@ -55,12 +55,13 @@ Reference.reachabilityFence(array);
         }
         HeapMatrix result = new HeapMatrix(matrix.rows(), to - from);
         try {
-for (int row = 0; row < result.rows(); row++) { memoryOf(matrix, (long) row * matrix.columns() + from, to - from)
-                    .get(result.data(), row * result.stride(), to - from);
-        }
+            for (int row = 0; row < result.rows(); row++) {
+                memoryOf(matrix, (long) row * matrix.columns() + from, to - from)
+                        .get(result.data(), row * result.stride(), to - from);
+            }
         } finally {
-Reference.reachabilityFence(matrix);
-}
+            Reference.reachabilityFence(matrix);
+        }
         return result;
     }
 
