@@ -22,7 +22,9 @@
     <module>zoo</module>
     <module>examples</module>
     <module>psd-cli</module>
+    <module>psd-spark</module>
     <module>tests</module>
+    <module>tests/benchmark</module>
   </modules>
 
   <properties>

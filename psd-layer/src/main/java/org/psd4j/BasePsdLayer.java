@@ -67,7 +67,8 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
     final void finish(Builder<?> builder) {
         require(
                 activationFn == null,
-                "has its own nonlinearity, so activation(%s) cannot apply. Use encoder(...) and rectifier(...), or add an ActivationLayer after it",
+                "has its own nonlinearity, so activation(%s) cannot apply."
+                        + " Use encoder(...) and rectifier(...), or add an ActivationLayer after it",
                 activationFn);
         activationFn = new ActivationIdentity(); // or the network's default would be copied in
         require(nIn >= 0, "needs a positive nIn, but got %s", nIn);

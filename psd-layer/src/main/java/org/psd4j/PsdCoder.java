@@ -102,8 +102,8 @@ public final class PsdCoder {
     }
 
     /**
-     * Returns the codes that this solver finds for each vector or patch. The images of a layer that was trained on crops
-     * are one problem each, which only {@link #exactCodes(INDArray)} solves.
+     * Returns the codes that this solver finds for each vector or patch. The images of a layer that was trained on
+     * crops are one problem each, which only {@link #exactCodes(INDArray)} solves.
      */
     public INDArray exactCodes(INDArray input, SparseSolver solver) {
         if (spec.trainsOnCrops() && input.rank() == 4) {
@@ -172,7 +172,8 @@ public final class PsdCoder {
     private void warnIfFineTuned() {
         if (fineTuned && !warned.getAndSet(true)) {
             LOG.warn(
-                    "{} has been fine-tuned, which moves the predictor and not the dictionary, so predicted codes no longer fit the dictionary. Exact codes still do.",
+                    "{} has been fine-tuned, which moves the predictor and not the dictionary, so predicted"
+                            + " codes no longer fit the dictionary. Exact codes still do.",
                     spec.label());
         }
     }

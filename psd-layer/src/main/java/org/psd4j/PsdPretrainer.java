@@ -18,6 +18,7 @@ import org.psd4j.internal.pretrain.Batches;
 import org.psd4j.internal.pretrain.Observer;
 import org.psd4j.internal.pretrain.Run;
 import org.psd4j.internal.pretrain.Settings;
+import org.psd4j.internal.pretrain.Source;
 import org.psd4j.internal.pretrain.Summary;
 
 /**
@@ -56,7 +57,8 @@ public final class PsdPretrainer {
         return pretrain(network, Batches.of(data));
     }
 
-    private PretrainResult pretrain(Model network, Batches data) {
+    /** The way in for psd-spark. {@code Source} is internal, so this method is no part of the public API. */
+    public PretrainResult pretrain(Model network, Source data) {
         return new PretrainResult(Run.perform(Network.of(network), data, settings, new Relay(listeners)));
     }
 

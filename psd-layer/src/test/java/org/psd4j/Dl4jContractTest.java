@@ -114,7 +114,7 @@ class Dl4jContractTest {
                 .isEqualTo(values(((PsdRuntime) network.getLayer(4)).clone().params()));
         assertClose(network.convertDataType(DataType.DOUBLE).output(images), expected, 1e-3);
         assertClose(network.toComputationGraph().outputSingle(images), expected, 1e-6);
-        assertThat(network.summary(IMAGES)).contains("ConvPsdLayer", "PsdLayer", "dictionary");
+        assertThat(network.summary(IMAGES)).contains("dictionary:{2,2,3,2}", "dictionary:{20,5}");
         assertThat(network.getLayerWiseConfigurations().getMemoryReport(IMAGES).toString())
                 .contains("ConvPsdLayer");
     }

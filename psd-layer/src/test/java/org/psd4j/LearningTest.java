@@ -132,6 +132,8 @@ class LearningTest {
         INDArray data = Nd4j.hstack(sparseData(2560), Nd4j.zeros(2560, 1));
         MultiLayerNetwork network = dense(13, new PsdLayer.Builder().nOut(10).lambda(0.3));
         for (String key : List.of("0_W", "0_dictionary")) {
+            // Unit 0 alone looks at the blank input, and at nothing else.
+            network.getParam(key).getRow(12).assign(0);
             IntStream.range(0, 13).forEach(input -> network.getParam(key).putScalar(input, 0, input == 12 ? 1 : 0));
         }
         List<PretrainReport> epochs = new ArrayList<>();
@@ -177,6 +179,7 @@ class LearningTest {
                         .nOut(4)
                         .lambda(0.5)
                         .encoder(Encoder.SHRINKAGE)
+                        .padding(2)
                         .trainOnCrops(8)
                         .build());
         INDArray images = Nd4j.zeros(60, 2, 12, 12);

@@ -54,8 +54,8 @@ final class EncodeCommand extends ModelCommand {
         Samples data = data(model);
         Encoding.Result result = encoding.write(data, file);
         if (file.toString().endsWith(".npz") && result.density() > 0.5) {
-            say(
-                    "warning: the predictor gives no exact zeros. For a sparse file, add --top-k K or --inference optimal.");
+            say("warning: the predictor gives no exact zeros. For a sparse file, add --top-k K or"
+                    + " --inference optimal.");
         }
         Report report = new Report()
                 .value("samples", data.size())

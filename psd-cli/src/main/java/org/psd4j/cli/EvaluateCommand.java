@@ -34,7 +34,8 @@ final class EvaluateCommand extends ModelCommand {
                 .value("majorityAccuracy", accuracy.ofMajority())
                 .value("samples", data.size())
                 .text(
-                        "Accuracy %.2f%% on %d samples; mean over classes %.2f%%. Always guessing the commonest class gives %.2f%%.",
+                        "Accuracy %.2f%% on %d samples; mean over classes %.2f%%."
+                                + " Always guessing the commonest class gives %.2f%%.",
                         accuracy.overall(), data.size(), accuracy.meanOverClasses(), accuracy.ofMajority());
         List<Confusion> confusions = confusions(accuracy, model.classNames());
         confusions.forEach(confusion ->

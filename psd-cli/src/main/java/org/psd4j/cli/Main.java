@@ -53,8 +53,8 @@ public final class Main {
             int status = command.execute(arguments);
             return out.checkError() ? FAILURE : status;
         } catch (OutOfMemoryError e) {
-            err.println(
-                    "psd: out of memory. Give Java more, as with JAVA_OPTS=-Xmx8g, or use fewer units or smaller images.");
+            err.println("psd: out of memory. Give Java more, as with JAVA_OPTS=-Xmx8g, or use fewer units or"
+                    + " smaller images.");
             return FAILURE;
         } finally {
             out.flush();
@@ -64,7 +64,8 @@ public final class Main {
 
     private static int wrongCall(ParameterException mistake, PrintWriter err) {
         String name = mistake.getCommandLine().getCommandSpec().qualifiedName();
-        err.println("psd: " + String.valueOf(mistake.getMessage()).replaceFirst("\\.$", "") + " (see " + name + " --help).");
+        err.println("psd: " + String.valueOf(mistake.getMessage()).replaceFirst("\\.$", "") + " (see " + name
+                + " --help).");
         return WRONG_CALL;
     }
 

@@ -9,13 +9,20 @@ import org.slf4j.LoggerFactory;
 /** Preconditioned Polak–Ribière conjugate gradients, with a line search on the scores alone. */
 record ConjugateGradient(Space space, Loss loss, Targets targets, double regularization) {
     /** The gradient's length, relative to that at the origin, which counts as the minimum. */
-    static final double CONVERGED = 1e-5;
+    private static final double CONVERGED = 1e-5;
     /** Enough to compare one regularisation with another. */
     static final double ROUGH = 2e-3;
 
     private static final Logger LOG = LoggerFactory.getLogger(LinearClassifier.class);
     private static final int MAX_ITERATIONS = 5000;
     private static final int MAX_LINE_STEPS = 30;
+
+    /** The scores that a search carries along gather rounding, so it is finished from freshly computed ones. */
+    Point converge() {
+        Point near = minimize(Point.origin(space, targets), CONVERGED);
+        return minimize(
+                space.rows().kernels().scoped(() -> space.point(near.coefficients(), near.intercept())), CONVERGED);
+    }
 
     Point minimize(Point start, double tolerance) {
         Kernels kernels = space.rows().kernels();

@@ -84,7 +84,7 @@ final class CrossValidation {
 
     private Score score(Loss loss, double strength) {
         fit = new ConjugateGradient(training, loss, trainingTargets, strength).minimize(fit, ConjugateGradient.ROUGH);
-        double[] scores = heldOut.scores(fit.coefficients(), fit.intercept());
+        double[] scores = heldOut.point(fit.coefficients(), fit.intercept()).scores();
         return new Score(
                 heldOutTargets.correct(scores), loss.evaluate(scores, heldOutTargets, new double[scores.length]));
     }

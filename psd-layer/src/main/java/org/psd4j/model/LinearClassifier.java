@@ -14,8 +14,8 @@ import org.nd4j.linalg.factory.Nd4j;
 
 /**
  * A regularised linear classifier, fitted to convergence on fixed features, that ends as an ordinary DL4J {@link
- * OutputLayer}. It minimises the mean loss plus (regularisation / 2)·‖W‖²; the intercept is not penalised. When features
- * outnumber samples it works in the dual, on the Gram matrix.
+ * OutputLayer}. It minimises the mean loss plus (regularisation / 2)·‖W‖²; the intercept is not penalised. When
+ * features outnumber samples it works in the dual, on the Gram matrix.
  *
  * <pre>{@code
  * MultiLayerNetwork net = LinearClassifier.logistic().fit(features, oneHotLabels).appendTo(extractor, inputType);
@@ -61,7 +61,8 @@ public final class LinearClassifier {
                 || labels.size(1) < 2
                 || features.length() == 0) {
             throw new IllegalArgumentException(
-                    "Expected features of [samples, width] and one-hot labels of [samples, 2 or more classes], but got %s and %s."
+                    ("Expected features of [samples, width] and one-hot labels of [samples, 2 or more"
+                                    + " classes], but got %s and %s.")
                             .formatted(Arrays.toString(features.shape()), Arrays.toString(labels.shape())));
         }
         Targets targets = Targets.of(labels);
@@ -69,8 +70,7 @@ public final class LinearClassifier {
             CentredFeatures centred = new CentredFeatures(features);
             Space space = centred.space();
             double strength = regularization != null ? regularization : CrossValidation.choose(space, loss, targets);
-            Point solution = new ConjugateGradient(space, loss, targets, strength)
-                    .minimize(Point.origin(space, targets), ConjugateGradient.CONVERGED);
+            Point solution = new ConjugateGradient(space, loss, targets, strength).converge();
             INDArray weights = centred.weights(solution);
             return new Fit(loss, strength, weights, centred.bias(solution, weights));
         }

@@ -7,15 +7,12 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import org.deeplearning4j.nn.api.Model;
-import org.deeplearning4j.nn.conf.ComputationGraphConfiguration;
-import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
-import org.deeplearning4j.nn.graph.ComputationGraph;
-import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.util.ModelSerializer;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.io.Archive;
 import org.psd4j.internal.io.Json;
+import org.psd4j.internal.layer.Network;
 
 /** The zip that {@code ModelSerializer} writes, with one more entry. */
 record ModelFile(Model network, Manifest manifest) {
@@ -30,14 +27,8 @@ record ModelFile(Model network, Manifest manifest) {
                 archive.open(ModelSerializer.CONFIGURATION_JSON, KIND).readAllBytes(), StandardCharsets.UTF_8);
         try {
             INDArray parameters = Nd4j.read(archive.open(ModelSerializer.COEFFICIENTS_BIN, KIND));
-            if (manifest.graph()) {
-                ComputationGraph graph = new ComputationGraph(ComputationGraphConfiguration.fromJson(json));
-                graph.init(parameters, false);
-                return new ModelFile(graph, manifest);
-            }
-            MultiLayerNetwork list = new MultiLayerNetwork(MultiLayerConfiguration.fromJson(json));
-            list.init(parameters, false);
-            return new ModelFile(list, manifest);
+            return new ModelFile(
+                    Network.restore(manifest.graph(), json, parameters).model(), manifest);
         } catch (RuntimeException e) {
             throw new IOException(
                     source + " is damaged, or has a layer that is not on the classpath: its network cannot be read.",

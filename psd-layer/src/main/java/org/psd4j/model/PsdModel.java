@@ -1,7 +1,9 @@
 package org.psd4j.model;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -89,6 +91,13 @@ public final class PsdModel {
     /** Writes the file whole or not at all. */
     public void save(Path file) throws IOException {
         AtomicFile.write(file, partial -> new ModelFile(network(), manifest).write(Files.newOutputStream(partial)));
+    }
+
+    /** Writes the model's file to a stream, and leaves the stream open. */
+    public void save(OutputStream out) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        new ModelFile(network(), manifest).write(bytes);
+        bytes.writeTo(out);
     }
 
     /** Returns samples × width: what the output layer sees or, if there is none, the network's output. */

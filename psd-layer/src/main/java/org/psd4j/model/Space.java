@@ -32,8 +32,9 @@ record Space(Matrix rows, @Nullable Preconditioner preconditioner, double varian
                 variance);
     }
 
-    double[] scores(double[] coefficients, double[] intercept) {
-        return withIntercept(product(coefficients, intercept.length), intercept);
+    Point point(double[] coefficients, double[] intercept) {
+        double[] product = product(coefficients, intercept.length);
+        return new Point(coefficients, dual() ? product : coefficients, intercept, withIntercept(product, intercept));
     }
 
     /** Returns the function from the loss's gradient at a point to the direction of steepest ascent, preconditioned. */
@@ -60,9 +61,7 @@ record Space(Matrix rows, @Nullable Preconditioner preconditioner, double varian
                     intercept[column] += interceptScale * gradient[start + column];
                 }
             }
-            double[] product = product(coefficients, classes);
-            return new Point(
-                    coefficients, dual() ? product : coefficients, intercept, withIntercept(product, intercept));
+            return point(coefficients, intercept);
         };
     }
 

@@ -1,10 +1,10 @@
 package org.psd4j.zoo;
 
-import java.util.stream.Stream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.psd4j.ContrastNormalizationLayer;
 import org.psd4j.ConvPsdLayer;
@@ -52,16 +52,17 @@ public enum Architecture {
         return switch (this) {
             case DENSE -> dense(overrides, classifies);
             case ONE_STAGE -> onRawPixels(oneStage(overrides));
-case TWO_STAGE -> onRawPixels(TwoStage.layers(overrides, Set.of()));
+            case TWO_STAGE -> onRawPixels(TwoStage.layers(overrides, Set.of()));
             case SMALL_IMAGE -> smallImage(Math.min(shape[1], shape[2]), overrides);
         };
     }
 
     private static List<Layer> onRawPixels(List<Layer> stages) {
-return Stream.concat(Stream.of(new ContrastNormalizationLayer(9)), stages.stream()).toList();
-}
+        return Stream.concat(Stream.of(new ContrastNormalizationLayer(9)), stages.stream())
+                .toList();
+    }
 
-private static List<Layer> dense(Overrides overrides, boolean classifies) {
+    private static List<Layer> dense(Overrides overrides, boolean classifies) {
         PsdLayer.Builder stage = new PsdLayer.Builder()
                 .name("stage1")
                 .nOut((classifies ? 2 : 1) * overrides.units(256))
@@ -77,7 +78,8 @@ private static List<Layer> dense(Overrides overrides, boolean classifies) {
                 .nOut(overrides.units(64))
                 .rectifier(Rectifier.ABS)
                 .pooling(Pooling.average(12).stride(4));
-        return List.of(overrides.last(stage, overrides.units(64), Encoder.TANH, null).build());
+        return List.of(
+                overrides.last(stage, overrides.units(64), Encoder.TANH, null).build());
     }
 
     private static List<Layer> smallImage(int side, Overrides overrides) {
@@ -94,16 +96,10 @@ private static List<Layer> dense(Overrides overrides, boolean classifies) {
                 .removePatchMean(true)
                 .rectifier(Rectifier.ABS);
         return List.of(
-                overrides
-                        .lower(first, 0.2)
-                        .build(),
+                overrides.lower(first, 0.2).build(),
                 new PowerNormalizationLayer(),
                 overrides
-                        .last(
-                                second,
-                                overrides.units(256),
-                                Encoder.SHRINKAGE,
-                                0.1)
+                        .last(second, overrides.units(256), Encoder.SHRINKAGE, 0.1)
                         .build(),
                 PyramidPoolingLayer.max(1, 2, 4),
                 new PowerNormalizationLayer(),

@@ -18,8 +18,9 @@ public final class Pictures {
     private Pictures() {}
 
     /**
-     * Lays out tiles of [count, channels, height, width] in about a square. Zero is mid-grey, and each tile is scaled to
-     * its own largest magnitude. Three channels are drawn as RGB; of any other number, each pixel's strongest is shown.
+     * Lays out tiles of [count, channels, height, width] in about a square. Zero is mid-grey, and each tile is scaled
+     * to its own largest magnitude. Three channels are drawn as RGB; of any other number, each pixel's strongest is
+     * shown.
      */
     public static BufferedImage tiles(INDArray tiles) {
         return tiles(tiles, (int) Math.ceil(Math.sqrt((double) tiles.size(0))));

@@ -100,7 +100,8 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
         for (int index = 0; index < layers; index++) {
             if (network.getLayer(index).numParams() != source.getLayer(index).numParams()) {
                 throw new IllegalStateException(
-                        "The weights of %s are for inputs of %s and the standard units and kernel, and do not fit layer %d of this network for %s."
+                        ("The weights of %s are for inputs of %s and the standard units and kernel, and do"
+                                        + " not fit layer %d of this network for %s.")
                                 .formatted(
                                         weights,
                                         Arrays.toString(trained.preprocessing().shape()),

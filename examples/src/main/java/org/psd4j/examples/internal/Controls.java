@@ -13,8 +13,9 @@ public final class Controls {
     private Controls() {}
 
     /**
-     * Returns a copy with Gaussian filters and no biases in every PSD layer. All units get the mean length and gain of the
-     * learned ones, so that the control works its nonlinearity as hard: a newly initialised layer would be a weaker one.
+     * Returns a copy with Gaussian filters and no biases in every PSD layer. All units get the mean length and gain of
+     * the learned ones, so that the control works its nonlinearity as hard: a newly initialised layer would be a weaker
+     * one.
      */
     public static MultiLayerNetwork withRandomFilters(MultiLayerNetwork trained, long seed) {
         MultiLayerNetwork control = trained.clone();

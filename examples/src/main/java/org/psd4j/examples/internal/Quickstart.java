@@ -5,7 +5,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.deeplearning4j.datasets.iterator.ExistingDataSetIterator;
-import org.deeplearning4j.nn.conf.ConvolutionMode;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.DataSet;
@@ -94,7 +93,10 @@ public final class Quickstart {
                 new ConvPsdLayer.Builder(5, 5)
                         .name("clothes")
                         .nOut(64)
-                        .density(0.3).padding(2).rectifier(Rectifier.SPLIT).pooling(Pooling.average(7).stride(4))
+                        .density(0.3)
+                        .padding(2)
+                        .rectifier(Rectifier.SPLIT)
+                        .pooling(Pooling.average(7).stride(4))
                         .build(),
                 new PowerNormalizationLayer());
         context.pretrain(features, data.train(), 2);

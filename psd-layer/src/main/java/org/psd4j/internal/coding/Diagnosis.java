@@ -19,7 +19,8 @@ public final class Diagnosis {
         if (statistics.density() == 0) {
             return Optional.of(String.format(
                     Locale.ROOT,
-                    "all codes are zero, most likely because lambda (%.4g) is too large for this data. Lower it, or use density(...).",
+                    "all codes are zero, most likely because lambda (%.4g) is too large for this data."
+                            + " Lower it, or use density(...).",
                     lambda));
         }
         if (statistics.saturation() > SATURATED) {

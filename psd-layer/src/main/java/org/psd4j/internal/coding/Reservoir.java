@@ -2,6 +2,7 @@ package org.psd4j.internal.coding;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.psd4j.internal.kernel.Kernels;
@@ -29,6 +30,10 @@ public final class Reservoir {
 
     public int size() {
         return rows.size();
+    }
+
+    public List<float[]> rows() {
+        return Collections.unmodifiableList(rows);
     }
 
     public void offer(Rows candidates) {

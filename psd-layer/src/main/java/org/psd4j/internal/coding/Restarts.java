@@ -2,6 +2,7 @@ package org.psd4j.internal.coding;
 
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
@@ -25,17 +26,17 @@ final class Restarts {
     }
 
     /** Returns the weights with dead units restarted, as far as this batch has residuals for them. */
-    static Weights apply(Weights weights, double scale, BatchFit fit, long[] silence) {
+    static Weights apply(
+            Weights weights, double scale, Statistics statistics, Supplier<Rows> residual, long[] silence) {
         int units = silence.length;
-        double patience =
-                Math.max(PATIENCE, MISSED_TURNS / Math.max(fit.statistics().density(), 1.0 / units));
+        double patience = Math.max(PATIENCE, MISSED_TURNS / Math.max(statistics.density(), 1.0 / units));
         int[] dead = IntStream.range(0, units)
                 .filter(unit -> silence[unit] >= patience)
                 .toArray();
         if (dead.length == 0) {
             return weights;
         }
-        Matrix candidates = candidates(fit.residual());
+        Matrix candidates = candidates(residual.get());
         int[] worst = worstRows(candidates, dead.length);
         int[] sources = new int[units];
         double[] restarted = new double[units];
@@ -44,7 +45,7 @@ final class Restarts {
             restarted[dead[i]] = 1;
             silence[dead[i]] = 0;
         }
-        fit.statistics().countRestarts(worst.length);
+        statistics.countRestarts(worst.length);
         double[] kept = Vectors.map(restarted, flag -> 1 - flag);
         Matrix fresh = candidates.select(sources).unitRows().scaleRows(restarted);
         Kernels kernels = fresh.kernels();

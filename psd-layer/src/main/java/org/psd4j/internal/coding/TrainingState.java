@@ -31,7 +31,7 @@ public final class TrainingState {
         return updaterState;
     }
 
-    void countStep() {
-        steps++;
+    public void countSteps(int count) {
+        steps += count;
     }
 }

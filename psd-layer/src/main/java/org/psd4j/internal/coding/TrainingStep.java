@@ -1,8 +1,10 @@
 package org.psd4j.internal.coding;
 
 import java.util.Locale;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Rows;
 import org.psd4j.internal.kernel.Vectors;
 
 /**
@@ -30,7 +32,7 @@ public record TrainingStep(
         Matrix targets = objective.targets(samples);
         Parameters current = before.calibrated() ? before : calibrate(before, targets);
         if (!current.calibrated()) {
-            state.countStep();
+            state.countSteps(1);
             return new Outcome(
                     before,
                     objective.fit(before.weights(), before.lambda(), targets).statistics());
@@ -46,19 +48,51 @@ public record TrainingStep(
                 unitWeights, fit.gradient().scaled(1.0 / statistics.codeRows()), state.steps(), pace.epoch());
         requireModerate(update);
         Weights weights = moved(current.weights(), update.rescaled(scale), pace.damping());
-        Restarts.observe(statistics, state.silence());
-        if (learnsDictionary && pace.mayRestart()) {
-            weights = Restarts.apply(weights, scale, fit, state.silence());
-        }
+        weights = restarted(weights, scale, statistics, fit::residual, state, pace);
         double lambda = densityControl == null
                 ? current.lambda()
                 : scale * densityControl.adapt(current.lambda() / scale, statistics);
-        state.countStep();
+        state.countSteps(1);
         return new Outcome(new Parameters(weights, lambda, scale), statistics.rescaled(scale));
     }
 
+    /**
+     * Makes parameters of the mean of several copies, which took their steps apart and restarted no units. The mean of
+     * unit atoms is shorter than they are, and a unit is dead only if no copy used it.
+     *
+     * @param statistics those of all the copies' steps
+     * @param samples some samples to restart units on
+     */
+    public Parameters reconcile(
+            Parameters mean, Statistics statistics, Matrix samples, TrainingState state, Pace pace) {
+        if (!mean.calibrated()) {
+            return mean;
+        }
+        Weights weights = learnsDictionary
+                ? new Weights(mean.weights().predictor(), mean.weights().atoms().unitRows())
+                : mean.weights();
+        Supplier<Rows> residual = () -> objective
+                .fit(weights, mean.lambda(), objective.targets(samples))
+                .residual();
+        return new Parameters(
+                restarted(weights, mean.scale(), statistics, residual, state, pace), mean.lambda(), mean.scale());
+    }
+
+    private Weights restarted(
+            Weights weights,
+            double scale,
+            Statistics statistics,
+            Supplier<Rows> residual,
+            TrainingState state,
+            Pace pace) {
+        Restarts.observe(statistics, state.silence());
+        return learnsDictionary && pace.mayRestart()
+                ? Restarts.apply(weights, scale, statistics, residual, state.silence())
+                : weights;
+    }
+
     /** Fits weights that were drawn for inputs of unit scale to the scale of these. Blank inputs have none. */
-    public Parameters calibrate(Parameters initial, Matrix targets) {
+    private Parameters calibrate(Parameters initial, Matrix targets) {
         double[] values = targets.toDoubles();
         double scale = (float) Math.sqrt(Vectors.dot(values, values) / values.length);
         if (scale == 0) {

@@ -26,6 +26,11 @@ record GraphNetwork(ComputationGraph model) implements Network {
     }
 
     @Override
+    public String configuration() {
+        return model.getConfiguration().toJson();
+    }
+
+    @Override
     public Network sharingParameters() {
         ComputationGraph copy = new ComputationGraph(model.getConfiguration().clone());
         copy.init(model.params(), false);

@@ -20,6 +20,7 @@ public final class LayerTrainer {
     private static final Stopping EXACT = new Stopping(1e-4, 1000);
 
     private final PsdRuntime layer;
+    private final @Nullable IUpdater updater;
     private final TrainingState state;
     private final TrainingStep step;
 
@@ -33,6 +34,7 @@ public final class LayerTrainer {
     public LayerTrainer(
             PsdRuntime layer, @Nullable IUpdater updater, boolean predictorOnly, @Nullable TrainingState resumed) {
         this.layer = layer;
+        this.updater = updater;
         LayerSpec spec = layer.spec();
         BaseLayer conf = layer.layerConf();
         Kernels kernels = layer.kernels();
@@ -56,6 +58,26 @@ public final class LayerTrainer {
         return state;
     }
 
+    /** The updater that replaces the layer's own, if one does. */
+    public @Nullable IUpdater updater() {
+        return updater;
+    }
+
+    public boolean predictorOnly() {
+        return !step.learnsDictionary();
+    }
+
+    /**
+     * Call this when the layer's parameters have become the mean of several copies: see {@link TrainingStep#reconcile}.
+     */
+    public void reconcile(Statistics statistics, Supplier<Matrix> samples, Pace pace) {
+        FlatParameters parameters = layer.parameters();
+        parameters.kernels().scoped(() -> {
+            parameters.write(step.reconcile(parameters.read(), statistics, samples.get(), state, pace));
+            return statistics;
+        });
+    }
+
     /** Takes one step on finite samples; {@code batch} names them if it diverges. */
     public Statistics step(Supplier<Matrix> samples, Pace pace, Supplier<String> batch) {
         FlatParameters parameters = layer.parameters();
@@ -65,7 +87,8 @@ public final class LayerTrainer {
                 outcome = step.take(parameters.read(), samples.get(), state, pace);
             } catch (ArithmeticException e) {
                 throw new IllegalStateException(
-                        "%s diverged on %s: %s. Its parameters are those from before that batch. Lower the learning rate."
+                        ("%s diverged on %s: %s. Its parameters are those from before that batch."
+                                        + " Lower the learning rate.")
                                 .formatted(layer.spec().label(), batch.get(), e.getMessage()),
                         e);
             }

@@ -42,6 +42,11 @@ final class ListNetwork implements Network {
     }
 
     @Override
+    public String configuration() {
+        return model.getLayerWiseConfigurations().toJson();
+    }
+
+    @Override
     public Network sharingParameters() {
         return new ListNetwork(new Partial(model));
     }

@@ -5,7 +5,9 @@ import java.util.List;
 import java.util.Optional;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.Model;
+import org.deeplearning4j.nn.conf.ComputationGraphConfiguration;
 import org.deeplearning4j.nn.conf.InputPreProcessor;
+import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
 import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
@@ -31,7 +33,22 @@ public interface Network {
                 + model.getClass().getName() + ".");
     }
 
+    /** Makes a network of the given kind from its {@link #configuration}, around these parameters. */
+    static Network restore(boolean graph, String configuration, INDArray parameters) {
+        if (graph) {
+            ComputationGraph model = new ComputationGraph(ComputationGraphConfiguration.fromJson(configuration));
+            model.init(parameters, false);
+            return new GraphNetwork(model);
+        }
+        MultiLayerNetwork model = new MultiLayerNetwork(MultiLayerConfiguration.fromJson(configuration));
+        model.init(parameters, false);
+        return new ListNetwork(model);
+    }
+
     Model model();
+
+    /** DL4J's JSON. */
+    String configuration();
 
     /** Every layer, each after all that feed it. */
     List<Layer> layers();

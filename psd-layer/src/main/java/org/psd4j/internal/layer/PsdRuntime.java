@@ -85,7 +85,8 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
         for (int unit = 0; unit < lengths.length; unit++) {
             if (!(Math.abs(lengths[unit] - 1) < 1e-3)) {
                 throw new IllegalArgumentException(
-                        "%s needs a dictionary with unit columns, but column %d has length %s. Divide each by its length."
+                        ("%s needs a dictionary with unit columns, but column %d has length %s."
+                                        + " Divide each by its length.")
                                 .formatted(spec.label(), unit, (float) lengths[unit]));
             }
         }

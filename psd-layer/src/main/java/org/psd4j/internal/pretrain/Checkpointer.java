@@ -18,18 +18,18 @@ import org.psd4j.internal.layer.PsdRuntime;
 final class Checkpointer {
     private final Settings.@Nullable Checkpoints settings;
     private final Model model;
-    private final Batches data;
+    private final Source data;
     private final String run;
     private long lastSave = System.nanoTime();
 
     private @Nullable Checkpoint resumed;
     private @Nullable INDArray untouched;
 
-    Checkpointer(Settings settings, Network network, List<PsdRuntime> plan, Batches data) {
+    Checkpointer(Settings settings, Network network, List<PsdRuntime> plan, Source data) {
         this.settings = settings.checkpoints();
         this.model = network.model();
         this.data = data;
-        this.run = settings.fingerprint() + " "
+        this.run = settings.fingerprint() + data.fingerprint() + " "
                 + plan.stream()
                         .map(layer -> List.of(layer.getIndex(), layer.conf().getSeed(), layer.describe()))
                         .toList();
@@ -84,7 +84,8 @@ final class Checkpointer {
 
     boolean due() {
         return settings != null
-                && System.nanoTime() - lastSave >= settings.interval().toNanos();
+                && (data.hasLongSteps()
+                        || System.nanoTime() - lastSave >= settings.interval().toNanos());
     }
 
     void save(Progress progress, Map<String, INDArray> layerArrays) {

@@ -3,36 +3,35 @@ package org.psd4j.internal.pretrain;
 import java.util.Iterator;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
+import org.psd4j.internal.coding.Pace;
+import org.psd4j.internal.coding.Statistics;
 import org.psd4j.internal.kernel.Matrix;
-import org.psd4j.internal.layer.Network;
-import org.psd4j.internal.layer.PsdRuntime;
+import org.psd4j.internal.layer.LayerTrainer;
 
-/** One layer's training samples, step by step. */
-interface Feed {
-
+/** One layer's training, step by step. */
+public interface Feed extends AutoCloseable {
     /** How many steps an epoch has, if that is known before the first has ended. */
     OptionalLong stepsPerEpoch();
 
     /** Starts an epoch. */
-    Iterator<Step> epoch(int epoch);
+    Iterator<? extends Step> epoch(int epoch);
 
-    /** A step's samples, which cost nothing until they are asked for. */
+    @Override
+    default void close() {}
+
+    /** A step, which costs nothing until it is taken. */
     interface Step {
-        Matrix samples(Supplier<String> batch);
+        /** Moves the layer's parameters and the trainer's state; {@code name} is for messages. */
+        Statistics take(LayerTrainer trainer, Pace pace, Supplier<String> name);
     }
 
-    /**
-     * Images are decoded, and lower layers run, only once: their patches or outputs are sampled in one pass, and the
-     * epochs go over that sample. Otherwise each of the user's batches is one step.
-     */
-    static boolean isSampled(Network network, PsdRuntime layer, Settings settings) {
-        return layer.spec().conv() != null || (network.isUpper(layer) && settings.epochs() > 1);
-    }
+    /** A step on one batch of samples in this JVM. */
+    interface LocalStep extends Step {
+        Matrix samples(Supplier<String> name);
 
-    static Feed open(Network network, PsdRuntime layer, Batches data, Settings settings) {
-        if (isSampled(network, layer, settings)) {
-            return SampledFeed.collect(network, layer, data, settings.sampleSize(), settings.batchSize());
+        @Override
+        default Statistics take(LayerTrainer trainer, Pace pace, Supplier<String> name) {
+            return trainer.step(() -> samples(name), pace, name);
         }
-        return new StreamedFeed(network, layer, data);
     }
 }

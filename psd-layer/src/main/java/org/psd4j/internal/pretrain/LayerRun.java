@@ -24,19 +24,19 @@ final class LayerRun {
     private final Checkpointer checkpointer;
     private final Progress.LayerProgress at;
     private final Feed feed;
-    private final @Nullable Feed validation;
+    private final @Nullable SampledFeed validation;
     private final Pacing pacing;
     private final LayerTrainer trainer;
     private @Nullable INDArray bestParameters;
 
     /** Starts the layer, or takes it up where the run's progress left it. */
-    LayerRun(PsdRuntime layer, Batches data, Settings settings, Announcer announcer, Checkpointer checkpointer) {
+    LayerRun(PsdRuntime layer, Feed feed, Settings settings, Announcer announcer, Checkpointer checkpointer) {
         this.layer = layer;
         this.settings = settings;
         this.announcer = announcer;
         this.checkpointer = checkpointer;
+        this.feed = feed;
         Network network = announcer.network();
-        feed = Feed.open(network, layer, data, settings);
         int perStep = layer.spec().samplesPerStep();
         validation = settings.validation() == null
                 ? null
@@ -73,7 +73,7 @@ final class LayerRun {
     }
 
     private Summary epoch() {
-        Iterator<Feed.Step> steps = feed.epoch(at.epoch);
+        Iterator<? extends Feed.Step> steps = feed.epoch(at.epoch);
         Iterators.advance(steps, Math.toIntExact(at.step));
         checkpointer.verifyData();
         announcer.epochStarts();
@@ -102,8 +102,8 @@ final class LayerRun {
         double done =
                 (at.epoch + (at.stepsPerEpoch == 0 ? 0 : (double) at.step / at.stepsPerEpoch)) / settings.epochs();
         Supplier<String> batch = () -> "batch %d of epoch %d".formatted(at.step + 1, at.epoch + 1);
-        Statistics statistics = trainer.step(
-                () -> step.samples(batch), pacing.pace(at.epoch, trainer.state().steps(), done), batch);
+        Statistics statistics =
+                step.take(trainer, pacing.pace(at.epoch, trainer.state().steps(), done), batch);
         at.statistics.add(statistics);
         at.step++;
         announcer.step(summary(statistics, Double.NaN));

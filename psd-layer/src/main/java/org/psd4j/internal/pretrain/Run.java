@@ -14,13 +14,9 @@ import org.psd4j.internal.layer.PsdRuntime;
  */
 public record Run(List<Summary> layers, List<String> warnings) {
 
-    public static Run perform(Network network, Batches data, Settings settings, Observer observer) {
+    public static Run perform(Network network, Source data, Settings settings, Observer observer) {
         List<PsdRuntime> plan = settings.plan(network);
-        data.requirePasses(
-                plan.stream()
-                        .mapToInt(layer -> Feed.isSampled(network, layer, settings) ? 1 : settings.epochs())
-                        .sum(),
-                "data");
+        data.requireEnoughFor(network, plan, settings);
         if (settings.validation() != null) {
             settings.validation().data().get().requirePasses(plan.size(), "validation data");
         }
@@ -29,7 +25,9 @@ public record Run(List<Summary> layers, List<String> warnings) {
             Progress progress = checkpointer.start();
             Announcer announcer = new Announcer(network, progress, observer);
             for (PsdRuntime layer : plan.subList(progress.finished.size(), plan.size())) {
-                progress.finished.add(new LayerRun(layer, data, settings, announcer, checkpointer).train());
+                try (Feed feed = data.open(network, layer, settings)) {
+                    progress.finished.add(new LayerRun(layer, feed, settings, announcer, checkpointer).train());
+                }
                 progress.layer = null;
                 checkpointer.save(progress, Map.of());
             }

@@ -39,10 +39,10 @@ record SampledFeed(PsdRuntime layer, Reservoir sample, int batchSize) implements
     }
 
     @Override
-    public Iterator<Step> epoch(int epoch) {
+    public Iterator<LocalStep> epoch(int epoch) {
         int[] order = Draws.permutation(sample.size(), Draws.at(layer.conf().getSeed(), layer.getIndex(), -2, epoch));
         return IntStream.iterate(0, from -> from < order.length, from -> from + batchSize)
-                .<Step>mapToObj(from ->
+                .<LocalStep>mapToObj(from ->
                         batch -> sample.batch(layer.kernels(), order, from, Math.min(order.length, from + batchSize)))
                 .iterator();
     }

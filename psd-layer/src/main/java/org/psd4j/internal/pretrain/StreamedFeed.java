@@ -15,7 +15,7 @@ record StreamedFeed(Network network, PsdRuntime layer, Batches data) implements 
     }
 
     @Override
-    public Iterator<Step> epoch(int epoch) {
+    public Iterator<LocalStep> epoch(int epoch) {
         data.startPass();
         return new Iterator<>() {
             @Override
@@ -24,7 +24,7 @@ record StreamedFeed(Network network, PsdRuntime layer, Batches data) implements 
             }
 
             @Override
-            public Step next() {
+            public LocalStep next() {
                 INDArray[] features = data.next();
                 return batch -> {
                     INDArray input = network.inputOf(layer, features);

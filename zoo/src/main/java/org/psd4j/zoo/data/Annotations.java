@@ -27,8 +27,8 @@ record Annotations(
                 rows.length, row -> label.apply(rows[row]), idNames, row -> id.apply(rows[row]), columns);
     }
 
-/** macOS spells an accented letter as two characters, which must not make a second class or column. */
-static String composed(String name) {
-return Normalizer.normalize(name, Normalizer.Form.NFC);
-}
+    /** macOS spells an accented letter as two characters, which must not make a second class or column. */
+    static String composed(String name) {
+        return Normalizer.normalize(name, Normalizer.Form.NFC);
+    }
 }

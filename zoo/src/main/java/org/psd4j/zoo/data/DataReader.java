@@ -19,8 +19,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Opens whatever a user calls data: a folder of images, one image, an IDX images file, a {@code .npy} array, or a CSV or
- * TSV table. Set what is needed, then call {@link #open}.
+ * Opens whatever a user calls data: a folder of images, one image, an IDX images file, a {@code .npy} array, or a CSV
+ * or TSV table. Set what is needed, then call {@link #open}.
  */
 public final class DataReader {
     /** Small images keep their size; larger ones shrink to this on their longer side. */
@@ -105,7 +105,7 @@ public final class DataReader {
         if (!Files.exists(data)) {
             throw new NoSuchFileException(data.toString(), null, "there is no such file or folder");
         }
-        boolean images = Files.isDirectory(data) || ImageFolder.isImage(data);
+        boolean images = Files.isDirectory(data) || ImageFolder.isImage(data.toString());
         boolean table = !images && Set.of("csv", "tsv", "tab", "txt").contains(extension(data));
         if (!table && shape == null && (label != null || !ids.isEmpty() || !ignored.isEmpty())) {
             throw new IOException(data + " is not a table, so it has no label, id or ignored columns.");

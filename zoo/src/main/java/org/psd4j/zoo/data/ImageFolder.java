@@ -7,22 +7,23 @@ import java.nio.file.FileSystemException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.text.Normalizer;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.FilenameUtils;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.kernel.Workers;
 
 /**
- * The image files under a folder, sorted by path. Its subfolders are the classes; images that lie directly in it have no
- * label. Hidden files, {@code __MACOSX} and whatever has no image's extension are passed over.
+ * The image files under a folder, sorted by path. Its subfolders are the classes; images that lie directly in it have
+ * no label. Hidden files, {@code __MACOSX} and whatever has no image's extension are passed over.
  */
 public final class ImageFolder {
     private static final Set<String> EXTENSIONS = Set.of(
@@ -45,8 +46,7 @@ public final class ImageFolder {
                     Objects.requireNonNull(path.toAbsolutePath().getParent()), List.of(path.toAbsolutePath()));
         }
         try (Stream<Path> all = Files.walk(path, FileVisitOption.FOLLOW_LINKS)) {
-            List<Path> files = all.filter(
-                            file -> isImage(file) && !Files.isDirectory(file) && !isHidden(path.relativize(file)))
+            List<Path> files = all.filter(file -> includes(name(path.relativize(file))) && !Files.isDirectory(file))
                     .sorted(Comparator.comparing(file -> name(path.relativize(file))))
                     .toList();
             if (files.isEmpty()) {
@@ -98,8 +98,15 @@ public final class ImageFolder {
                 annotations);
     }
 
-    static boolean isImage(Path file) {
-        String extension = DataReader.extension(file);
+    /** Returns whether a folder's listing includes the file at this relative path, written with slashes. */
+    public static boolean includes(String relativePath) {
+        return isImage(relativePath)
+                && Arrays.stream(relativePath.split("/"))
+                        .noneMatch(part -> part.startsWith(".") || part.equals("__MACOSX"));
+    }
+
+    static boolean isImage(String fileName) {
+        String extension = FilenameUtils.getExtension(fileName).toLowerCase(Locale.ROOT);
         return EXTENSIONS.contains(extension) || UNSUPPORTED.contains(extension);
     }
 
@@ -129,11 +136,5 @@ public final class ImageFolder {
     /** The same on every system. */
     private static String name(Path relative) {
         return Annotations.composed(relative.toString().replace(File.separatorChar, '/'));
-    }
-
-    private static boolean isHidden(Path relative) {
-        return IntStream.range(0, relative.getNameCount())
-                .mapToObj(part -> relative.getName(part).toString())
-                .anyMatch(part -> part.startsWith(".") || part.equals("__MACOSX"));
     }
 }

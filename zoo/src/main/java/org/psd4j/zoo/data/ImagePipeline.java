@@ -139,7 +139,9 @@ public final class ImagePipeline {
         return read(bytes, "");
     }
 
-    /** Returns {@code count} square patches as rows, or all if there are fewer, drawn evenly from the images in turn. */
+    /**
+     * Returns {@code count} square patches as rows, or all if there are fewer, drawn evenly from the images in turn.
+     */
     public INDArray samplePatches(List<Path> images, int side, int count, long seed) throws IOException {
         Kernels kernels = Kernels.forType(DataType.FLOAT);
         Reservoir sample = new Reservoir(count, Draws.at(seed));
@@ -159,7 +161,7 @@ public final class ImagePipeline {
     }
 
     @SuppressWarnings("unchecked") // PointerScope's generic varargs
- private INDArray read(byte[] bytes, String name) throws IOException {
+    private INDArray read(byte[] bytes, String name) throws IOException {
         try (Mat pixels = new Mat()) {
             // ND4J's buffers must be made outside the scope, which frees every pointer made within it.
             try (PointerScope ignored = new PointerScope()) {

@@ -24,7 +24,8 @@ import org.psd4j.model.Columns;
 
 /**
  * Samples that can be read in any order without all being in memory, with their labels and ids. Instances are
- * immutable, and may be read from many threads. A file that fails while being read throws {@link UncheckedIOException}.
+ * immutable, and may be read from many threads. A file that fails while being read throws {@link
+ * java.io.UncheckedIOException}.
  */
 public final class Samples {
     /** About 2 MB of floats a batch, since features may be many times as large. */
@@ -155,7 +156,9 @@ public final class Samples {
         return new Samples(shape, rows -> function.apply(read(rows)), annotations);
     }
 
-    /** Applies a function to all samples once, and returns its results, held in memory, with the same labels and ids. */
+    /**
+     * Applies a function to all samples once, and returns its results, held in memory, with the same labels and ids.
+     */
     public Samples cached(UnaryOperator<INDArray> function) {
         long[] resultShape = function.apply(read(0)).shape().clone();
         resultShape[0] = size();

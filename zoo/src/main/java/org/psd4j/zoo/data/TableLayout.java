@@ -49,7 +49,8 @@ final class TableLayout {
                 ? request.trained().names().stream()
                 : Stream.of(Stream.ofNullable(request.label()), request.ids().stream(), request.ignored().stream())
                         .flatMap(names -> names);
-        if (known.anyMatch(name -> !TableNumbers.isNumber(name) && cells.stream().map(Annotations::composed).anyMatch(name::equals))) {
+        if (known.anyMatch(name -> !TableNumbers.isNumber(name)
+                && cells.stream().map(Annotations::composed).anyMatch(name::equals))) {
             return true;
         }
         List<String> below = second == null ? cells : second.cells();

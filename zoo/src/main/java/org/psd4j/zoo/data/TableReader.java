@@ -1,7 +1,5 @@
 package org.psd4j.zoo.data;
 
-import java.util.stream.IntStream;
-import org.psd4j.internal.kernel.Vectors;
 import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -14,7 +12,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.psd4j.internal.io.AtomicFile;
+import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.model.Columns;
 import org.psd4j.zoo.data.TableRecords.Row;
 
@@ -34,7 +34,7 @@ final class TableReader {
     private final List<List<String>> ids = new ArrayList<>();
     private final float[] previous;
     private final double[] sums;
-private final boolean[] countsUp;
+    private final boolean[] countsUp;
 
     private TableReader(Path file, Columns columns, List<String> features) {
         this.file = file;
@@ -45,7 +45,7 @@ private final boolean[] countsUp;
         labelColumn = columns.label() == null ? -1 : columns.names().indexOf(columns.label());
         previous = new float[features.size()];
         sums = new double[features.size()];
-countsUp = new boolean[features.size()];
+        countsUp = new boolean[features.size()];
         Arrays.fill(countsUp, true);
     }
 
@@ -78,13 +78,14 @@ countsUp = new boolean[features.size()];
             reader.numbers.requireUnambiguous();
             if (request.trained() == null) {
                 reader.warnOfIds(warnings);
-if (columns.label() != null && reader.labels.stream().allMatch(String::isEmpty)) {
-warnings.accept("The label column \"%s\" is empty.".formatted(columns.label()));
-}
-}
-if (reader.endsWithTotals()) {
-warnings.accept("The last row of %s is the sum of the others, but is being used as a sample.".formatted(file));
-}
+                if (columns.label() != null && reader.labels.stream().allMatch(String::isEmpty)) {
+                    warnings.accept("The label column \"%s\" is empty.".formatted(columns.label()));
+                }
+            }
+            if (reader.endsWithTotals()) {
+                warnings.accept(
+                        "The last row of %s is the sum of the others, but is being used as a sample.".formatted(file));
+            }
             return reader.samples(spool);
         }
     }
@@ -104,10 +105,13 @@ warnings.accept("The last row of %s is the sum of the others, but is being used 
             float value = numbers.parse(row.cells().get(column), () -> place(row, column));
             countsUp[feature] &= value == Math.rint(value) && (labels.isEmpty() || value > previous[feature]);
             previous[feature] = value;
-sums[feature] += value;
+            sums[feature] += value;
             out.writeFloat(value);
         }
-        labels.add(labelColumn < 0 ? "" : Annotations.composed(row.cells().get(labelColumn)).intern());
+        labels.add(
+                labelColumn < 0
+                        ? ""
+                        : Annotations.composed(row.cells().get(labelColumn)).intern());
         if (idColumns.length > 0) {
             ids.add(Arrays.stream(idColumns).mapToObj(row.cells()::get).toList());
         }
@@ -126,18 +130,22 @@ sums[feature] += value;
         for (int feature = 0; feature < countsUp.length; feature++) {
             if (ID_NAME.matcher(features.get(feature)).matches()
                     || (countsUp[feature] && labels.size() >= ROWS_TO_LOOK_LIKE_AN_ID)) {
-                warnings.accept(
-                        "The column \"%s\" looks like an id, but is being used as a feature. Name it in --id-columns or --ignore-columns."
-                                .formatted(features.get(feature)));
+                warnings.accept(("The column \"%s\" looks like an id, but is being used as a feature."
+                                + " Name it in --id-columns or --ignore-columns.")
+                        .formatted(features.get(feature)));
             }
         }
     }
 
     private boolean endsWithTotals() {
-return labels.size() > 2 && Vectors.largestMagnitude(sums) > 0 && IntStream.range(0, sums.length).allMatch(feature -> Math.abs(sums[feature] - 2 * previous[feature]) <= 1e-5 * Math.abs(sums[feature]));
-}
+        return labels.size() > 2
+                && Vectors.largestMagnitude(sums) > 0
+                && IntStream.range(0, sums.length)
+                        .allMatch(feature ->
+                                Math.abs(sums[feature] - 2 * previous[feature]) <= 1e-5 * Math.abs(sums[feature]));
+    }
 
-private Samples samples(FileChannel spool) {
+    private Samples samples(FileChannel spool) {
         Annotations rows = Annotations.numbered(labels.size());
         Annotations annotations = ids.isEmpty()
                 ? new Annotations(rows.size(), labels::get, rows.idNames(), rows.id(), columns)

@@ -1,6 +1,5 @@
 package org.psd4j.zoo.data;
 
-import java.util.ArrayList;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -10,6 +9,7 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.commons.csv.CSVFormat;
@@ -32,8 +32,8 @@ final class TableRecords implements Closeable {
 
     private final boolean trailingDelimiter;
 
-private TableRecords(Path file, char delimiter, boolean trailingDelimiter) throws IOException {
-this.trailingDelimiter = trailingDelimiter;
+    private TableRecords(Path file, char delimiter, boolean trailingDelimiter) throws IOException {
+        this.trailingDelimiter = trailingDelimiter;
         this.file = file;
 
         Reader text = new InputStreamReader(
@@ -49,27 +49,35 @@ this.trailingDelimiter = trailingDelimiter;
 
     /** Takes the delimiter that splits the most of the first rows. Commas come last, since numbers may hold them. */
     static TableRecords open(Path file) throws IOException {
-char best = ',';
-List<CSVRecord> mostSplit = List.of();
-for (char candidate : new char[] {'\t', ';', ','}) {
-List<CSVRecord> split = rowsSplitBy(file, candidate);
-if (split.size() > mostSplit.size()) {
-best = candidate;
-mostSplit = split;
-}
-}
-return new TableRecords(file, best, mostSplit.size() > 1 && mostSplit.stream().allMatch(row -> row.get(row.size() - 1).isEmpty()));
-}
+        char best = ',';
+        List<CSVRecord> mostSplit = List.of();
+        for (char candidate : new char[] {'\t', ';', ','}) {
+            List<CSVRecord> split = rowsSplitBy(file, candidate);
+            if (split.size() > mostSplit.size()) {
+                best = candidate;
+                mostSplit = split;
+            }
+        }
+        return new TableRecords(
+                file,
+                best,
+                mostSplit.size() > 1
+                        && mostSplit.stream()
+                                .allMatch(row -> row.get(row.size() - 1).isEmpty()));
+    }
 
     private static List<CSVRecord> rowsSplitBy(Path file, char delimiter) throws IOException {
-List<CSVRecord> split = new ArrayList<>();
-try (TableRecords trial = new TableRecords(file, delimiter, false)) {
-trial.parser.stream().limit(ROWS_TO_JUDGE_BY).filter(row -> row.size() > 1).forEach(split::add);
-return split;
-} catch (UncheckedIOException e) {
-return split; // under the wrong delimiter, quotes do not parse
-}
-}
+        List<CSVRecord> split = new ArrayList<>();
+        try (TableRecords trial = new TableRecords(file, delimiter, false)) {
+            trial.parser.stream()
+                    .limit(ROWS_TO_JUDGE_BY)
+                    .filter(row -> row.size() > 1)
+                    .forEach(split::add);
+            return split;
+        } catch (UncheckedIOException e) {
+            return split; // under the wrong delimiter, quotes do not parse
+        }
+    }
 
     /** Returns the next row, or null at the end. */
     @Nullable
@@ -82,8 +90,9 @@ return split; // under the wrong delimiter, quotes do not parse
                 boolean excelHint =
                         parser.getRecordNumber() == 1 && cells.get(0).startsWith("sep=");
                 if (!excelHint && cells.stream().anyMatch(cell -> !cell.isEmpty())) {
-                    boolean spare = trailingDelimiter && cells.get(cells.size() - 1).isEmpty();
-return new Row(parser.getCurrentLineNumber(), spare ? cells.subList(0, cells.size() - 1) : cells);
+                    boolean spare =
+                            trailingDelimiter && cells.get(cells.size() - 1).isEmpty();
+                    return new Row(parser.getCurrentLineNumber(), spare ? cells.subList(0, cells.size() - 1) : cells);
                 }
             }
             return null;

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.deeplearning4j.nn.conf.layers.Layer;
-import org.psd4j.ContrastNormalizationLayer;
 import org.psd4j.ConvPsdLayer;
 import org.psd4j.PowerNormalizationLayer;
 import org.psd4j.PyramidPoolingLayer;
@@ -27,7 +26,7 @@ public final class TwoStage {
     }
 
     /** The layers for images whose contrast has already been normalised. */
-public static List<Layer> layers(Overrides overrides, Set<Choice> without) {
+    public static List<Layer> layers(Overrides overrides, Set<Choice> without) {
         ConvPsdLayer.Builder first = new ConvPsdLayer.Builder(overrides.kernel(9))
                 .name("stage1")
                 .nOut(64)
@@ -41,7 +40,6 @@ public static List<Layer> layers(Overrides overrides, Set<Choice> without) {
             ConvPsdLayer.Builder second = new ConvPsdLayer.Builder(5)
                     .name("stage2")
                     .nOut(overrides.units(512))
-                    
                     .rectifier(Rectifier.ABS);
             layers.add(overrides
                     .last(

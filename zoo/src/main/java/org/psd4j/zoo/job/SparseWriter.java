@@ -3,7 +3,6 @@ package org.psd4j.zoo.job;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
@@ -31,15 +30,16 @@ final class SparseWriter implements RowWriter {
 
     @Override
     public void write(int row, float[] dense) throws IOException {
-int[] used = IntStream.range(0, width).filter(column -> dense[column] != 0).toArray();
-float[] entries = new float[used.length];
-for (int i = 0; i < used.length; i++) {
-entries[i] = dense[used[i]];
-}
-Channels.newOutputStream(values).write(Npy.bytes(entries));
-Channels.newOutputStream(columns).write(Npy.bytes(used));
-rowStarts[row + 1] = rowStarts[row] + used.length;
-}
+        int[] used =
+                IntStream.range(0, width).filter(column -> dense[column] != 0).toArray();
+        float[] entries = new float[used.length];
+        for (int i = 0; i < used.length; i++) {
+            entries[i] = dense[used[i]];
+        }
+        Channels.newOutputStream(values).write(Npy.bytes(entries));
+        Channels.newOutputStream(columns).write(Npy.bytes(used));
+        rowStarts[row + 1] = rowStarts[row] + used.length;
+    }
 
     @Override
     public void finish() throws IOException {

@@ -1,8 +1,8 @@
 package org.psd4j.zoo.job;
 
-import java.util.HashMap;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -131,9 +131,9 @@ public final class Training {
     public TrainingResult run(Samples data) {
         List<String> classes = data.classNames();
         if (classes.size() == 1) {
-            throw new IllegalStateException(
-                    "All labelled samples are of the class \"%s\". A classifier needs two or more; without labels, give the samples themselves."
-                            .formatted(classes.get(0)));
+            throw new IllegalStateException(("All labelled samples are of the class \"%s\"."
+                            + " A classifier needs two or more; without labels, give the samples themselves.")
+                    .formatted(classes.get(0)));
         }
         if (base != null && (classes.isEmpty() || !(base.network() instanceof MultiLayerNetwork))) {
             throw new IllegalStateException(
@@ -142,7 +142,7 @@ public final class Training {
                             : "A new classifier can be put only on a MultiLayerNetwork, and this model is a graph.");
         }
         warnOfNearTwins(classes);
-Map<String, String> facts = new LinkedHashMap<>(provenance);
+        Map<String, String> facts = new LinkedHashMap<>(provenance);
         List<PretrainResult> pretrained = new ArrayList<>();
         Samples all = unlabelled == null ? data : data.followedBy(unlabelled);
         PsdModel features = base != null ? base : pretrain(all, data, facts, pretrained::add);
@@ -176,16 +176,17 @@ Map<String, String> facts = new LinkedHashMap<>(provenance);
     }
 
     private void warnOfNearTwins(List<String> classes) {
-Map<String, String> seen = new HashMap<>();
-for (String name : classes) {
-String twin = seen.put(name.toLowerCase(Locale.ROOT).replaceFirst("\\.0*$", ""), name);
-if (twin != null) {
-messages.accept("warning: \"%s\" and \"%s\" are being treated as different classes.".formatted(twin, name));
-}
-}
-}
+        Map<String, String> seen = new HashMap<>();
+        for (String name : classes) {
+            String twin = seen.put(name.toLowerCase(Locale.ROOT).replaceFirst("\\.0*$", ""), name);
+            if (twin != null) {
+                messages.accept(
+                        "warning: \"%s\" and \"%s\" are being treated as different classes.".formatted(twin, name));
+            }
+        }
+    }
 
-private PsdModel pretrain(Samples all, Samples data, Map<String, String> facts, Consumer<PretrainResult> result) {
+    private PsdModel pretrain(Samples all, Samples data, Map<String, String> facts, Consumer<PretrainResult> result) {
         Architecture chosen = architecture != null ? architecture : Architecture.suiting(all.shape());
         boolean dense = chosen == Architecture.DENSE;
         Normalization scaling = normalization != null

@@ -29,7 +29,7 @@ class TableTest {
             strings = {
                 "a,b\n1.5,2\n-3,40\n",
                 "1.5,2\n-3,40",
-"a,b,\n1.5,2,\n-3,40,\n",
+                "a,b,\n1.5,2,\n-3,40,\n",
                 "\uFEFFa;b\r\n1,5;2\r\n\r\n;\r\n-3;4E1\r\n",
                 "\n\"a\"\t\"b\"\n 1.5 \t\"2\"\n-3\t40\n",
                 "sep=;\na;b\n1.5;2\n-3;40\n"
@@ -82,11 +82,14 @@ class TableTest {
         assertThat(warnings).singleElement().asString().contains("\"n\" looks like an id");
     }
 
-@Test
-void accentsMakeOneClassHoweverTheyAreSpeltAndATotalRowDrawsAWarning() throws IOException {
-List<String> warnings = new ArrayList<>();
-Samples samples = new DataReader().warnings(warnings::add).labelColumn("kind").open(file("kind,x\ncafé,1\ncafe\u0301,2.5\n,3.5\n"));
-assertThat(samples.classNames()).containsExactly("café");
-assertThat(warnings).singleElement().asString().contains("sum of the others");
-}
+    @Test
+    void accentsMakeOneClassHoweverTheyAreSpeltAndATotalRowDrawsAWarning() throws IOException {
+        List<String> warnings = new ArrayList<>();
+        Samples samples = new DataReader()
+                .warnings(warnings::add)
+                .labelColumn("kind")
+                .open(file("kind,x\ncafé,1\ncafe\u0301,2.5\n,3.5\n"));
+        assertThat(samples.classNames()).containsExactly("café");
+        assertThat(warnings).singleElement().asString().contains("sum of the others");
+    }
 }

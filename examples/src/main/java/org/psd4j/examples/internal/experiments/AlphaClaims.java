@@ -82,7 +82,8 @@ final class AlphaClaims {
         double raw =
                 100 - draws.errors(LinearClassifier.logistic(), x -> x, 100, List.of(Features.of(test, x -> x)))[0];
         report.text(
-                "Accuracy is that of logistic regression on absolute predictions, with 100 labels a class. Raw pixels give %.1f%%.",
+                "Accuracy is that of logistic regression on absolute predictions, with 100 labels a class."
+                        + " Raw pixels give %.1f%%.",
                 raw);
         judge(results, report);
     }

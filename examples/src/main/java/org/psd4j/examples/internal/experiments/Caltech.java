@@ -68,19 +68,19 @@ final class Caltech {
     }
 
     /** The control runs on the first {@code controls} splits. */
-Comparison compare(LinearClassifier classifier, int controls, Function<Split, MultiLayerNetwork> pretrain) {
-Comparison result = new Comparison(new double[splits()], new double[controls]);
+    Comparison compare(LinearClassifier classifier, int controls, Function<Split, MultiLayerNetwork> pretrain) {
+        Comparison result = new Comparison(new double[splits()], new double[controls]);
         for (int index = 0; index < splits(); index++) {
             Split split = split(index);
             MultiLayerNetwork network = pretrain.apply(split);
             result.learned()[index] = accuracy("Split " + (index + 1), split, classifier, network::output);
             if (index < controls) {
-result.random()[index] = accuracy(
-                    "With random filters",
-                    split,
-                    classifier,
-                    Controls.withRandomFilters(network, context.seed() + index)::output);
-}
+                result.random()[index] = accuracy(
+                        "With random filters",
+                        split,
+                        classifier,
+                        Controls.withRandomFilters(network, context.seed() + index)::output);
+            }
         }
         return result;
     }

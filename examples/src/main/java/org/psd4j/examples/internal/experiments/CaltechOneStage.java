@@ -30,7 +30,9 @@ final class CaltechOneStage {
 
     static void run(Context context, Datasets data, Report report) throws IOException {
         Caltech caltech = new Caltech(context, data, PIPELINE);
-        Caltech.Comparison result = caltech.compare(LinearClassifier.svm(), caltech.splits(),
+        Caltech.Comparison result = caltech.compare(
+                LinearClassifier.svm(),
+                caltech.splits(),
                 split -> caltech.pretrained(
                         split, List.of(stage(64).lambda(LAMBDA).build()), EPOCHS));
         result.report(report);

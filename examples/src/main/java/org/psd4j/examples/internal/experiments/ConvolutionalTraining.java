@@ -82,10 +82,7 @@ final class ConvolutionalTraining {
                         .lambda(2)
                         .trainOnCrops(24)
                         .build());
-        context.pretrainer(2)
-                .sampleSize(context.size(3200, 16))
-                .build()
-                .pretrain(network, context.batches(images));
+        context.pretrainer(2).sampleSize(context.size(3200, 16)).build().pretrain(network, context.batches(images));
         return network;
     }
 

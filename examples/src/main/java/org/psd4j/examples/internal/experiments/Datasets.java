@@ -16,8 +16,8 @@ import org.psd4j.zoo.data.Samples;
 record Datasets(Path root) {
 
     Split mnist() throws IOException {
-        String expected =
-                "mnist/ with the four IDX files, such as train-images-idx3-ubyte.gz, from http://yann.lecun.com/exdb/mnist/";
+        String expected = "mnist/ with the four IDX files, such as train-images-idx3-ubyte.gz, from"
+                + " http://yann.lecun.com/exdb/mnist/";
         Samples[] parts = new Samples[2];
         for (int part = 0; part < parts.length; part++) {
             String file = "mnist/" + (part == 0 ? "train" : "t10k") + "-images-idx3-ubyte";
@@ -31,7 +31,8 @@ record Datasets(Path root) {
 
     ImageFolder caltech() throws IOException {
         return ImageFolder.list(find(
-                "caltech101/ (or 101_ObjectCategories/) with a folder for each class, from https://data.caltech.edu/records/mzrjq-6wc02",
+                "caltech101/ (or 101_ObjectCategories/) with a folder for each class, from"
+                        + " https://data.caltech.edu/records/mzrjq-6wc02",
                 "caltech101",
                 "101_ObjectCategories"));
     }
@@ -43,7 +44,8 @@ record Datasets(Path root) {
 
     INDArray berkeleyPatches(String part, int side, int count, long seed) throws IOException {
         Path folder = find(
-                "bsds300/ (or BSDS300/images/) with train/ and test/, from https://www2.eecs.berkeley.edu/Research/Projects/CS/vision/bsds/",
+                "bsds300/ (or BSDS300/images/) with train/ and test/, from"
+                        + " https://www2.eecs.berkeley.edu/Research/Projects/CS/vision/bsds/",
                 "bsds300/" + part,
                 "BSDS300/images/" + part);
         return ImagePipeline.grey().samplePatches(ImageFolder.list(folder).files(), side, count, seed);
@@ -51,7 +53,8 @@ record Datasets(Path root) {
 
     ImageFolder foreman() throws IOException {
         return ImageFolder.list(find(
-                "foreman/qcif_luma/ with the video's frames as 176x144 grey images in name order, from https://media.xiph.org/video/derf/",
+                "foreman/qcif_luma/ with the video's frames as 176x144 grey images in name order, from"
+                        + " https://media.xiph.org/video/derf/",
                 "foreman/qcif_luma"));
     }
 

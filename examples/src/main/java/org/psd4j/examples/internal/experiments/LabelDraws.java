@@ -31,8 +31,8 @@ final class LabelDraws {
     }
 
     /**
-     * Returns the error on each held-out set, in percent, as a mean over the draws. With 1,000 labels a class, the first
-     * draw's cross-validation sets the regularisation for all.
+     * Returns the error on each held-out set, in percent, as a mean over the draws. With 1,000 labels a class, the
+     * first draw's cross-validation sets the regularisation for all.
      */
     double[] errors(
             LinearClassifier classifier, UnaryOperator<INDArray> encode, int labelsPerClass, List<Features> heldOut) {

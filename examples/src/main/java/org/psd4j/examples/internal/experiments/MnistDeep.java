@@ -1,12 +1,12 @@
 package org.psd4j.examples.internal.experiments;
 
-import org.deeplearning4j.nn.conf.dropout.Dropout;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.deeplearning4j.nn.api.Layer;
+import org.deeplearning4j.nn.conf.dropout.Dropout;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.nn.transferlearning.FineTuneConfiguration;
 import org.deeplearning4j.nn.transferlearning.TransferLearning;
@@ -34,9 +34,9 @@ final class MnistDeep {
     private static final int EPOCHS = 4;
     private static final int BATCH = 64;
     /** Adam's steps ignore scale, and these layers' weights differ in it a hundredfold, so rates are relative. */
-private static final double RELATIVE_RATE = 0.02;
+    private static final double RELATIVE_RATE = 0.02;
 
-private static final double KEPT_BY_DROPOUT = 0.6;
+    private static final double KEPT_BY_DROPOUT = 0.6;
     /** Fine-tuning starts from an output layer fitted to this many labels a class. */
     private static final int HEAD_LABELS = 300;
 
@@ -100,13 +100,13 @@ private static final double KEPT_BY_DROPOUT = 0.6;
                 .build();
         for (Layer layer : tuned.getLayers()) {
             if (layer.numParams() > 0) {
-                
+
                 double rate = RELATIVE_RATE * Measures.rootMeanSquare(layer.getParam("W"));
                 tuned.setLearningRate(layer.getIndex(), new MapSchedule(ScheduleType.ITERATION, decay(rate, steps)));
             }
         }
         tuned.getOutputLayer().conf().getLayer().setIDropout(new Dropout(KEPT_BY_DROPOUT));
-DataSetIterator batches = train.shuffled(BATCH, context.seed(), train.classNames());
+        DataSetIterator batches = train.shuffled(BATCH, context.seed(), train.classNames());
         for (int epoch = 1; epoch <= epochs; epoch++) {
             tuned.fit(batches);
             context.say("  fine-tuning epoch %d/%d: last batch's loss %.4f", epoch, epochs, tuned.score());

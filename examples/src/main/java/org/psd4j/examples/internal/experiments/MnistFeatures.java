@@ -75,13 +75,13 @@ final class MnistFeatures {
         for (int components : context.size(List.of(32, 64, 256), List.of(32))) {
             measure("PCA", components + " components", pca.keeping(components));
         }
-        for (double rate : context.size(List.of(0.003, 0.01, 0.03), List.of(0.01))) {
+        for (double rate : context.size(List.of(0.001, 0.003, 0.01), List.of(0.01))) {
             measure(
                     "RBM",
                     "rate " + rate,
                     TiedAutoencoders.rbm(train, units, rate, context.size(EPOCHS, 1), context.seed()));
         }
-        for (double sparsity : context.size(List.of(0.1, 0.2, 0.5), List.of(0.2))) {
+        for (double sparsity : context.size(List.of(0.2, 0.5, 1.0, 2.0), List.of(0.2))) {
             measure(
                     "SESM",
                     "sparsity " + sparsity,

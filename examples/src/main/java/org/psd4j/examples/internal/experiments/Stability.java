@@ -79,7 +79,8 @@ final class Stability {
                 .value("density", density);
         tabulate(results, report, context.out().resolve("stability.png"));
         report.text(
-                "The paper's figures are in brackets. %.1f%% of the codes are non-zero, over %d frames of lossy video; the paper had 400.",
+                "The paper's figures are in brackets. %.1f%% of the codes are non-zero, over %d frames of"
+                        + " lossy video; the paper had 400.",
                 100 * density, frames);
     }
 

@@ -20,8 +20,8 @@ import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.zoo.data.Samples;
 
 /**
- * Figure 1's learned baselines, on the same kernels as PSD. Each has one weight matrix for both directions, takes pixels
- * from 0 to 1, and like PSD is trained by Adam with steps that decay to zero.
+ * Figure 1's learned baselines, on the same kernels as PSD. Each has one weight matrix for both directions, takes
+ * pixels from 0 to 1, and like PSD is trained by Adam with steps that decay to zero.
  */
 final class TiedAutoencoders {
     private static final int BATCH = 100;

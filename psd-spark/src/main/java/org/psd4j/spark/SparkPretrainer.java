@@ -1,0 +1,61 @@
+package org.psd4j.spark;
+
+import org.apache.spark.api.java.JavaRDD;
+import org.deeplearning4j.nn.api.Model;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.dataset.DataSet;
+import org.nd4j.linalg.dataset.api.MultiDataSet;
+import org.psd4j.PretrainResult;
+import org.psd4j.PsdPretrainer;
+import org.psd4j.internal.pretrain.Batches;
+import org.psd4j.spark.internal.ClusterSource;
+
+/**
+ * Runs a {@link PsdPretrainer} on a cluster. Workers take many steps apart, and their copies of the layer are then
+ * averaged. The pretrainer's listeners hear of each such round as of one step, and its checkpoint is written after
+ * each.
+ *
+ * <pre>{@code
+ * SparkPretrainer.of(PsdPretrainer.builder().epochs(10).build()).pretrain(net, rdd);
+ * }</pre>
+ *
+ * <p>For a given number of workers, the result does not depend on how the data is partitioned, or on tasks that fail
+ * and are retried. The data is read once to count it, and once more for each layer.
+ */
+public final class SparkPretrainer {
+    private final PsdPretrainer pretrainer;
+    private final @Nullable Integer workers;
+
+    private SparkPretrainer(PsdPretrainer pretrainer, @Nullable Integer workers) {
+        this.pretrainer = pretrainer;
+        this.workers = workers;
+    }
+
+    public static SparkPretrainer of(PsdPretrainer pretrainer) {
+        return new SparkPretrainer(pretrainer, null);
+    }
+
+    /** Returns a pretrainer with this many tasks a round. The default is Spark's default parallelism. */
+    public SparkPretrainer workers(int workers) {
+        if (workers < 1) {
+            throw new IllegalArgumentException("workers must be at least 1, but got " + workers + ".");
+        }
+        return new SparkPretrainer(pretrainer, workers);
+    }
+
+    /** Pretrains a {@code MultiLayerNetwork} or a {@code ComputationGraph} in place. Labels are ignored. */
+    public PretrainResult pretrain(Model network, JavaRDD<DataSet> data) {
+        return run(network, data.map(batch -> Batches.features(batch)));
+    }
+
+    /** As {@link #pretrain}, for a graph with several inputs. */
+    public PretrainResult pretrainMultiInput(Model network, JavaRDD<? extends MultiDataSet> data) {
+        return run(network, data.map(batch -> Batches.features(batch)));
+    }
+
+    private PretrainResult run(Model network, JavaRDD<INDArray[]> features) {
+        int tasks = workers != null ? workers : features.context().defaultParallelism();
+        return pretrainer.pretrain(network, new ClusterSource(features, tasks));
+    }
+}

@@ -1,0 +1,2 @@
+/** Pretraining and encoding on Apache Spark. */
+package org.psd4j.spark;
