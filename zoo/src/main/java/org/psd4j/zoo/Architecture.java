@@ -16,6 +16,7 @@ import org.psd4j.options.Encoder;
 import org.psd4j.options.Pooling;
 import org.psd4j.options.Rectifier;
 import org.psd4j.zoo.internal.Overrides;
+import org.psd4j.zoo.internal.Stacks;
 import org.psd4j.zoo.internal.TwoStage;
 
 /** The zoo's architectures, up to their features. {@link PsdZooModel} builds them. */
@@ -51,9 +52,9 @@ public enum Architecture {
         }
         return switch (this) {
             case DENSE -> dense(overrides, classifies);
-            case ONE_STAGE -> onRawPixels(oneStage(overrides));
-            case TWO_STAGE -> onRawPixels(TwoStage.layers(overrides, Set.of()));
-            case SMALL_IMAGE -> smallImage(Math.min(shape[1], shape[2]), overrides);
+            case ONE_STAGE -> onRawPixels(oneStage(shape[0], overrides));
+            case TWO_STAGE -> onRawPixels(TwoStage.layers(shape[0], overrides, Set.of()));
+            case SMALL_IMAGE -> smallImage(shape[0], Math.min(shape[1], shape[2]), overrides);
         };
     }
 
@@ -72,23 +73,20 @@ public enum Architecture {
                 .build());
     }
 
-    private static List<Layer> oneStage(Overrides overrides) {
-        ConvPsdLayer.Builder stage = new ConvPsdLayer.Builder(overrides.kernel(9))
+    private static List<Layer> oneStage(int channels, Overrides overrides) {
+        ConvPsdLayer.Builder stage = Stacks.rectified(
+                        new ConvPsdLayer.Builder(overrides.kernel(9)), overrides.units(64), channels)
                 .name("stage1")
-                .nOut(overrides.units(64))
-                .rectifier(Rectifier.ABS)
                 .pooling(Pooling.average(12).stride(4));
         return List.of(
                 overrides.last(stage, overrides.units(64), Encoder.TANH, null).build());
     }
 
-    private static List<Layer> smallImage(int side, Overrides overrides) {
-        ConvPsdLayer.Builder first = new ConvPsdLayer.Builder(overrides.kernel(7))
+    private static List<Layer> smallImage(int channels, int side, Overrides overrides) {
+        ConvPsdLayer.Builder first = Stacks.rectified(new ConvPsdLayer.Builder(overrides.kernel(7)), 32, channels)
                 .name("stage1")
-                .nOut(32)
                 .encoder(Encoder.SHRINKAGE)
                 .removePatchMean(true)
-                .rectifier(Rectifier.ABS)
                 .pooling(Pooling.average(side < 48 ? 2 : 3));
         ConvPsdLayer.Builder second = new ConvPsdLayer.Builder(5)
                 .name("stage2")

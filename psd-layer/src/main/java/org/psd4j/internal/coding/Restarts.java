@@ -16,6 +16,9 @@ final class Restarts {
     /** ...and after as many as would have used an average unit this often. */
     private static final int MISSED_TURNS = 40;
 
+    /** ...and after this many samples, which matters for crops: one has many code vectors, but few kinds of edge. */
+    private static final int LEAST_SAMPLES = 400;
+
     private static final int CANDIDATES = 256;
 
     private Restarts() {}
@@ -29,7 +32,9 @@ final class Restarts {
     static Weights apply(
             Weights weights, double scale, Statistics statistics, Supplier<Rows> residual, long[] silence) {
         int units = silence.length;
-        double patience = Math.max(PATIENCE, MISSED_TURNS / Math.max(statistics.density(), 1.0 / units));
+        double least =
+                Math.max(PATIENCE, LEAST_SAMPLES * (double) statistics.codeRows() / (double) statistics.samples());
+        double patience = Math.max(least, MISSED_TURNS / Math.max(statistics.density(), 1.0 / units));
         int[] dead = IntStream.range(0, units)
                 .filter(unit -> silence[unit] >= patience)
                 .toArray();

@@ -130,8 +130,9 @@ public record Stage(
     }
 
     private Rows rows(INDArray input, int from, int to) {
-        Matrix samples = kernels().samples(input, from, to);
-        return window == null ? samples : samples.patches(window);
+        return window == null
+                ? kernels().borrow(input, from, to)
+                : kernels().samples(input, from, to).patches(window);
     }
 
     private Grid grid() {

@@ -29,6 +29,11 @@ public interface Descent {
     /** Returns z, valid until the next step. */
     Matrix codes();
 
+    /** Returns v · gram, valid until the next step. Its {@code finished} rows may hold any finite values. */
+    default Matrix pointTimes(Matrix gram, boolean[] finished) {
+        return point().times(gram);
+    }
+
     /** Takes a step, given BᵀBv. The codes of {@code finished} rows stay as they are. */
     Progress advance(Matrix curvature, double[] momentum, boolean[] finished);
 }

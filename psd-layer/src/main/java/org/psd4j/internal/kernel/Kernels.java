@@ -5,10 +5,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.NDArrayIndex;
+import org.nd4j.linalg.learning.GradientUpdater;
+import org.nd4j.linalg.learning.config.IUpdater;
 
 /** One kernel path: it makes matrices, and decides how work on them is cut up and run. */
 public interface Kernels {
@@ -64,6 +67,16 @@ public interface Kernels {
     default Matrix samples(INDArray batch, int from, int to) {
         int width = Math.toIntExact(batch.length() / batch.size(0));
         return read(batch, (long) from * width, to - from, width);
+    }
+
+    /** Like {@link #samples(INDArray, int, int)}, but valid only until this thread next borrows. */
+    default Rows borrow(INDArray batch, int from, int to) {
+        return samples(batch, from, to);
+    }
+
+    /** Returns DL4J's own updater on this state, or a faster one with the same arithmetic and state. */
+    default GradientUpdater<?> updater(IUpdater updater, @Nullable INDArray state, boolean fresh) {
+        return updater.instantiate(state, fresh);
     }
 
     /** Copies any batch, one sample a row. */

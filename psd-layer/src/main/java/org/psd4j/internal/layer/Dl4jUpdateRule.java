@@ -65,7 +65,7 @@ final class Dl4jUpdateRule implements UpdateRule {
     private long addBlock(INDArray gradient, IUpdater updater, TrainingState state, long start) {
         long end = start + updater.stateSize(gradient.length());
         INDArray view = end == start ? null : state.updaterState().get(NDArrayIndex.interval(start, end));
-        blocks.add(new Block(gradient, updater.instantiate(view, state.steps() == 0)));
+        blocks.add(new Block(gradient, gradients.kernels().updater(updater, view, state.steps() == 0)));
         return end;
     }
 

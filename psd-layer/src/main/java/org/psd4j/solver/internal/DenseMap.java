@@ -1,6 +1,7 @@
 package org.psd4j.solver.internal;
 
 import org.jspecify.annotations.Nullable;
+import org.psd4j.internal.kernel.Descent;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Rows;
 
@@ -45,5 +46,10 @@ public final class DenseMap implements LinearMap {
     @Override
     public Matrix normal(Matrix codes) {
         return gram == null ? LinearMap.super.normal(codes) : codes.times(gram);
+    }
+
+    @Override
+    public Matrix normal(Descent descent, boolean[] finished) {
+        return gram == null ? normal(descent.point()) : descent.pointTimes(gram, finished);
     }
 }

@@ -62,7 +62,7 @@ public final class InnerLoop {
         int moving = age.length;
         for (int iteration = 0; iteration < stopping.maxIterations() && moving > 0; iteration++) {
             Descent.Progress progress =
-                    target.kernels().scoped(() -> descent.advance(map.normal(descent.point()), momentum, finished));
+                    target.kernels().scoped(() -> descent.advance(map.normal(descent, finished), momentum, finished));
             for (int sample = 0; sample < age.length; sample++) {
                 int from = sample * rows;
                 int to = from + rows;

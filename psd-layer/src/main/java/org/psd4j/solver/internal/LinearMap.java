@@ -1,6 +1,7 @@
 package org.psd4j.solver.internal;
 
 import java.util.SplittableRandom;
+import org.psd4j.internal.kernel.Descent;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Rows;
 import org.psd4j.internal.kernel.Vectors;
@@ -25,6 +26,11 @@ public interface LinearMap {
     /** BᵀBz. */
     default Matrix normal(Matrix codes) {
         return correlate(reconstruct(codes));
+    }
+
+    /** BᵀBv for a descent's point, of which only the rows that are not finished matter. */
+    default Matrix normal(Descent descent, boolean[] finished) {
+        return normal(descent.point());
     }
 
     /** A bound on the largest eigenvalue of BᵀB, by power iteration. */

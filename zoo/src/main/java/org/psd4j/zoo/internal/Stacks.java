@@ -5,6 +5,8 @@ import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.psd4j.ConvPsdLayer;
+import org.psd4j.options.Rectifier;
 
 /** Puts layers in a row. */
 public final class Stacks {
@@ -15,6 +17,13 @@ public final class Stacks {
         return shape.length == 1
                 ? InputType.feedForward(shape[0])
                 : InputType.convolutional(shape[1], shape[2], shape[0]);
+    }
+
+    /** Rectifies a first stage. Opposite hues give opposite codes, so on colour each sign needs an output of its own. */
+    public static ConvPsdLayer.Builder rectified(ConvPsdLayer.Builder stage, int units, int channels) {
+        return channels == 1
+                ? stage.nOut(units).rectifier(Rectifier.ABS)
+                : stage.nOut(2 * units).rectifier(Rectifier.SPLIT);
     }
 
     public static MultiLayerNetwork of(long seed, int[] shape, Layer... layers) {

@@ -26,11 +26,9 @@ public final class TwoStage {
     }
 
     /** The layers for images whose contrast has already been normalised. */
-    public static List<Layer> layers(Overrides overrides, Set<Choice> without) {
-        ConvPsdLayer.Builder first = new ConvPsdLayer.Builder(overrides.kernel(9))
+    public static List<Layer> layers(int channels, Overrides overrides, Set<Choice> without) {
+        ConvPsdLayer.Builder first = Stacks.rectified(new ConvPsdLayer.Builder(overrides.kernel(9)), 64, channels)
                 .name("stage1")
-                .nOut(64)
-                .rectifier(Rectifier.ABS)
                 .pooling(Pooling.average(10).stride(5));
         if (!without.contains(Choice.CONTRAST_BETWEEN_STAGES)) {
             first.contrastNormalization(9);

@@ -36,7 +36,7 @@ final class CaltechDeep {
         LinearClassifier ridge = LinearClassifier.ridge();
         List<MultiLayerNetwork> networks = new ArrayList<>();
         Caltech.Comparison result = caltech.compare(ridge, 1, split -> {
-            networks.add(caltech.pretrained(split, TwoStage.layers(size, Set.of()), EPOCHS));
+            networks.add(caltech.pretrained(split, TwoStage.layers(1, size, Set.of()), EPOCHS));
             return networks.get(networks.size() - 1);
         });
         result.report(report);
@@ -57,7 +57,7 @@ final class CaltechDeep {
             MultiLayerNetwork network = Stacks.of(
                     new NeuralNetConfiguration.Builder().seed(context.seed()),
                     split.train().shape(),
-                    TwoStage.layers(size, Set.of(choice)));
+                    TwoStage.layers(1, size, Set.of(choice)));
             if (CHANGE_WHAT_IS_LEARNT.contains(choice)) {
                 context.pretrain(network, split.train(), EPOCHS);
             } else {

@@ -112,7 +112,7 @@ final class TiedAutoencoders {
                 .toList();
         List<GradientUpdater<?>> updaters = updates.stream()
                 .<GradientUpdater<?>>map(update ->
-                        new Adam(rate).instantiate(Nd4j.create(DataType.FLOAT, 2 * update.length()), true))
+                        KERNELS.updater(new Adam(rate), Nd4j.create(DataType.FLOAT, 2 * update.length()), true))
                 .toList();
         DataSetIterator batches = images.shuffled(BATCH, seed, List.of());
         int steps = epochs * ((images.size() + BATCH - 1) / BATCH);

@@ -23,6 +23,15 @@ final class FlatLoops {
         }
     }
 
+    /** Adds factor · x to a stretch of {@code out}. */
+    static void accumulate(float[] x, int from, float factor, float[] out, int at, int length) {
+        for (int i = 0; i < length; i += LANES) {
+            fromArray(SPECIES, x, from + i)
+                    .fma(broadcast(SPECIES, factor), fromArray(SPECIES, out, at + i))
+                    .intoArray(out, at + i);
+        }
+    }
+
     static void scale(float[] x, float factor, float[] out) {
         for (int i = 0; i < out.length; i += LANES) {
             fromArray(SPECIES, x, i).mul(factor).intoArray(out, i);

@@ -10,7 +10,14 @@ import org.psd4j.internal.kernel.Descent;
 import org.psd4j.internal.kernel.Matrix;
 
 /** The inner loop's step, in one pass over each row. */
-record HeapDescent(HeapMatrix point, HeapMatrix codes, HeapMatrix target, Descent.Step step) implements Descent {
+record HeapDescent(HeapMatrix point, HeapMatrix codes, HeapMatrix product, HeapMatrix target, Descent.Step step)
+        implements Descent {
+
+    @Override
+    public Matrix pointTimes(Matrix gram, boolean[] finished) {
+        point.strided().multiplyExcept(finished, ((HeapMatrix) gram).panels(), product.data());
+        return product;
+    }
 
     @Override
     public Progress advance(Matrix curvature, double[] momentum, boolean[] finished) {

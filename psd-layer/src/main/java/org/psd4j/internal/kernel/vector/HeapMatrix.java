@@ -3,11 +3,13 @@ package org.psd4j.internal.kernel.vector;
 import java.lang.ref.Reference;
 import java.nio.FloatBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.kernel.Descent;
 import org.psd4j.internal.kernel.Elementwise;
+import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Predictor;
@@ -24,6 +26,9 @@ final class HeapMatrix implements Matrix {
 
     // Made on first use and kept, since a dictionary or a filter bank is the right side of many products.
     private @Nullable Panels panels;
+    private @Nullable Mixed mixed;
+
+    private record Mixed(Grid kernel, List<Panels> points) {}
 
     /** Makes zeros, for the caller to fill before anyone else sees them. */
     HeapMatrix(int rows, int columns) {
@@ -56,6 +61,14 @@ final class HeapMatrix implements Matrix {
             panels = packed;
         }
         return packed;
+    }
+
+    /** These weights as {@link Winograd} takes them. */
+    synchronized List<Panels> mixed(Grid kernel) {
+        if (mixed == null || !mixed.kernel().equals(kernel)) {
+            mixed = new Mixed(kernel, Winograd.mix(this, kernel));
+        }
+        return mixed.points();
     }
 
     @Override
@@ -221,7 +234,8 @@ final class HeapMatrix implements Matrix {
 
     @Override
     public Descent descend(Matrix target, Descent.Step step) {
-        return new HeapDescent(rowRange(0, rows), rowRange(0, rows), (HeapMatrix) target, step);
+        return new HeapDescent(
+                rowRange(0, rows), rowRange(0, rows), new HeapMatrix(rows, columns), (HeapMatrix) target, step);
     }
 
     @Override
@@ -271,7 +285,7 @@ final class HeapMatrix implements Matrix {
         }
     }
 
-    private StridedRows strided() {
+    StridedRows strided() {
         return new StridedRows(data, rows, Walk.straight(stride), columns, Walk.straight(1));
     }
 

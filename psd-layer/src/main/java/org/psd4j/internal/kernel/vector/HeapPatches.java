@@ -2,19 +2,20 @@ package org.psd4j.internal.kernel.vector;
 
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Layout;
+import org.psd4j.internal.kernel.Rows;
 import org.psd4j.internal.kernel.Window;
 
 /** Images as patches, and patches summed back into images. */
 final class HeapPatches {
     private HeapPatches() {}
 
-    static StridedRows extract(HeapMatrix images, Window window) {
-        if (window.padded().equals(window.image())) {
-            return view(images, window);
+    static Rows extract(HeapMatrix images, Window window) {
+        HeapMatrix padded = images;
+        if (!window.padded().equals(window.image())) {
+            padded = new HeapMatrix(images.rows(), window.padded().size());
+            copyInside(images, padded, window, true);
         }
-        HeapMatrix padded = new HeapMatrix(images.rows(), window.padded().size());
-        copyInside(images, padded, window, true);
-        return view(padded, window);
+        return new PatchRows(padded, window, view(padded, window));
     }
 
     static HeapMatrix overlap(HeapMatrix patches, Window window) {

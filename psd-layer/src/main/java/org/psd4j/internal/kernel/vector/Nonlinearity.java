@@ -57,7 +57,7 @@ record Nonlinearity(float[] d, float[] a, float[] c, boolean absolute) {
             p = p.fma(square, broadcast(SPECIES, 0.13383944f)).fma(square, broadcast(SPECIES, 1));
             FloatVector q = square.fma(7.804323e-7f, 3.290968e-4f).fma(square, broadcast(SPECIES, 2.5890043e-2f));
             q = q.fma(square, broadcast(SPECIES, 0.46717265f)).fma(square, broadcast(SPECIES, 1));
-            FloatVector code = s.fma(linear, t.mul(p).div(q).mul(curved));
+            FloatVector code = s.fma(linear, t.mul(curved).mul(p).div(q));
             if (absolute) {
                 code.abs().intoArray(out, at);
             } else {

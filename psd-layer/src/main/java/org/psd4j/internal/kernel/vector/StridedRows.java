@@ -2,10 +2,10 @@ package org.psd4j.internal.kernel.vector;
 
 import static org.psd4j.internal.kernel.vector.Simd.LANES;
 
+import java.util.Arrays;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Predictor;
-import org.psd4j.internal.kernel.Regions;
 import org.psd4j.internal.kernel.Rows;
 import org.psd4j.internal.kernel.Workers;
 
@@ -53,38 +53,85 @@ record StridedRows(float[] data, int rows, Walk down, int columns, Walk across) 
 
     @Override
     public Matrix predict(Predictor predictor, boolean absolute) {
-        FusedPredictor fused = new FusedPredictor(this, predictor, absolute);
+        Panels weights = ((HeapMatrix) predictor.weights()).panels();
+        Nonlinearity nonlinearity = Nonlinearity.of(predictor, absolute);
         HeapMatrix result = new HeapMatrix(rows, predictor.weights().columns());
-        forEachBlock(fused.weights(), (from, to) -> fused.predict(from, to, result.data(), from * result.stride()));
+        forEachBlock(weights, (from, to) -> {
+            multiply(from, to, weights, result.data(), from * result.stride());
+            nonlinearity.apply(result.data(), result.data(), from * result.stride(), to * result.stride());
+        });
         return result;
-    }
-
-    @Override
-    public Matrix predictPooled(Predictor predictor, boolean absolute, Regions regions) {
-        return new FusedPredictor(this, predictor, absolute).pooled(regions);
     }
 
     StridedRows transposed() {
         return new StridedRows(data, columns, across, rows, down);
     }
 
-    /** Adds the product of rows {@code from} up to {@code to} to {@code out}, starting at {@code outAt}. */
+    /** Writes the product of rows {@code from} up to {@code to} to {@code out}, starting at {@code outAt}. */
     void multiply(int from, int to, Panels right, float[] out, int outAt) {
         int count = to - from;
-        // A last, partial tile repeats its last row, and so stores the same sums twice.
-        int[] starts = down.offsets(from, to, count + TILE_ROWS);
-        int[] outStarts = Walk.straight(right.stride()).offsets(0, count, count + TILE_ROWS);
+        multiply(
+                down.offsets(from, to, count + TILE_ROWS),
+                Walk.straight(right.stride()).offsets(0, count, count + TILE_ROWS),
+                count,
+                right,
+                out,
+                outAt);
+    }
+
+    /** Writes each row of the product that is not {@code skipped} to the same row of {@code out}. */
+    void multiplyExcept(boolean[] skipped, Panels right, float[] out) {
+        forEachBlock(right, (from, to) -> {
+            int[] starts = new int[to - from + TILE_ROWS];
+            int[] outStarts = new int[starts.length];
+            int count = 0;
+            for (int row = from; row < to; row++) {
+                if (!skipped[row]) {
+                    starts[count] = down.offset(row);
+                    outStarts[count++] = row * right.stride();
+                }
+            }
+            if (count > 0) {
+                Arrays.fill(starts, count, count + TILE_ROWS, starts[count - 1]);
+                Arrays.fill(outStarts, count, count + TILE_ROWS, outStarts[count - 1]);
+                multiply(starts, outStarts, count, right, out, 0);
+            }
+        });
+    }
+
+    /** The offsets repeat their last to fill a partial tile, which then stores the same sums twice. */
+    private void multiply(int[] starts, int[] outStarts, int count, Panels right, float[] out, int outAt) {
         for (int depth = 0; depth < columns; depth += BLOCK_DEPTH) {
             int[] steps = across.offsets(depth, Math.min(columns, depth + BLOCK_DEPTH));
             for (int column = 0; column < right.stride(); column += right.widthAt(column)) {
                 int panel = right.indexOf(depth, column);
                 if (right.widthAt(column) == 4 * LANES) {
                     for (int row = 0; row < count; row += Tiles.WIDE_ROWS) {
-                        Tiles.wide(data, starts, row, steps, right.data(), panel, out, outStarts, outAt + column);
+                        Tiles.wide(
+                                data,
+                                starts,
+                                row,
+                                steps,
+                                right.data(),
+                                panel,
+                                out,
+                                outStarts,
+                                outAt + column,
+                                depth > 0);
                     }
                 } else {
                     for (int row = 0; row < count; row += Tiles.NARROW_ROWS) {
-                        Tiles.narrow(data, starts, row, steps, right.data(), panel, out, outStarts, outAt + column);
+                        Tiles.narrow(
+                                data,
+                                starts,
+                                row,
+                                steps,
+                                right.data(),
+                                panel,
+                                out,
+                                outStarts,
+                                outAt + column,
+                                depth > 0);
                     }
                 }
             }

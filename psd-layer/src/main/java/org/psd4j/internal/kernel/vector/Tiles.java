@@ -8,43 +8,56 @@ import static org.psd4j.internal.kernel.vector.Simd.SPECIES;
 import jdk.incubator.vector.FloatVector;
 
 /**
- * The innermost loops of every product: c += a · b for one block of c, held in registers throughout. Row r of a has its
- * values at {@code starts[row + r] + steps[k]}; b is a packed panel from {@code bAt} on; row r of c begins at {@code
- * cStarts[row + r] + cAt}. The sums are named one by one because vectors in an array would not stay in registers.
+ * The innermost loops of every product: c = a · b, or c += a · b if {@code adds}, for one block of c that is held in
+ * registers throughout. Row r of a has its values at {@code starts[row + r] + steps[k]}; b is a packed panel from
+ * {@code bAt} on; row r of c begins at {@code cStarts[row + r] + cAt}. The sums are named one by one because vectors in
+ * an array would not stay in registers.
  */
 final class Tiles {
     static final int WIDE_ROWS = 4;
     static final int NARROW_ROWS = 6;
 
+    private static final float[] ZEROS = new float[4 * LANES];
+
     private Tiles() {}
 
     /** Four rows by four vectors, for processors with 32 vector registers. */
     static void wide(
-            float[] a, int[] starts, int row, int[] steps, float[] b, int bAt, float[] c, int[] cStarts, int cAt) {
+            float[] a,
+            int[] starts,
+            int row,
+            int[] steps,
+            float[] b,
+            int bAt,
+            float[] c,
+            int[] cStarts,
+            int cAt,
+            boolean adds) {
         int a0 = starts[row];
         int a1 = starts[row + 1];
         int a2 = starts[row + 2];
         int a3 = starts[row + 3];
-        int out = cStarts[row] + cAt;
-        FloatVector s00 = fromArray(SPECIES, c, out);
-        FloatVector s01 = fromArray(SPECIES, c, out + LANES);
-        FloatVector s02 = fromArray(SPECIES, c, out + 2 * LANES);
-        FloatVector s03 = fromArray(SPECIES, c, out + 3 * LANES);
-        out = cStarts[row + 1] + cAt;
-        FloatVector s10 = fromArray(SPECIES, c, out);
-        FloatVector s11 = fromArray(SPECIES, c, out + LANES);
-        FloatVector s12 = fromArray(SPECIES, c, out + 2 * LANES);
-        FloatVector s13 = fromArray(SPECIES, c, out + 3 * LANES);
-        out = cStarts[row + 2] + cAt;
-        FloatVector s20 = fromArray(SPECIES, c, out);
-        FloatVector s21 = fromArray(SPECIES, c, out + LANES);
-        FloatVector s22 = fromArray(SPECIES, c, out + 2 * LANES);
-        FloatVector s23 = fromArray(SPECIES, c, out + 3 * LANES);
-        out = cStarts[row + 3] + cAt;
-        FloatVector s30 = fromArray(SPECIES, c, out);
-        FloatVector s31 = fromArray(SPECIES, c, out + LANES);
-        FloatVector s32 = fromArray(SPECIES, c, out + 2 * LANES);
-        FloatVector s33 = fromArray(SPECIES, c, out + 3 * LANES);
+        float[] from = adds ? c : ZEROS;
+        int out = adds ? cStarts[row] + cAt : 0;
+        FloatVector s00 = fromArray(SPECIES, from, out);
+        FloatVector s01 = fromArray(SPECIES, from, out + LANES);
+        FloatVector s02 = fromArray(SPECIES, from, out + 2 * LANES);
+        FloatVector s03 = fromArray(SPECIES, from, out + 3 * LANES);
+        out = adds ? cStarts[row + 1] + cAt : 0;
+        FloatVector s10 = fromArray(SPECIES, from, out);
+        FloatVector s11 = fromArray(SPECIES, from, out + LANES);
+        FloatVector s12 = fromArray(SPECIES, from, out + 2 * LANES);
+        FloatVector s13 = fromArray(SPECIES, from, out + 3 * LANES);
+        out = adds ? cStarts[row + 2] + cAt : 0;
+        FloatVector s20 = fromArray(SPECIES, from, out);
+        FloatVector s21 = fromArray(SPECIES, from, out + LANES);
+        FloatVector s22 = fromArray(SPECIES, from, out + 2 * LANES);
+        FloatVector s23 = fromArray(SPECIES, from, out + 3 * LANES);
+        out = adds ? cStarts[row + 3] + cAt : 0;
+        FloatVector s30 = fromArray(SPECIES, from, out);
+        FloatVector s31 = fromArray(SPECIES, from, out + LANES);
+        FloatVector s32 = fromArray(SPECIES, from, out + 2 * LANES);
+        FloatVector s33 = fromArray(SPECIES, from, out + 3 * LANES);
         for (int k = 0; k < steps.length; k++) {
             int step = steps[k];
             int at = bAt + k * 4 * LANES;
@@ -97,31 +110,41 @@ final class Tiles {
 
     /** Six rows by two vectors, which fits 16 registers. */
     static void narrow(
-            float[] a, int[] starts, int row, int[] steps, float[] b, int bAt, float[] c, int[] cStarts, int cAt) {
+            float[] a,
+            int[] starts,
+            int row,
+            int[] steps,
+            float[] b,
+            int bAt,
+            float[] c,
+            int[] cStarts,
+            int cAt,
+            boolean adds) {
         int a0 = starts[row];
         int a1 = starts[row + 1];
         int a2 = starts[row + 2];
         int a3 = starts[row + 3];
         int a4 = starts[row + 4];
         int a5 = starts[row + 5];
-        int c0 = cStarts[row] + cAt;
-        int c1 = cStarts[row + 1] + cAt;
-        int c2 = cStarts[row + 2] + cAt;
-        int c3 = cStarts[row + 3] + cAt;
-        int c4 = cStarts[row + 4] + cAt;
-        int c5 = cStarts[row + 5] + cAt;
-        FloatVector s00 = fromArray(SPECIES, c, c0);
-        FloatVector s01 = fromArray(SPECIES, c, c0 + LANES);
-        FloatVector s10 = fromArray(SPECIES, c, c1);
-        FloatVector s11 = fromArray(SPECIES, c, c1 + LANES);
-        FloatVector s20 = fromArray(SPECIES, c, c2);
-        FloatVector s21 = fromArray(SPECIES, c, c2 + LANES);
-        FloatVector s30 = fromArray(SPECIES, c, c3);
-        FloatVector s31 = fromArray(SPECIES, c, c3 + LANES);
-        FloatVector s40 = fromArray(SPECIES, c, c4);
-        FloatVector s41 = fromArray(SPECIES, c, c4 + LANES);
-        FloatVector s50 = fromArray(SPECIES, c, c5);
-        FloatVector s51 = fromArray(SPECIES, c, c5 + LANES);
+        float[] from = adds ? c : ZEROS;
+        int out = adds ? cStarts[row] + cAt : 0;
+        FloatVector s00 = fromArray(SPECIES, from, out);
+        FloatVector s01 = fromArray(SPECIES, from, out + LANES);
+        out = adds ? cStarts[row + 1] + cAt : 0;
+        FloatVector s10 = fromArray(SPECIES, from, out);
+        FloatVector s11 = fromArray(SPECIES, from, out + LANES);
+        out = adds ? cStarts[row + 2] + cAt : 0;
+        FloatVector s20 = fromArray(SPECIES, from, out);
+        FloatVector s21 = fromArray(SPECIES, from, out + LANES);
+        out = adds ? cStarts[row + 3] + cAt : 0;
+        FloatVector s30 = fromArray(SPECIES, from, out);
+        FloatVector s31 = fromArray(SPECIES, from, out + LANES);
+        out = adds ? cStarts[row + 4] + cAt : 0;
+        FloatVector s40 = fromArray(SPECIES, from, out);
+        FloatVector s41 = fromArray(SPECIES, from, out + LANES);
+        out = adds ? cStarts[row + 5] + cAt : 0;
+        FloatVector s50 = fromArray(SPECIES, from, out);
+        FloatVector s51 = fromArray(SPECIES, from, out + LANES);
         for (int k = 0; k < steps.length; k++) {
             int step = steps[k];
             int at = bAt + k * 2 * LANES;
@@ -146,17 +169,23 @@ final class Tiles {
             s50 = x.fma(b0, s50);
             s51 = x.fma(b1, s51);
         }
-        s00.intoArray(c, c0);
-        s01.intoArray(c, c0 + LANES);
-        s10.intoArray(c, c1);
-        s11.intoArray(c, c1 + LANES);
-        s20.intoArray(c, c2);
-        s21.intoArray(c, c2 + LANES);
-        s30.intoArray(c, c3);
-        s31.intoArray(c, c3 + LANES);
-        s40.intoArray(c, c4);
-        s41.intoArray(c, c4 + LANES);
-        s50.intoArray(c, c5);
-        s51.intoArray(c, c5 + LANES);
+        out = cStarts[row] + cAt;
+        s00.intoArray(c, out);
+        s01.intoArray(c, out + LANES);
+        out = cStarts[row + 1] + cAt;
+        s10.intoArray(c, out);
+        s11.intoArray(c, out + LANES);
+        out = cStarts[row + 2] + cAt;
+        s20.intoArray(c, out);
+        s21.intoArray(c, out + LANES);
+        out = cStarts[row + 3] + cAt;
+        s30.intoArray(c, out);
+        s31.intoArray(c, out + LANES);
+        out = cStarts[row + 4] + cAt;
+        s40.intoArray(c, out);
+        s41.intoArray(c, out + LANES);
+        out = cStarts[row + 5] + cAt;
+        s50.intoArray(c, out);
+        s51.intoArray(c, out + LANES);
     }
 }

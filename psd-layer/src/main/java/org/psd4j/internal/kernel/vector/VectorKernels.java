@@ -5,10 +5,15 @@ import java.nio.FloatBuffer;
 import java.util.List;
 import java.util.function.Supplier;
 import org.bytedeco.javacpp.FloatPointer;
+import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.learning.GradientUpdater;
+import org.nd4j.linalg.learning.config.Adam;
+import org.nd4j.linalg.learning.config.IUpdater;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Rows;
 import org.psd4j.internal.kernel.Workers;
 
 /** The Vector API path. Chunks are small enough for the cache, and run in parallel. */
@@ -63,6 +68,26 @@ public record VectorKernels() implements Kernels {
             Reference.reachabilityFence(matrix);
         }
         return result;
+    }
+
+    @Override
+    public Rows borrow(INDArray batch, int from, int to) {
+        int width = Math.toIntExact(batch.length() / batch.size(0));
+        int length = Math.multiplyExact(to - from, width);
+        float[] values = Scratch.INPUTS.atLeast(length);
+        try {
+            memoryOf(batch, (long) from * width, length).get(values, 0, length);
+        } finally {
+            Reference.reachabilityFence(batch);
+        }
+        return new StridedRows(values, to - from, Walk.straight(width), width, Walk.straight(1));
+    }
+
+    @Override
+    public GradientUpdater<?> updater(IUpdater updater, @Nullable INDArray state, boolean fresh) {
+        return state != null && updater.getClass() == Adam.class
+                ? new VectorAdam((Adam) updater, state, fresh)
+                : updater.instantiate(state, fresh);
     }
 
     @Override

@@ -10,6 +10,9 @@ record Walk(int outerStride, int middleCount, int middleStride, int innerCount, 
     }
 
     int offset(int index) {
+        if (innerCount == 1 && middleCount == 1) {
+            return index * outerStride;
+        }
         int line = index / innerCount;
         return line / middleCount * outerStride + line % middleCount * middleStride + index % innerCount * innerStride;
     }
