@@ -1,0 +1,6 @@
+name: psd4j-benchmark
+channels:
+  - conda-forge
+dependencies:
+  - pytorch-cpu
+  - scikit-learn

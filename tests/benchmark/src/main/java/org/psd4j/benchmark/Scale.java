@@ -1,0 +1,60 @@
+package org.psd4j.benchmark;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import org.deeplearning4j.datasets.iterator.ExistingDataSetIterator;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.dataset.DataSet;
+import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.PsdLayer;
+import org.psd4j.PsdPretrainer;
+import org.psd4j.examples.internal.Measures;
+
+/** Runs one large job, and prints its time and the process's peak memory. It reads Linux's /proc. */
+public final class Scale {
+    private Scale() {}
+
+    /** Takes "patches COUNT", "wide" or "image". */
+    public static void main(String[] arguments) throws IOException {
+        Runnable work =
+                switch (arguments[0]) {
+                    case "patches" -> pretraining(9, 64, Integer.parseInt(arguments[1]));
+                    case "wide" -> pretraining(32, 4096, 12_800);
+                    case "image" -> largeImage();
+                    default -> throw new IllegalArgumentException("There is no job " + arguments[0] + ".");
+                };
+        double seconds = Measures.secondsOnce(work);
+        System.gc();
+        long heap = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+        String peak = Files.readAllLines(Path.of("/proc/self/status")).stream()
+                .filter(line -> line.startsWith("VmHWM"))
+                .findFirst()
+                .orElseThrow();
+        System.out.printf(
+                Locale.ROOT, "%.1f %d %d%n", seconds, heap >> 20, Long.parseLong(peak.replaceAll("\\D", "")) >> 10);
+    }
+
+    /** Every batch is a new array, as a reader's would be. */
+    private static Runnable pretraining(int side, int units, int samples) {
+        INDArray pool = Inputs.patches(12_800, side, 1);
+        List<DataSet> batches = Inputs.batches(pool, 128);
+        MultiLayerNetwork network =
+                Inputs.untrained(new PsdLayer.Builder().nOut(units).build(), pool);
+        Iterable<DataSet> stream = () -> IntStream.range(0, samples / 128)
+                .mapToObj(batch -> batches.get(batch % batches.size()).copy())
+                .iterator();
+        return () -> PsdPretrainer.builder().epochs(1).build().pretrain(network, new ExistingDataSetIterator(stream));
+    }
+
+    private static Runnable largeImage() {
+        INDArray image = Nd4j.randn(DataType.FLOAT, 1, 1, 3000, 4000);
+        MultiLayerNetwork network = Inputs.untrained(Jobs.stageLayer(), image);
+        return () -> network.output(image);
+    }
+}

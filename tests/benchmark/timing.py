@@ -1,0 +1,70 @@
+"""Runs and times work in this process and in Java, by one protocol: warm up, then take one-second means."""
+
+import json
+import os
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from peers import Arrays, Variants
+
+THREADS = 2
+MEASUREMENTS = 5
+TARGET = Path(__file__).parent / "target"
+VECTOR_API = ("--add-modules=jdk.incubator.vector",)
+
+
+@dataclass(frozen=True)
+class Times:
+    """Milliseconds for one call."""
+
+    what: str
+    values: list[float]
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.values)
+
+
+def mean_time(work: Callable[[], object], seconds: float) -> float:
+    start, calls = time.perf_counter(), 0
+    while not calls or time.perf_counter() - start < seconds:
+        work()
+        calls += 1
+    return 1e3 * (time.perf_counter() - start) / calls
+
+
+def fastest(variants: Variants) -> Times:
+    """The variants have each run once already, to be checked."""
+    name = min(variants, key=lambda name: mean_time(variants[name], 0.5))
+    return Times(name, [mean_time(variants[name], 1) for _ in range(MEASUREMENTS)])
+
+
+def java(*arguments: str, flags: Sequence[str] = VECTOR_API, threads: int = THREADS, home: str | None = None) -> str:
+    home = home or os.environ.get("JAVA_HOME")
+    classpath = f"{TARGET / 'classes'}{os.pathsep}{(TARGET / 'classpath.txt').read_text()}"
+    command = [f"{home}/bin/java" if home else "java", *flags, f"-Dpsd4j.threads={threads}", "-cp", classpath]
+    environment = os.environ | {"OMP_NUM_THREADS": str(threads), "OPENBLAS_NUM_THREADS": str(threads)}
+    done = subprocess.run([*command, *arguments], env=environment, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise RuntimeError(done.stdout + done.stderr)
+    return done.stdout
+
+
+def jmh(job: str, warm_ups: int = 5, **settings) -> Times:
+    file = TARGET / "jmh.json"
+    options = f"-f 1 -foe true -wi {warm_ups} -w 1 -i {MEASUREMENTS} -r 1 -p job={job} -rf json -rff".split()
+    java("org.openjdk.jmh.Main", *options, str(file), **settings)
+    return Times(job, json.loads(file.read_text())[0]["primaryMetric"]["rawData"][0])
+
+
+def exported(*jobs: str, **settings) -> list[Arrays]:
+    """Each job's inputs, weights and result."""
+    java("org.psd4j.benchmark.Export", str(TARGET / "arrays"), *jobs, **settings)
+    folders = (TARGET / "arrays" / job.replace(":", "-") for job in jobs)
+    return [{file.stem: torch.from_numpy(np.load(file)) for file in folder.glob("*.npy")} for folder in folders]
