@@ -9,9 +9,7 @@ import java.util.function.Supplier;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.Model;
 import org.jspecify.annotations.Nullable;
-import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.shade.guava.base.Suppliers;
 import org.psd4j.internal.coding.ConvolutionalMap;
 import org.psd4j.internal.coding.Objective;
@@ -64,7 +62,7 @@ public final class PsdCoder {
         atoms = parameters.weights().atoms();
         lambda = parameters.lambda();
         fineTuned = layer.parameters().fineTuned();
-        dense = Suppliers.memoize(() -> outsideWorkspaces(() -> new DenseMap(atoms)));
+        dense = Suppliers.memoize(() -> kernels.lasting(() -> new DenseMap(atoms)));
         denseBound = Suppliers.memoize(() -> dense.get().curvatureBound());
     }
 
@@ -82,7 +80,7 @@ public final class PsdCoder {
         PsdRuntime psd = PsdRuntime.unwrap(layer)
                 .orElseThrow(() ->
                         new IllegalArgumentException("Layer \"" + Network.nameOf(layer) + "\" is not a PSD layer."));
-        return outsideWorkspaces(() -> new PsdCoder(psd));
+        return psd.kernels().lasting(() -> new PsdCoder(psd));
     }
 
     /** Returns F(y), equation 3: one matrix product, and no exact zeros. */
@@ -175,12 +173,6 @@ public final class PsdCoder {
                     "{} has been fine-tuned, which moves the predictor and not the dictionary, so predicted"
                             + " codes no longer fit the dictionary. Exact codes still do.",
                     spec.label());
-        }
-    }
-
-    private static <T> T outsideWorkspaces(Supplier<T> work) {
-        try (MemoryWorkspace ignored = Nd4j.getMemoryManager().scopeOutOfWorkspaces()) {
-            return work.get();
         }
     }
 }

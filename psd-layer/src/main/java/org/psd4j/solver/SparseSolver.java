@@ -3,7 +3,6 @@ package org.psd4j.solver;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
-import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.kernel.Kernels;
@@ -76,12 +75,12 @@ public final class SparseSolver {
             throw new IllegalArgumentException(
                     "A dictionary must be [inputs, atoms], but got " + Arrays.toString(dictionary.shape()) + ".");
         }
-        try (MemoryWorkspace ignored = Nd4j.getMemoryManager().scopeOutOfWorkspaces()) {
-            Matrix atoms =
-                    Kernels.forType(dictionary.dataType()).samples(dictionary).transposed();
+        Kernels kernels = Kernels.forType(dictionary.dataType());
+        return kernels.lasting(() -> {
+            Matrix atoms = kernels.samples(dictionary).transposed();
             requireFinite(atoms, "dictionary's column", 0);
             return new Prepared(name, atoms, algorithm.apply(atoms, stopping));
-        }
+        });
     }
 
     @Override

@@ -1,7 +1,6 @@
 package org.psd4j.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 
 import java.util.Arrays;
 import java.util.List;
@@ -27,6 +26,7 @@ import org.psd4j.PretrainResult;
 import org.psd4j.PsdKernels;
 import org.psd4j.PsdLayer;
 import org.psd4j.PsdPretrainer;
+import org.psd4j.internal.kernel.Vectors;
 
 /** Seeded data and small networks for tests. */
 public final class Fixtures {
@@ -164,7 +164,10 @@ public final class Fixtures {
     public static void assertClose(double[] actual, double[] expected, double tolerance) {
         double size = Arrays.stream(expected).map(Math::abs).reduce(1, Math::max);
         assertThat(size).isFinite();
-        assertThat(actual).containsExactly(expected, within(tolerance * size));
+        assertThat(actual.length).isEqualTo(expected.length);
+        assertThat(Vectors.largestMagnitude(Vectors.generate(actual.length, i -> actual[i] - expected[i])))
+                .as("the largest difference")
+                .isLessThan(Math.nextUp(tolerance * size));
     }
 
     /** The subgradient conditions of ‖y − Bz‖² + λ‖z‖₁ + α‖z − F‖². */

@@ -108,6 +108,7 @@ class TableJobTest {
                 folder.resolve("rebuilt.npy"),
                 "--json");
         INDArray rebuilt = Nd4j.createFromNpyFile(folder.resolve("rebuilt.npy").toFile());
+        assertThat(rebuilt.shape()).isEqualTo(embeddings.shape());
         double explained = 1
                 - rebuilt.squaredDistance(embeddings)
                         / Math.pow(

@@ -7,6 +7,7 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.NDArrayIndex;
@@ -55,6 +56,13 @@ public interface Kernels {
 
     /** Runs work whose matrices may be freed when it ends, apart from {@link Matrix#detached detached} ones. */
     <T> T scoped(Supplier<T> work);
+
+    /** Runs work whose matrices and arrays outlive any scope or workspace that is open. */
+    default <T> T lasting(Supplier<T> work) {
+        try (MemoryWorkspace ignored = Nd4j.getMemoryManager().scopeOutOfWorkspaces()) {
+            return work.get();
+        }
+    }
 
     /** Like {@link #forEachChunk}, and returns the results in order. */
     default <T> List<T> mapChunks(int items, int chunkSize, ChunkFunction<T> work) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
@@ -15,6 +16,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.learning.GradientUpdater;
+import org.nd4j.linalg.learning.config.Adam;
 import org.psd4j.options.Encoder;
 import org.psd4j.options.Pooling;
 import org.psd4j.testing.Fixtures;
@@ -99,6 +103,60 @@ class KernelContractTest {
         agree(kernels -> matrix(kernels, 1, rows, units)
                 .map(Elementwise.SIGN)
                 .unpooled(regions, matrix(kernels, 2, images * regions.output().cells(), units)));
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void convolutionsLargeEnoughForWinogradAgree(int seed) {
+        Random random = new Random(seed);
+        Layout image = new Layout(4 + random.nextInt(3), grid(random, 42, 7), random.nextBoolean());
+        Grid kernel = new Grid(new int[] {5, 6, 8, 9}[seed % 4], 5 + random.nextInt(3));
+        Window window = Window.truncated(image, kernel, new Grid(1, 1 + random.nextInt(2)), grid(random, 0, 3));
+        int images = 1 + random.nextInt(2);
+        int units = size(random);
+        Regions regions = Regions.sliding(Pooling.average(5).stride(3), window.output());
+        Function<Kernels, Rows> patches =
+                kernels -> matrix(kernels, 1, images, image.size()).patches(window);
+        Function<Kernels, Predictor> predictor = kernels -> new Predictor(
+                matrix(kernels, 2, window.patchSize(), units).scaled(0.1),
+                matrix(kernels, 3, 1, units),
+                matrix(kernels, 4, 1, units),
+                Encoder.values()[seed / 4 % 2]);
+
+        agree(kernels -> patches.apply(kernels).times(predictor.apply(kernels).weights()));
+        agree(kernels -> patches.apply(kernels).predict(predictor.apply(kernels), false));
+        agree(kernels -> patches.apply(kernels).predictPooled(predictor.apply(kernels), true, regions));
+    }
+
+    @Test
+    void adamTakesTheStepsOfDl4jsOwn() {
+        int length = 8192 + 37;
+        agree(kernels -> {
+            GradientUpdater<?> adam = kernels.updater(
+                    new Adam(0.1, 0.75, 0.875, 1e-3), Nd4j.create(kernels.dataType(), 2L * length), true);
+            List<Matrix> updates = new ArrayList<>();
+            for (int step = 0; step < 3; step++) {
+                INDArray gradient = Fixtures.gaussian(step, length).castTo(kernels.dataType());
+                adam.applyUpdater(gradient, step, 0);
+                updates.add(kernels.read(gradient, 0, 1, length));
+            }
+            return kernels.stack(updates);
+        });
+    }
+
+    @Test
+    void detachedAndLastingMatricesOutliveTheirScopeAndLaterOnesStartClean() {
+        agree(kernels -> {
+            List<Matrix> kept = kernels.scoped(() -> List.of(
+                    matrix(kernels, 1, 5, 7).detached(),
+                    kernels.lasting(
+                            () -> kernels.scoped(() -> matrix(kernels, 2, 5, 32).detached())
+                                    .columnRange(0, 7)),
+                    matrix(kernels, 3, 5, 32).columnRange(0, 7).detached()));
+            return kernels.scoped(() -> kernels.stack(kept)
+                    .beside(kernels.matrix(matrix(kernels, 4, 5, 3).unitRows().toDoubles(), 15, 1))
+                    .detached());
+        });
     }
 
     @ParameterizedTest

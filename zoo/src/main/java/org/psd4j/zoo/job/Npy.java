@@ -15,7 +15,9 @@ final class Npy {
     private Npy() {}
 
     static byte[] header(String type, long... shape) {
-        String sizes = Arrays.stream(shape).mapToObj(size -> size + ",").collect(Collectors.joining(" "));
+        // Exactly as NumPy spells it: ND4J's reader takes any trailing comma to mean one dimension.
+        String sizes = Arrays.stream(shape).mapToObj(Long::toString).collect(Collectors.joining(", "))
+                + (shape.length == 1 ? "," : "");
         String fields = "{'descr': '" + type + "', 'fortran_order': False, 'shape': (" + sizes + "), }";
         String padded = fields + " ".repeat(Math.floorMod(-PREFIX - fields.length() - 1, ALIGNMENT)) + "\n";
         return packed(

@@ -32,7 +32,7 @@ final class HeapMatrix implements Matrix {
 
     /** Makes zeros, for the caller to fill before anyone else sees them. */
     HeapMatrix(int rows, int columns) {
-        this(rows, columns, new float[Math.multiplyExact(rows, Simd.padded(columns))]);
+        this(rows, columns, Arena.array(Math.multiplyExact(rows, Simd.padded(columns)), true));
     }
 
     private HeapMatrix(int rows, int columns, float[] data) {
@@ -40,6 +40,16 @@ final class HeapMatrix implements Matrix {
         this.columns = columns;
         this.stride = Simd.padded(columns);
         this.data = data;
+    }
+
+    /** Makes a matrix whose caller will write every value, the padding too. */
+    static HeapMatrix unfilled(int rows, int columns) {
+        return new HeapMatrix(rows, columns, Arena.array(Math.multiplyExact(rows, Simd.padded(columns)), false));
+    }
+
+    /** Makes a matrix whose caller will write every value but the padding. */
+    static HeapMatrix padded(int rows, int columns) {
+        return columns == Simd.padded(columns) ? unfilled(rows, columns) : new HeapMatrix(rows, columns);
     }
 
     static float[] dataOf(Matrix matrix) {
@@ -98,7 +108,7 @@ final class HeapMatrix implements Matrix {
 
     @Override
     public Matrix select(int[] chosen) {
-        HeapMatrix result = new HeapMatrix(chosen.length, columns);
+        HeapMatrix result = unfilled(chosen.length, columns);
         for (int row = 0; row < chosen.length; row++) {
             System.arraycopy(data, chosen[row] * stride, result.data, row * stride, stride);
         }
@@ -175,7 +185,7 @@ final class HeapMatrix implements Matrix {
     @Override
     public Matrix transposed(int blocks) {
         int height = rows / blocks;
-        HeapMatrix result = new HeapMatrix(blocks * columns, height);
+        HeapMatrix result = padded(blocks * columns, height);
         for (int block = 0; block < blocks; block++) {
             RowLoops.transpose(this, block * height, result, block * columns);
         }
@@ -194,7 +204,9 @@ final class HeapMatrix implements Matrix {
 
     @Override
     public HeapMatrix rowRange(int from, int to) {
-        return new HeapMatrix(to - from, columns, Arrays.copyOfRange(data, from * stride, to * stride));
+        HeapMatrix result = unfilled(to - from, columns);
+        System.arraycopy(data, from * stride, result.data, 0, result.data.length);
+        return result;
     }
 
     @Override
@@ -259,12 +271,12 @@ final class HeapMatrix implements Matrix {
     }
 
     @Override
-    public Matrix detached() {
-        return this;
+    public HeapMatrix detached() {
+        return new HeapMatrix(rows, columns, Arena.kept(data));
     }
 
     static HeapMatrix copyOf(FloatBuffer values, int rows, int columns) {
-        HeapMatrix result = new HeapMatrix(rows, columns);
+        HeapMatrix result = padded(rows, columns);
         int run = columns == result.stride ? rows : 1;
         for (int row = 0; row < rows; row += run) {
             values.get(row * columns, result.data, row * result.stride, run * columns);
@@ -296,7 +308,7 @@ final class HeapMatrix implements Matrix {
     }
 
     private HeapMatrix filled(Consumer<float[]> fill) {
-        HeapMatrix result = new HeapMatrix(rows, columns);
+        HeapMatrix result = unfilled(rows, columns);
         fill.accept(result.data);
         return result;
     }

@@ -9,7 +9,7 @@ import org.psd4j.internal.kernel.Rows;
 import org.psd4j.internal.kernel.Window;
 import org.psd4j.internal.kernel.Workers;
 
-/** The patches of images, read in place. Predictions are made a few lines at a time, and finished while in the cache. */
+/** The patches of images, read in place. Predictions are made a few lines at a time, and finished in the cache. */
 record PatchRows(HeapMatrix padded, Window window, StridedRows view) implements Rows {
     /** Enough positions to pay for a pass over the weights, and few enough to stay in the cache. */
     static final int POSITIONS_AT_ONCE = 144;
@@ -87,7 +87,7 @@ record PatchRows(HeapMatrix padded, Window window, StridedRows view) implements 
         int height = window.output().height();
         int blocks = StridedRows.ceilDiv(height, lines.count());
         int lineSize = window.output().width() * weights.stride();
-        HeapMatrix result = new HeapMatrix(rows(), weights.columns());
+        HeapMatrix result = HeapMatrix.unfilled(rows(), weights.columns());
         Workers.forEachChunk(padded.rows() * blocks, 1, (task, unused) -> {
             int first = task % blocks * lines.count();
             int end = Math.min(height, first + lines.count());

@@ -25,7 +25,7 @@ record StridedRows(float[] data, int rows, Walk down, int columns, Walk across) 
 
     @Override
     public HeapMatrix times(Matrix right) {
-        HeapMatrix result = new HeapMatrix(rows, right.columns());
+        HeapMatrix result = HeapMatrix.unfilled(rows, right.columns());
         Panels panels = ((HeapMatrix) right).panels();
         forEachBlock(panels, (from, to) -> multiply(from, to, panels, result.data(), from * result.stride()));
         return result;
@@ -55,7 +55,7 @@ record StridedRows(float[] data, int rows, Walk down, int columns, Walk across) 
     public Matrix predict(Predictor predictor, boolean absolute) {
         Panels weights = ((HeapMatrix) predictor.weights()).panels();
         Nonlinearity nonlinearity = Nonlinearity.of(predictor, absolute);
-        HeapMatrix result = new HeapMatrix(rows, predictor.weights().columns());
+        HeapMatrix result = HeapMatrix.unfilled(rows, predictor.weights().columns());
         forEachBlock(weights, (from, to) -> {
             multiply(from, to, weights, result.data(), from * result.stride());
             nonlinearity.apply(result.data(), result.data(), from * result.stride(), to * result.stride());

@@ -95,7 +95,7 @@ public record VectorKernels() implements Kernels {
         if (parts.size() == 1) {
             return parts.get(0);
         }
-        HeapMatrix result = new HeapMatrix(
+        HeapMatrix result = HeapMatrix.unfilled(
                 parts.stream().mapToInt(Matrix::rows).sum(), parts.get(0).columns());
         FloatBuffer values = FloatBuffer.wrap(result.data());
         parts.forEach(part -> values.put(HeapMatrix.dataOf(part)));
@@ -109,12 +109,23 @@ public record VectorKernels() implements Kernels {
 
     @Override
     public void forEachChunk(int items, int chunkSize, Chunk work) {
-        Workers.forEachChunk(items, chunkSize, work);
+        Workers.forEachChunk(
+                items,
+                chunkSize,
+                (from, to) -> scoped(() -> {
+                    work.run(from, to);
+                    return to;
+                }));
     }
 
     @Override
     public <T> T scoped(Supplier<T> work) {
-        return work.get();
+        return Arena.scoped(work);
+    }
+
+    @Override
+    public <T> T lasting(Supplier<T> work) {
+        return Arena.suspended(() -> Kernels.super.lasting(work));
     }
 
     /** A window on an array's own memory. The caller must keep the array reachable while using it. */

@@ -19,7 +19,8 @@ import org.psd4j.internal.kernel.Workers;
  * three rows of weights. Six ordinary products then sum over groups, channels and kernel columns, and their results mix
  * into a strip of four lines of the maps. The mixtures evaluate polynomials at 0, ±1, ±2 and infinity.
  *
- * <p>Do not split the two mixing loops. At over 325 bytes each they are never inlined; inlined, Java 17 boxes their vectors.
+ * <p>Do not split the two mixing loops. At over 325 bytes each they are never inlined; inlined, Java 17 boxes
+ * their vectors.
  */
 final class Winograd implements PatchRows.Lines {
     private static final int STRIP = 4;
@@ -89,7 +90,7 @@ final class Winograd implements PatchRows.Lines {
                             run);
                 }
             }
-            mixed[point] = sums.panels();
+            mixed[point] = sums.detached().panels();
         });
         return List.of(mixed);
     }
