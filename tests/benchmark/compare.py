@@ -4,16 +4,18 @@ import argparse
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
+import torch
+from torch import Tensor
+
 import peers
 import pretraining
-import torch
 from peers import Arrays, Variants
 from timing import TARGET, THREADS, VECTOR_API, Times, exported, fastest, java, jmh, mean_time
-from torch import Tensor
 
 # The work, psd4j's times, the peer's name and times, and the ratio aimed for.
 Row = tuple[str, Times, str, Times, float]
-INNER_ITERATIONS = (1, 2, 3, 5, 8, 12, 20, 50)
+INNER_ITERATIONS = (1, 2, 3, 5, 8, 12, 16, 20, 25, 35, 50)
+FISTA_TOLERANCES = (100, 70, 50, 35, 25, 15, 10, 5)  # in units of 1e-5
 ours = cache(jmh)
 
 
@@ -59,8 +61,10 @@ def pretrain(title: str, job: str, aim: float) -> Iterator[Row]:
 
 
 def exact_codes() -> Iterator[Row]:
-    arrays, search = exported("fista", "feature-sign")
-    optimum = peers.lasso_objective(search, search["result"])
+    """Each FISTA takes the loosest stopping rule that comes within 1e-6 of the optimum."""
+    jobs = [f"fista:{tolerance}" for tolerance in FISTA_TOLERANCES]
+    arrays, *runs = exported("feature-sign", *jobs)
+    optimum = peers.lasso_objective(arrays, arrays["result"])
 
     def accurate(variants: Variants) -> Variants:
         gaps = {name: peers.lasso_objective(arrays, work()) / optimum - 1 for name, work in variants.items()}
@@ -68,13 +72,12 @@ def exact_codes() -> Iterator[Row]:
             raise AssertionError(f"Feature-sign missed the optimum: {gaps}")
         return {name: variants[name] for name, gap in gaps.items() if gap < 1e-6}
 
-    if not accurate({"psd4j": lambda: arrays["result"]}):
-        raise AssertionError("psd4j's FISTA is not within 1e-6 of the optimum")
+    fista = ours(next(iter(accurate({job: run["result"].clone for job, run in zip(jobs, runs, strict=True)}))))
     batched = next(filter(None, (accurate(peers.fista(arrays, count)) for count in range(10, 2000, 2))))
-    yield "Exact codes, 20,000 × 81 → 64", ours("fista"), "PyTorch FISTA", fastest(batched), 1.5
+    yield "Exact codes, 20,000 × 81 → 64", fista, "PyTorch FISTA", fastest(batched), 1.5
     descent = fastest(accurate(peers.lasso_cd(arrays)))
     best = min(descent, Times("lasso_lars", [mean_time(peers.lasso_lars(arrays), 0)]), key=lambda times: times.median)
-    yield "The same", ours("fista"), "scikit-learn", best, 8
+    yield "The same", fista, "scikit-learn", best, 8
     yield "The same by feature-sign", ours("feature-sign"), "scikit-learn", descent, 1
 
 
@@ -111,7 +114,9 @@ def print_comparisons(names: list[str]) -> None:
             low, high = min(theirs.values) / max(own.values), max(theirs.values) / min(own.values)
             peer += "" if peer == "Stock DL4J" else f" ({theirs.what})"
             verdict = f"{aim}" + ("" if ratio >= aim else ", missed")
-            print_row(title, f"{own.median:.4g}", peer, f"{theirs.median:.4g}", f"{ratio:.2f} ({low:.2f}–{high:.2f})", verdict)
+            print_row(
+                title, f"{own.median:.4g}", peer, f"{theirs.median:.4g}", f"{ratio:.2f} ({low:.2f}–{high:.2f})", verdict
+            )
 
 
 def print_kernels(other_jdk: str | None) -> None:
@@ -134,7 +139,9 @@ def print_kernels(other_jdk: str | None) -> None:
             require_agreement(f"{job} ({title})", found["result"], expected["result"])
         peak = float(java(str(TARGET.parent / "programs" / "Peak.java"), **settings))
         times = {job: ours(job, **settings).median for job in gigaflops}
-        print_row(title, f"{peak:.0f}", *(f"{ms:.3g} ({1e3 * gigaflops[job] / ms / peak:.0%})" for job, ms in times.items()))
+        print_row(
+            title, f"{peak:.0f}", *(f"{ms:.3g} ({1e3 * gigaflops[job] / ms / peak:.0%})" for job, ms in times.items())
+        )
     print_row("ND4J path", "", *(f"{jmh(job, 2, flags=()).median:.4g}" for job in gigaflops))
 
 
@@ -146,7 +153,9 @@ def print_scale() -> None:
         ("Pretraining 1,024 → 4,096, 100 steps", "wide", "1g"),
         ("A 4,000×3,000 image through the paper's stage", "image", "1g"),
     ):
-        print_row(title, heap, *java("org.psd4j.benchmark.Scale", *job.split(), flags=(*VECTOR_API, f"-Xmx{heap}")).split())
+        print_row(
+            title, heap, *java("org.psd4j.benchmark.Scale", *job.split(), flags=(*VECTOR_API, f"-Xmx{heap}")).split()
+        )
 
 
 def main() -> None:

@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 import torch
 import torch.nn.functional as F
-from peers import LAMBDA, Arrays
 from torch import Tensor
+
+from peers import LAMBDA, Arrays
 
 EPOCHS = 2
 KEYS = ("0_W", "0_b", "0_gain", "0_dictionary")
@@ -75,7 +76,9 @@ class Convolutional:
         size = 1 / (bound + 1)
 
         def step(point: Tensor) -> Tensor:
-            return torch.lerp(point, prediction, size).addmm_(self.patches(y - rebuild(point)), self.atoms.T, alpha=size)
+            return torch.lerp(point, prediction, size).addmm_(
+                self.patches(y - rebuild(point)), self.atoms.T, alpha=size
+            )
 
         codes = descend(prediction, step, bound, iterations)
         return tanh, codes, prediction - codes, y - rebuild(codes)
@@ -87,7 +90,12 @@ class Convolutional:
     def gradients(self, y: Tensor, iterations: int) -> list[Tensor]:
         tanh, codes, miss, residual = self.fit(y, iterations)
         delta = torch.ops.aten.tanh_backward(miss * self.gain, tanh)
-        return [delta.T @ self.patches(y), delta.sum(0), (miss * tanh).sum(0), (codes.T @ self.patches(residual)).neg_()]
+        return [
+            delta.T @ self.patches(y),
+            delta.sum(0),
+            (miss * tanh).sum(0),
+            (codes.T @ self.patches(residual)).neg_(),
+        ]
 
 
 def model_of(a: Arrays, flat: Tensor) -> Dense | Convolutional:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+
 from peers import Arrays, Variants
 
 THREADS = 2

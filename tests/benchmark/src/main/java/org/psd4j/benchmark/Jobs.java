@@ -40,7 +40,7 @@ final class Jobs {
             case "dense" -> dense(sizes[0], sizes[1]);
             case "pretrain" -> pretrain(sizes[0], sizes[1], sizes[2]);
             case "pretrain-crops" -> pretrainOnCrops(sizes[0]);
-            case "fista" -> exact(SparseSolver.fista().tolerance(1e-4));
+            case "fista" -> exact(SparseSolver.fista().tolerance(1e-5 * sizes[0]));
             case "feature-sign" -> exact(SparseSolver.featureSign());
             case "fine-tune" ->
                 fineTune(PsdZooModel.builder(Architecture.SMALL_IMAGE)

@@ -9,14 +9,14 @@ import jdk.incubator.vector.FloatVector;
 import org.psd4j.internal.kernel.Elementwise;
 
 /**
- * Loops over whole arrays, from {@code x} into {@code out}. Each has a method of its own: vectors that pass through a
+ * Loops over flat arrays, from {@code x} into {@code out}. Each has a method of its own: vectors that pass through a
  * shared lambda are boxed.
  */
 final class FlatLoops {
     private FlatLoops() {}
 
-    static void plus(float[] x, float factor, float[] y, float[] out) {
-        for (int i = 0; i < out.length; i += LANES) {
+    static void plus(float[] x, float factor, float[] y, float[] out, int from, int to) {
+        for (int i = from; i < to; i += LANES) {
             fromArray(SPECIES, y, i)
                     .fma(broadcast(SPECIES, factor), fromArray(SPECIES, x, i))
                     .intoArray(out, i);
@@ -32,8 +32,8 @@ final class FlatLoops {
         }
     }
 
-    static void scale(float[] x, float factor, float[] out) {
-        for (int i = 0; i < out.length; i += LANES) {
+    static void scale(float[] x, float factor, float[] out, int from, int to) {
+        for (int i = from; i < to; i += LANES) {
             fromArray(SPECIES, x, i).mul(factor).intoArray(out, i);
         }
     }

@@ -16,9 +16,13 @@ import org.psd4j.internal.kernel.Predictor;
 import org.psd4j.internal.kernel.Regions;
 import org.psd4j.internal.kernel.Rows;
 import org.psd4j.internal.kernel.Window;
+import org.psd4j.internal.kernel.Workers;
 
 /** A matrix in a {@code float[]}, row by row. Rows are padded to whole vectors, and the padding is always zero. */
 final class HeapMatrix implements Matrix {
+    /** Loops over more values than this are shared among the threads. */
+    private static final int BAND_VALUES = 1 << 15;
+
     private final int rows;
     private final int columns;
     private final int stride;
@@ -122,12 +126,14 @@ final class HeapMatrix implements Matrix {
 
     @Override
     public Matrix plus(double factor, Matrix other) {
-        return filled(out -> FlatLoops.plus(data, (float) factor, dataOf(other), out));
+        return filled(out -> inBands(
+                (from, to) -> FlatLoops.plus(data, (float) factor, dataOf(other), out, from * stride, to * stride)));
     }
 
     @Override
     public Matrix scaled(double factor) {
-        return filled(out -> FlatLoops.scale(data, (float) factor, out));
+        return filled(
+                out -> inBands((from, to) -> FlatLoops.scale(data, (float) factor, out, from * stride, to * stride)));
     }
 
     @Override
@@ -152,7 +158,7 @@ final class HeapMatrix implements Matrix {
 
     @Override
     public Matrix scaleRows(double[] factors) {
-        return filled(out -> RowLoops.scaleRows(data, stride, factors, out));
+        return filled(out -> inBands((from, to) -> RowLoops.scaleRows(data, stride, factors, out, from, to)));
     }
 
     @Override
@@ -162,12 +168,12 @@ final class HeapMatrix implements Matrix {
 
     @Override
     public double[] rowSums() {
-        return RowLoops.dots(data, stride, ones(), 0);
+        return dots(ones(), 0);
     }
 
     @Override
     public double[] rowDots(Matrix other) {
-        return RowLoops.dots(data, stride, dataOf(other), stride);
+        return dots(dataOf(other), stride);
     }
 
     @Override
@@ -186,9 +192,7 @@ final class HeapMatrix implements Matrix {
     public Matrix transposed(int blocks) {
         int height = rows / blocks;
         HeapMatrix result = padded(blocks * columns, height);
-        for (int block = 0; block < blocks; block++) {
-            RowLoops.transpose(this, block * height, result, block * columns);
-        }
+        result.inBands((from, to) -> RowLoops.transpose(this, result, from, to));
         return result;
     }
 
@@ -277,18 +281,40 @@ final class HeapMatrix implements Matrix {
 
     static HeapMatrix copyOf(FloatBuffer values, int rows, int columns) {
         HeapMatrix result = padded(rows, columns);
-        int run = columns == result.stride ? rows : 1;
-        for (int row = 0; row < rows; row += run) {
-            values.get(row * columns, result.data, row * result.stride, run * columns);
-        }
+        result.inRuns((row, length) -> values.get(row * columns, result.data, row * result.stride, length));
         return result;
     }
 
     private void copyTo(FloatBuffer values) {
-        int run = columns == stride ? rows : 1;
-        for (int row = 0; row < rows; row += run) {
-            values.put(row * columns, data, row * stride, run * columns);
-        }
+        inRuns((row, length) -> values.put(row * columns, data, row * stride, length));
+    }
+
+    /** Work on values that lie together, from the start of a row on. */
+    private interface Run {
+        void of(int row, int length);
+    }
+
+    private void inRuns(Run work) {
+        inBands((from, to) -> {
+            int run = columns == stride ? to - from : 1;
+            for (int row = from; row < to; row += run) {
+                work.of(row, run * columns);
+            }
+        });
+    }
+
+    /** Runs work on ranges of rows, one for each thread if the matrix is large. */
+    void inBands(Kernels.Chunk work) {
+        Workers.forEachChunk(
+                rows,
+                data.length <= BAND_VALUES ? Integer.MAX_VALUE : StridedRows.ceilDiv(rows, Workers.available()),
+                work);
+    }
+
+    private double[] dots(float[] other, int otherStride) {
+        double[] dots = new double[rows];
+        inBands((from, to) -> RowLoops.dots(data, stride, other, otherStride, dots, from, to));
+        return dots;
     }
 
     private void copyColumns(int from, HeapMatrix target, int to, int count) {

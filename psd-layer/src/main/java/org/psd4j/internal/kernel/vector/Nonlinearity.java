@@ -7,6 +7,7 @@ import static org.psd4j.internal.kernel.vector.Simd.SPECIES;
 
 import java.util.Arrays;
 import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.IntVector;
 import org.psd4j.internal.kernel.Predictor;
 import org.psd4j.options.Encoder;
 
@@ -18,7 +19,9 @@ record Nonlinearity(float[] d, float[] a, float[] c, boolean absolute) {
     static final Nonlinearity TANH = new Nonlinearity(new float[LANES], new float[LANES], ones(), false);
 
     /** Beyond this, tanh rounds to ±1. */
-    private static final float LIMIT = 9;
+    private static final int LIMIT = Float.floatToIntBits(9);
+
+    private static final int SIGN_BIT = Integer.MIN_VALUE;
     /** Rows are walked column by column, so a block of them has to fit the first-level cache. */
     private static final int BLOCK_VALUES = 4096;
 
@@ -46,23 +49,20 @@ record Nonlinearity(float[] d, float[] a, float[] c, boolean absolute) {
         FloatVector bias = fromArray(SPECIES, d, column);
         FloatVector linear = fromArray(SPECIES, a, column);
         FloatVector curved = fromArray(SPECIES, c, column);
-        FloatVector high = broadcast(SPECIES, LIMIT);
-        FloatVector low = broadcast(SPECIES, -LIMIT);
+        int keptBits = absolute ? ~SIGN_BIT : -1;
         for (int at = start, stride = d.length; at < end; at += stride) {
             FloatVector s = fromArray(SPECIES, x, at).add(bias);
-            // Comparisons are far cheaper than Java's min and max on x86, and let NaN through too.
-            FloatVector t = s.blend(high, high.lt(s)).blend(low, s.lt(low));
+            // Magnitudes order as their bits do, and Java's minimum is far cheaper for integers than for floats.
+            IntVector bits = s.reinterpretAsInts();
+            FloatVector t =
+                    bits.and(~SIGN_BIT).min(LIMIT).or(bits.and(SIGN_BIT)).reinterpretAsFloats();
             FloatVector square = t.mul(t);
             FloatVector p = square.fma(1.3418823e-8f, 2.066055e-5f).fma(square, broadcast(SPECIES, 3.498953e-3f));
             p = p.fma(square, broadcast(SPECIES, 0.13383944f)).fma(square, broadcast(SPECIES, 1));
             FloatVector q = square.fma(7.804323e-7f, 3.290968e-4f).fma(square, broadcast(SPECIES, 2.5890043e-2f));
             q = q.fma(square, broadcast(SPECIES, 0.46717265f)).fma(square, broadcast(SPECIES, 1));
             FloatVector code = s.fma(linear, t.mul(curved).mul(p).div(q));
-            if (absolute) {
-                code.abs().intoArray(out, at);
-            } else {
-                code.intoArray(out, at);
-            }
+            code.reinterpretAsInts().and(keptBits).reinterpretAsFloats().intoArray(out, at);
         }
     }
 

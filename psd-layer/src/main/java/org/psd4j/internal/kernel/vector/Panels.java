@@ -13,13 +13,19 @@ record Panels(float[] data, int rows, int stride) {
             return unpacked;
         }
         float[] packed = new float[matrix.data().length];
-        for (int column = 0; column < matrix.stride(); column += unpacked.widthAt(column)) {
-            int width = unpacked.widthAt(column);
-            for (int row = 0; row < matrix.rows(); row++) {
-                System.arraycopy(
-                        matrix.data(), row * matrix.stride() + column, packed, unpacked.indexOf(row, column), width);
+        matrix.inBands((from, to) -> {
+            for (int column = 0; column < matrix.stride(); column += unpacked.widthAt(column)) {
+                int width = unpacked.widthAt(column);
+                for (int row = from; row < to; row++) {
+                    System.arraycopy(
+                            matrix.data(),
+                            row * matrix.stride() + column,
+                            packed,
+                            unpacked.indexOf(row, column),
+                            width);
+                }
             }
-        }
+        });
         return new Panels(packed, matrix.rows(), matrix.stride());
     }
 

@@ -32,8 +32,8 @@ final class RowLoops {
         }
     }
 
-    static void scaleRows(float[] x, int stride, double[] factors, float[] out) {
-        for (int row = 0; row < factors.length; row++) {
+    static void scaleRows(float[] x, int stride, double[] factors, float[] out, int fromRow, int toRow) {
+        for (int row = fromRow; row < toRow; row++) {
             float factor = (float) factors[row];
             for (int i = row * stride, end = i + stride; i < end; i += LANES) {
                 fromArray(SPECIES, x, i).mul(factor).intoArray(out, i);
@@ -42,14 +42,12 @@ final class RowLoops {
     }
 
     /** Dots each row of x with a row of y; a {@code yStride} of zero takes y's first row each time. */
-    static double[] dots(float[] x, int stride, float[] y, int yStride) {
-        double[] dots = new double[x.length / stride];
+    static void dots(float[] x, int stride, float[] y, int yStride, double[] out, int fromRow, int toRow) {
         float[] lanes = new float[LANES];
-        for (int row = 0; row < dots.length; row++) {
+        for (int row = fromRow; row < toRow; row++) {
             dot(x, row * stride, y, row * yStride, stride, lanes);
-            dots[row] = Simd.sumLanes(lanes, 0);
+            out[row] = Simd.sumLanes(lanes, 0);
         }
-        return dots;
     }
 
     private static void dot(float[] x, int xAt, float[] y, int yAt, int length, float[] lanes) {
@@ -70,19 +68,23 @@ final class RowLoops {
         }
     }
 
-    /** Transposes one block of rows, in strips that keep both sides within a few cache lines. */
-    static void transpose(HeapMatrix from, int firstRow, HeapMatrix to, int toRow) {
+    /** Writes rows of the result of {@code transposed(blocks)}, in strips that read from only a few cache lines. */
+    static void transpose(HeapMatrix from, HeapMatrix to, int fromRow, int toRow) {
         int strip = 16;
         float[] x = from.data();
         float[] out = to.data();
         int stride = from.stride();
-        for (int row = 0; row < to.columns(); row += strip) {
-            int count = Math.min(strip, to.columns() - row);
-            for (int column = 0; column < from.columns(); column++) {
-                int source = (firstRow + row) * stride + column;
-                int target = (toRow + column) * to.stride() + row;
-                for (int i = 0; i < count; i++) {
-                    out[target + i] = x[source + i * stride];
+        for (int first = fromRow, end; first < toRow; first = end) {
+            int block = first / from.columns();
+            end = Math.min(toRow, (block + 1) * from.columns());
+            for (int start = 0; start < to.columns(); start += strip) {
+                int count = Math.min(strip, to.columns() - start);
+                int corner = (block * to.columns() + start) * stride - block * from.columns();
+                for (int row = first; row < end; row++) {
+                    int target = row * to.stride() + start;
+                    for (int i = 0; i < count; i++) {
+                        out[target + i] = x[corner + row + i * stride];
+                    }
                 }
             }
         }
