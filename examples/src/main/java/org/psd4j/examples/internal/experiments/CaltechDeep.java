@@ -1,5 +1,7 @@
 package org.psd4j.examples.internal.experiments;
 
+import java.util.function.BiConsumer;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,44 +29,40 @@ final class CaltechDeep {
     private static final Set<TwoStage.Choice> CHANGE_WHAT_IS_LEARNT =
             Set.of(TwoStage.Choice.CONTRAST_BETWEEN_STAGES, TwoStage.Choice.SHRINKAGE);
 
-    private CaltechDeep() {}
+    /** Twice the zoo's units, with as many of them active. */
+private static final Overrides WIDE = new Overrides(1024, null, null, 0.05, null, 1, null);
 
-    static void run(Context context, Datasets data, Report report) throws IOException {
-        long start = System.nanoTime();
-        Caltech caltech = new Caltech(context, data, ImagePipeline.paper());
-        Overrides size = context.size(Overrides.NONE, new Overrides(32, null, null, null, null, 1, null));
-        LinearClassifier ridge = LinearClassifier.ridge();
-        List<MultiLayerNetwork> networks = new ArrayList<>();
-        Caltech.Comparison result = caltech.compare(ridge, 1, split -> {
-            networks.add(caltech.pretrained(split, TwoStage.layers(1, size, Set.of()), EPOCHS));
-            return networks.get(networks.size() - 1);
-        });
-        result.report(report);
-        double seconds = (System.nanoTime() - start) / 1e9;
-        report.value("headlineSeconds", seconds)
-                .table("System", "Mean class accuracy, %")
-                .row("psd4j two-stage, " + caltech.splits() + " splits", Caltech.spread(result.learned()))
-                .row("The same with random filters, first split", Caltech.spread(result.random()))
-                .row("Published: two PSD stages, convolutional and fine-tuned (Kavukcuoglu et al., 2010)", 66.3)
-                .row("Published: multipath matching pursuit (Bo et al., 2013)", 81.4);
-        report.text("The first two rows took %.0f s.", seconds);
+private static final Overrides TINY = new Overrides(32, null, null, null, null, 1, null);
 
-        Split split = caltech.split(0);
-        Report.Table table =
-                report.table("On the first split", "Mean class accuracy, %").row("Everything", result.learned()[0]);
-        for (TwoStage.Choice choice : TwoStage.Choice.values()) {
-            String name = "Without " + choice.name().toLowerCase(Locale.ROOT).replace('_', ' ');
-            MultiLayerNetwork network = Stacks.of(
-                    new NeuralNetConfiguration.Builder().seed(context.seed()),
-                    split.train().shape(),
-                    TwoStage.layers(1, size, Set.of(choice)));
-            if (CHANGE_WHAT_IS_LEARNT.contains(choice)) {
-                context.pretrain(network, split.train(), EPOCHS);
-            } else {
-                network.paramTable()
-                        .forEach((key, values) -> values.assign(networks.get(0).getParam(key)));
-            }
-            table.row(name, caltech.accuracy(name, split, ridge, network::output));
-        }
-    }
+private CaltechDeep() {}
+
+static void run(Context context, Datasets data, Report report) throws IOException {
+long start = System.nanoTime();
+Caltech caltech = new Caltech(context, data, ImagePipeline.paper());
+Caltech.Comparison result = caltech.compare(LinearClassifier.ridge(), 1,
+split -> caltech.pretrained(split, TwoStage.layers(1, context.size(WIDE, TINY), Set.of()), EPOCHS));
+result.report(report);
+double seconds = (System.nanoTime() - start) / 1e9;
+report.value("headlineSeconds", seconds)
+.table("System", "Mean class accuracy, %")
+.row("psd4j two-stage, " + caltech.splits() + " splits", Caltech.spread(result.learned()))
+.row("The same with random filters, first split", Caltech.spread(result.random()))
+.row("Published: two PSD stages, convolutional and fine-tuned (Kavukcuoglu et al., 2010)", 66.3)
+.row("Published: multipath matching pursuit (Bo et al., 2013)", 81.4);
+report.text("The first two rows took %.0f s.", seconds);
+removeEachChoice(context, caltech, report.table("On the first split", "Mean class accuracy, %").row("Everything", result.learned()[0]));
 }
+
+/** Halves the units first, which halves the time of every later row. */
+private static void removeEachChoice(Context context, Caltech caltech, Report.Table table) {
+Split split = caltech.split(0);
+Overrides size = context.size(Overrides.NONE, TINY);
+MultiLayerNetwork whole = caltech.pretrained(split, TwoStage.layers(1, size, Set.of()), EPOCHS);
+BiConsumer<String, MultiLayerNetwork> row = (name, network) -> table.row(name, caltech.accuracy(name, split, LinearClassifier.ridge(), network::output));
+row.accept("With half the units, as in the zoo", whole);
+for (TwoStage.Choice choice : TwoStage.Choice.values()) {
+MultiLayerNetwork network = Stacks.of(new NeuralNetConfiguration.Builder().seed(context.seed()), split.train().shape(), TwoStage.layers(1, size, Set.of(choice)));
+if (CHANGE_WHAT_IS_LEARNT.contains(choice)) { context.pretrain(network, split.train(), EPOCHS); }
+else { network.paramTable().forEach((key, values) -> values.assign(whole.getParam(key))); }
+row.accept("That, without " + choice.name().toLowerCase(Locale.ROOT).replace('_', ' '), network);
+} } }

@@ -80,9 +80,9 @@ final class ConvolutionalTraining {
                 CaltechOneStage.stage(filters)
                         .encoder(Encoder.SHRINKAGE)
                         .lambda(2)
-                        .trainOnCrops(24)
-                        .build());
-        context.pretrainer(2).sampleSize(context.size(3200, 16)).build().pretrain(network, context.batches(images));
+                        .maxIterations(20).trainOnCrops(24) .build());
+// Many small steps end with more near copies than a few large ones.
+        context.pretrainer(2).batchSize(32).sampleSize(context.size(6400, 16)).build().pretrain(network, context.batches(images));
         return network;
     }
 
@@ -98,12 +98,12 @@ final class ConvolutionalTraining {
                 .orElseThrow();
     }
 
-    /** How many filters have no direction in which neighbouring pixels go together. */
+    /** How many filters have no direction in which neighbouring pixels agree, or alternate as in a fine grating. */
     private static long noisy(double[][] atoms) {
         int[][] directions = {{0, 1}, {1, 0}, {1, 1}, {1, -1}};
         return Arrays.stream(atoms)
                 .filter(atom -> Arrays.stream(directions)
-                        .allMatch(shift -> correlation(atom, atom, shift[0], shift[1]) < NOISE))
+                        .allMatch(shift -> Math.abs(correlation(atom, atom, shift[0], shift[1])) < NOISE))
                 .count();
     }
 
