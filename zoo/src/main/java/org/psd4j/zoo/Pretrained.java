@@ -13,8 +13,8 @@ import org.psd4j.model.PsdModel;
 
 /** The models that ship inside this jar. They take pixels from 0 to 255; docs/zoo.md has their cards. */
 public enum Pretrained {
-    NATURAL_ONE_STAGE(Architecture.ONE_STAGE, 570384710L, "The paper's features, for grey photographs"),
-    NATURAL_TWO_STAGE(Architecture.TWO_STAGE, 2829063295L, "Two-stage features, for grey photographs"),
+    NATURAL_ONE_STAGE(Architecture.ONE_STAGE, 2064924175L, "The paper's features, for grey photographs"),
+    NATURAL_TWO_STAGE(Architecture.TWO_STAGE, 3338779484L, "Two-stage features, for grey photographs"),
     MNIST(Architecture.SMALL_IMAGE, 4224998305L, "A classifier of handwritten digits");
 
     private final Architecture architecture;

@@ -1,5 +1,7 @@
 package org.psd4j.examples.internal;
 
+import org.deeplearning4j.nn.api.Model;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -47,7 +49,7 @@ public record Context(Path out, long seed, boolean quick, Consumer<String> progr
     }
 
     /** Pretrains on shuffled batches of 128. */
-    public PretrainResult pretrain(MultiLayerNetwork network, Samples data, int epochs) {
+    public PretrainResult pretrain(Model network, Samples data, int epochs) {
         return pretrainer(epochs).build().pretrain(network, batches(data));
     }
 

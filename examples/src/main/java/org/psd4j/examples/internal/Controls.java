@@ -1,5 +1,8 @@
 package org.psd4j.examples.internal;
 
+import org.deeplearning4j.nn.api.Model;
+import org.psd4j.internal.layer.Network;
+
 import java.util.Random;
 import java.util.stream.DoubleStream;
 import org.deeplearning4j.nn.api.Layer;
@@ -18,9 +21,14 @@ public final class Controls {
      * one.
      */
     public static MultiLayerNetwork withRandomFilters(MultiLayerNetwork trained, long seed) {
-        MultiLayerNetwork control = trained.clone();
-        Random random = new Random(seed);
-        for (Layer layer : control.getLayers()) {
+MultiLayerNetwork control = trained.clone();
+randomize(control, seed);
+return control; }
+
+/** Does the same to a network of either kind, in place. */
+public static void randomize(Model network, long seed) {
+Random random = new Random(seed);
+for (Layer layer : Network.of(network).layers()) {
             if (layer.conf().getLayer() instanceof BasePsdLayer) {
                 INDArray filters = layer.getParam("W");
                 double spread = Measures.rootMeanSquare(filters);
@@ -31,8 +39,5 @@ public final class Controls {
                         Nd4j.createFromArray(drawn).castTo(filters.dataType()).reshape(filters.shape()));
                 layer.getParam("b").assign(0);
                 layer.getParam("gain").assign(layer.getParam("gain").ameanNumber());
-            }
-        }
-        return control;
-    }
+            } } }
 }

@@ -1,5 +1,8 @@
 package org.psd4j.examples.internal.experiments;
 
+import org.deeplearning4j.nn.api.Model;
+import org.psd4j.internal.layer.Network;
+
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -68,22 +71,17 @@ final class Caltech {
     }
 
     /** The control runs on the first {@code controls} splits. */
-    Comparison compare(LinearClassifier classifier, int controls, Function<Split, MultiLayerNetwork> pretrain) {
-        Comparison result = new Comparison(new double[splits()], new double[controls]);
-        for (int index = 0; index < splits(); index++) {
-            Split split = split(index);
-            MultiLayerNetwork network = pretrain.apply(split);
-            result.learned()[index] = accuracy("Split " + (index + 1), split, classifier, network::output);
-            if (index < controls) {
-                result.random()[index] = accuracy(
-                        "With random filters",
-                        split,
-                        classifier,
-                        Controls.withRandomFilters(network, context.seed() + index)::output);
-            }
-        }
-        return result;
-    }
+    Comparison compare(LinearClassifier classifier, int controls, Function<Split, Model> pretrain) {
+Comparison result = new Comparison(new double[splits()], new double[controls]);
+for (int index = 0; index < splits(); index++) {
+Split split = split(index);
+Network network = Network.of(pretrain.apply(split));
+result.learned()[index] = accuracy("Split " + (index + 1), split, classifier, network::output);
+if (index < controls) {
+Controls.randomize(network.model(), context.seed() + index);
+result.random()[index] = accuracy("With random filters", split, classifier, network::output);
+} }
+return result; }
 
     /** The mean and, if there are several values, their standard deviation. */
     static String spread(double[] values) {

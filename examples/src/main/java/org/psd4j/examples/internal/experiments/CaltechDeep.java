@@ -1,5 +1,9 @@
 package org.psd4j.examples.internal.experiments;
 
+import org.psd4j.zoo.data.Samples;
+import org.deeplearning4j.nn.graph.ComputationGraph;
+import org.deeplearning4j.nn.conf.ComputationGraphConfiguration;
+
 import java.util.function.BiConsumer;
 
 import java.io.IOException;
@@ -15,6 +19,8 @@ import org.psd4j.examples.internal.Split;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.zoo.data.ImagePipeline;
 import org.psd4j.zoo.internal.Overrides;
+import org.deeplearning4j.nn.conf.graph.MergeVertex;
+import org.deeplearning4j.nn.conf.layers.Layer;
 import org.psd4j.zoo.internal.Stacks;
 import org.psd4j.zoo.internal.TwoStage;
 
@@ -40,12 +46,12 @@ static void run(Context context, Datasets data, Report report) throws IOExceptio
 long start = System.nanoTime();
 Caltech caltech = new Caltech(context, data, ImagePipeline.paper());
 Caltech.Comparison result = caltech.compare(LinearClassifier.ridge(), 1,
-split -> caltech.pretrained(split, TwoStage.layers(1, context.size(WIDE, TINY), Set.of()), EPOCHS));
+split -> twoPaths(context, split.train()));
 result.report(report);
 double seconds = (System.nanoTime() - start) / 1e9;
 report.value("headlineSeconds", seconds)
 .table("System", "Mean class accuracy, %")
-.row("psd4j two-stage, " + caltech.splits() + " splits", Caltech.spread(result.learned()))
+.row("psd4j, two paths of two stages, " + caltech.splits() + " splits", Caltech.spread(result.learned()))
 .row("The same with random filters, first split", Caltech.spread(result.random()))
 .row("Published: two PSD stages, convolutional and fine-tuned (Kavukcuoglu et al., 2010)", 66.3)
 .row("Published: multipath matching pursuit (Bo et al., 2013)", 81.4);
@@ -53,13 +59,29 @@ report.text("The first two rows took %.0f s.", seconds);
 removeEachChoice(context, caltech, report.table("On the first split", "Mean class accuracy, %").row("Everything", result.learned()[0]));
 }
 
-/** Halves the units first, which halves the time of every later row. */
+private static ComputationGraph twoPaths(Context context, Samples images) {
+Overrides size = context.size(WIDE, TINY);
+ComputationGraphConfiguration.GraphBuilder conf = new NeuralNetConfiguration.Builder().seed(context.seed()).graphBuilder().addInputs("image");
+String early = addPath(conf, "early", TwoStage.layers(1, size, Set.of()));
+String late = addPath(conf, "late", TwoStage.normalizingLate(1, size));
+ComputationGraph graph = new ComputationGraph(conf.addVertex("features", new MergeVertex(), early, late).setOutputs("features").setInputTypes(Stacks.inputType(images.shape())).build());
+graph.init();
+context.pretrain(graph, images, EPOCHS);
+return graph; }
+
+/** Returns the name of the path's last layer. */
+private static String addPath(ComputationGraphConfiguration.GraphBuilder conf, String path, List<Layer> layers) {
+String below = "image";
+for (int index = 0; index < layers.size(); index++) { conf.addLayer(path + index, layers.get(index), below); below = path + index; }
+return below; }
+
+/** Goes down to the zoo's network first, which makes every later row four times as quick. */
 private static void removeEachChoice(Context context, Caltech caltech, Report.Table table) {
 Split split = caltech.split(0);
 Overrides size = context.size(Overrides.NONE, TINY);
 MultiLayerNetwork whole = caltech.pretrained(split, TwoStage.layers(1, size, Set.of()), EPOCHS);
 BiConsumer<String, MultiLayerNetwork> row = (name, network) -> table.row(name, caltech.accuracy(name, split, LinearClassifier.ridge(), network::output));
-row.accept("With half the units, as in the zoo", whole);
+row.accept("One path with half the units, as in the zoo", whole);
 for (TwoStage.Choice choice : TwoStage.Choice.values()) {
 MultiLayerNetwork network = Stacks.of(new NeuralNetConfiguration.Builder().seed(context.seed()), split.train().shape(), TwoStage.layers(1, size, Set.of(choice)));
 if (CHANGE_WHAT_IS_LEARNT.contains(choice)) { context.pretrain(network, split.train(), EPOCHS); }
