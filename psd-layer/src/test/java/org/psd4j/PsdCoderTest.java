@@ -14,6 +14,7 @@ import static org.psd4j.testing.Fixtures.softmax;
 import static org.psd4j.testing.Fixtures.sparseData;
 import static org.psd4j.testing.Fixtures.values;
 
+import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.deeplearning4j.nn.conf.CNN2DFormat;
@@ -115,6 +116,30 @@ class PsdCoderTest {
                         .mapToObj(call -> values(coder.optimalCodes(y)))
                         .toList())
                 .containsOnly(expected);
+    }
+
+    @Test
+    void clonesShareDaemonWorkers() {
+        MultiLayerNetwork network = dense(12, new PsdLayer.Builder().nOut(20));
+        INDArray y = sparseData(4000);
+        int threads = PsdKernels.threads();
+        PsdKernels.setThreads(3);
+        try {
+            List<Thread> before = workers();
+            IntStream.range(0, 8).forEach(copy -> network.clone().output(y));
+            assertThat(workers())
+                    .hasSizeGreaterThan(1)
+                    .containsExactlyInAnyOrderElementsOf(before)
+                    .allMatch(Thread::isDaemon);
+        } finally {
+            PsdKernels.setThreads(threads);
+        }
+    }
+
+    private static List<Thread> workers() {
+        return Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().startsWith("psd4j"))
+                .toList();
     }
 
     @Test

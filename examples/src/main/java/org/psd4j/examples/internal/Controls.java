@@ -1,15 +1,14 @@
 package org.psd4j.examples.internal;
 
-import org.deeplearning4j.nn.api.Model;
-import org.psd4j.internal.layer.Network;
-
 import java.util.Random;
 import java.util.stream.DoubleStream;
 import org.deeplearning4j.nn.api.Layer;
+import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.BasePsdLayer;
+import org.psd4j.internal.layer.Network;
 
 /** What an accuracy has to be set beside. */
 public final class Controls {
@@ -21,14 +20,15 @@ public final class Controls {
      * one.
      */
     public static MultiLayerNetwork withRandomFilters(MultiLayerNetwork trained, long seed) {
-MultiLayerNetwork control = trained.clone();
-randomize(control, seed);
-return control; }
+        MultiLayerNetwork control = trained.clone();
+        randomize(control, seed);
+        return control;
+    }
 
-/** Does the same to a network of either kind, in place. */
-public static void randomize(Model network, long seed) {
-Random random = new Random(seed);
-for (Layer layer : Network.of(network).layers()) {
+    /** Does the same to a network of either kind, in place. */
+    public static void randomize(Model network, long seed) {
+        Random random = new Random(seed);
+        for (Layer layer : Network.of(network).layers()) {
             if (layer.conf().getLayer() instanceof BasePsdLayer) {
                 INDArray filters = layer.getParam("W");
                 double spread = Measures.rootMeanSquare(filters);
@@ -39,5 +39,7 @@ for (Layer layer : Network.of(network).layers()) {
                         Nd4j.createFromArray(drawn).castTo(filters.dataType()).reshape(filters.shape()));
                 layer.getParam("b").assign(0);
                 layer.getParam("gain").assign(layer.getParam("gain").ameanNumber());
-            } } }
+            }
+        }
+    }
 }

@@ -19,7 +19,7 @@ public final class Stacks {
                 : InputType.convolutional(shape[1], shape[2], shape[0]);
     }
 
-    /** Rectifies a first stage. Opposite hues give opposite codes, so on colour each sign needs an output of its own. */
+    /** Rectifies a first stage. Opposite hues give opposite codes, so on colour each sign needs its own output. */
     public static ConvPsdLayer.Builder rectified(ConvPsdLayer.Builder stage, int units, int channels) {
         return channels == 1
                 ? stage.nOut(units).rectifier(Rectifier.ABS)

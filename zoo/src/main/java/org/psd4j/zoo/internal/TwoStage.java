@@ -1,11 +1,10 @@
 package org.psd4j.zoo.internal;
 
-import org.psd4j.ContrastNormalizationLayer;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.deeplearning4j.nn.conf.layers.Layer;
+import org.psd4j.ContrastNormalizationLayer;
 import org.psd4j.ConvPsdLayer;
 import org.psd4j.PowerNormalizationLayer;
 import org.psd4j.PyramidPoolingLayer;
@@ -30,18 +29,33 @@ public final class TwoStage {
     /** The layers for images whose contrast has already been normalised. */
     public static List<Layer> layers(int channels, Overrides overrides, Set<Choice> without) {
         ConvPsdLayer.Builder first = firstStage(channels, overrides);
-if (!without.contains(Choice.CONTRAST_BETWEEN_STAGES)) { first.contrastNormalization(9); }
-return completed(List.of(first.build()), overrides, without); }
+        if (!without.contains(Choice.CONTRAST_BETWEEN_STAGES)) {
+            first.contrastNormalization(9);
+        }
+        return completed(List.of(first.build()), overrides, without);
+    }
 
-/** A sister path, which normalises contrast after its pooling and a square root, and so makes other mistakes. */
-public static List<Layer> normalizingLate(int channels, Overrides overrides) {
-return completed(List.of(firstStage(channels, overrides).build(), new PowerNormalizationLayer(), new ContrastNormalizationLayer(5)), overrides, Set.of()); }
+    /** A sister path, which normalises contrast after its pooling and a square root, and so makes other mistakes. */
+    public static List<Layer> normalizingLate(int channels, Overrides overrides) {
+        return completed(
+                List.of(
+                        firstStage(channels, overrides).build(),
+                        new PowerNormalizationLayer(),
+                        new ContrastNormalizationLayer(5)),
+                overrides,
+                Set.of());
+    }
 
-private static ConvPsdLayer.Builder firstStage(int channels, Overrides overrides) {
-return overrides.lower(Stacks.rectified(new ConvPsdLayer.Builder(overrides.kernel(9)), 64, channels).name("stage1").pooling(Pooling.average(10).stride(5)), 0.5); }
+    private static ConvPsdLayer.Builder firstStage(int channels, Overrides overrides) {
+        return overrides.lower(
+                Stacks.rectified(new ConvPsdLayer.Builder(overrides.kernel(9)), 64, channels)
+                        .name("stage1")
+                        .pooling(Pooling.average(10).stride(5)),
+                0.5);
+    }
 
-private static List<Layer> completed(List<Layer> lower, Overrides overrides, Set<Choice> without) {
-List<Layer> layers = new ArrayList<>(lower);
+    private static List<Layer> completed(List<Layer> lower, Overrides overrides, Set<Choice> without) {
+        List<Layer> layers = new ArrayList<>(lower);
         if (!without.contains(Choice.SECOND_STAGE)) {
             ConvPsdLayer.Builder second = new ConvPsdLayer.Builder(5)
                     .name("stage2")

@@ -1,13 +1,11 @@
 package org.psd4j.examples.internal.experiments;
 
-import org.deeplearning4j.nn.api.Model;
-import org.psd4j.internal.layer.Network;
-
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
@@ -16,6 +14,7 @@ import org.psd4j.examples.internal.Context;
 import org.psd4j.examples.internal.Controls;
 import org.psd4j.examples.internal.Report;
 import org.psd4j.examples.internal.Split;
+import org.psd4j.internal.layer.Network;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.zoo.data.ImagePipeline;
 import org.psd4j.zoo.data.Samples;
@@ -72,16 +71,18 @@ final class Caltech {
 
     /** The control runs on the first {@code controls} splits. */
     Comparison compare(LinearClassifier classifier, int controls, Function<Split, Model> pretrain) {
-Comparison result = new Comparison(new double[splits()], new double[controls]);
-for (int index = 0; index < splits(); index++) {
-Split split = split(index);
-Network network = Network.of(pretrain.apply(split));
-result.learned()[index] = accuracy("Split " + (index + 1), split, classifier, network::output);
-if (index < controls) {
-Controls.randomize(network.model(), context.seed() + index);
-result.random()[index] = accuracy("With random filters", split, classifier, network::output);
-} }
-return result; }
+        Comparison result = new Comparison(new double[splits()], new double[controls]);
+        for (int index = 0; index < splits(); index++) {
+            Split split = split(index);
+            Network network = Network.of(pretrain.apply(split));
+            result.learned()[index] = accuracy("Split " + (index + 1), split, classifier, network::output);
+            if (index < controls) {
+                Controls.randomize(network.model(), context.seed() + index);
+                result.random()[index] = accuracy("With random filters", split, classifier, network::output);
+            }
+        }
+        return result;
+    }
 
     /** The mean and, if there are several values, their standard deviation. */
     static String spread(double[] values) {

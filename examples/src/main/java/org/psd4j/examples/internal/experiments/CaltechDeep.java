@@ -1,26 +1,23 @@
 package org.psd4j.examples.internal.experiments;
 
-import org.psd4j.zoo.data.Samples;
-import org.deeplearning4j.nn.graph.ComputationGraph;
-import org.deeplearning4j.nn.conf.ComputationGraphConfiguration;
-
-import java.util.function.BiConsumer;
-
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import org.deeplearning4j.nn.conf.ComputationGraphConfiguration;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
+import org.deeplearning4j.nn.conf.graph.MergeVertex;
+import org.deeplearning4j.nn.conf.layers.Layer;
+import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.psd4j.examples.internal.Context;
 import org.psd4j.examples.internal.Report;
 import org.psd4j.examples.internal.Split;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.zoo.data.ImagePipeline;
+import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.internal.Overrides;
-import org.deeplearning4j.nn.conf.graph.MergeVertex;
-import org.deeplearning4j.nn.conf.layers.Layer;
 import org.psd4j.zoo.internal.Stacks;
 import org.psd4j.zoo.internal.TwoStage;
 
@@ -36,55 +33,80 @@ final class CaltechDeep {
             Set.of(TwoStage.Choice.CONTRAST_BETWEEN_STAGES, TwoStage.Choice.SHRINKAGE);
 
     /** Twice the zoo's units, with as many of them active. */
-private static final Overrides WIDE = new Overrides(1024, null, null, 0.05, null, 1, null);
+    private static final Overrides WIDE = new Overrides(1024, null, null, 0.05, null, 1, null);
 
-private static final Overrides TINY = new Overrides(32, null, null, null, null, 1, null);
+    private static final Overrides TINY = new Overrides(32, null, null, null, null, 1, null);
 
-private CaltechDeep() {}
+    private CaltechDeep() {}
 
-static void run(Context context, Datasets data, Report report) throws IOException {
-long start = System.nanoTime();
-Caltech caltech = new Caltech(context, data, ImagePipeline.paper());
-Caltech.Comparison result = caltech.compare(LinearClassifier.ridge(), 1,
-split -> twoPaths(context, split.train()));
-result.report(report);
-double seconds = (System.nanoTime() - start) / 1e9;
-report.value("headlineSeconds", seconds)
-.table("System", "Mean class accuracy, %")
-.row("psd4j, two paths of two stages, " + caltech.splits() + " splits", Caltech.spread(result.learned()))
-.row("The same with random filters, first split", Caltech.spread(result.random()))
-.row("Published: two PSD stages, convolutional and fine-tuned (Kavukcuoglu et al., 2010)", 66.3)
-.row("Published: multipath matching pursuit (Bo et al., 2013)", 81.4);
-report.text("The first two rows took %.0f s.", seconds);
-removeEachChoice(context, caltech, report.table("On the first split", "Mean class accuracy, %").row("Everything", result.learned()[0]));
+    static void run(Context context, Datasets data, Report report) throws IOException {
+        long start = System.nanoTime();
+        Caltech caltech = new Caltech(context, data, ImagePipeline.paper());
+        Caltech.Comparison result =
+                caltech.compare(LinearClassifier.ridge(), 1, split -> twoPaths(context, split.train()));
+        result.report(report);
+        double seconds = (System.nanoTime() - start) / 1e9;
+        report.value("headlineSeconds", seconds)
+                .table("System", "Mean class accuracy, %")
+                .row(
+                        "psd4j, two paths of two stages, " + caltech.splits() + " splits",
+                        Caltech.spread(result.learned()))
+                .row("The same with random filters, first split", Caltech.spread(result.random()))
+                .row("Published: two PSD stages, convolutional and fine-tuned (Kavukcuoglu et al., 2010)", 66.3)
+                .row("Published: multipath matching pursuit (Bo et al., 2013)", 81.4);
+        report.text("The first two rows took %.0f s.", seconds);
+        removeEachChoice(
+                context,
+                caltech,
+                report.table("On the first split", "Mean class accuracy, %").row("Everything", result.learned()[0]));
+    }
+
+    private static ComputationGraph twoPaths(Context context, Samples images) {
+        Overrides size = context.size(WIDE, TINY);
+        ComputationGraphConfiguration.GraphBuilder conf = new NeuralNetConfiguration.Builder()
+                .seed(context.seed())
+                .graphBuilder()
+                .addInputs("image");
+        String early = addPath(conf, "early", TwoStage.layers(1, size, Set.of()));
+        String late = addPath(conf, "late", TwoStage.normalizingLate(1, size));
+        ComputationGraph graph = new ComputationGraph(conf.addVertex("features", new MergeVertex(), early, late)
+                .setOutputs("features")
+                .setInputTypes(Stacks.inputType(images.shape()))
+                .build());
+        graph.init();
+        context.pretrain(graph, images, EPOCHS);
+        return graph;
+    }
+
+    /** Returns the name of the path's last layer. */
+    private static String addPath(ComputationGraphConfiguration.GraphBuilder conf, String path, List<Layer> layers) {
+        String below = "image";
+        for (int index = 0; index < layers.size(); index++) {
+            conf.addLayer(path + index, layers.get(index), below);
+            below = path + index;
+        }
+        return below;
+    }
+
+    /** Goes down to the zoo's network first, which makes every later row four times as quick. */
+    private static void removeEachChoice(Context context, Caltech caltech, Report.Table table) {
+        Split split = caltech.split(0);
+        Overrides size = context.size(Overrides.NONE, TINY);
+        MultiLayerNetwork whole = caltech.pretrained(split, TwoStage.layers(1, size, Set.of()), EPOCHS);
+        BiConsumer<String, MultiLayerNetwork> row = (name, network) ->
+                table.row(name, caltech.accuracy(name, split, LinearClassifier.ridge(), network::output));
+        row.accept("One path with half the units, as in the zoo", whole);
+        for (TwoStage.Choice choice : TwoStage.Choice.values()) {
+            MultiLayerNetwork network = Stacks.of(
+                    new NeuralNetConfiguration.Builder().seed(context.seed()),
+                    split.train().shape(),
+                    TwoStage.layers(1, size, Set.of(choice)));
+            if (CHANGE_WHAT_IS_LEARNT.contains(choice)) {
+                context.pretrain(network, split.train(), EPOCHS);
+            } else {
+                network.paramTable().forEach((key, values) -> values.assign(whole.getParam(key)));
+            }
+            row.accept("That, without " + choice.name().toLowerCase(Locale.ROOT).replace('_', ' '), network);
+        }
+    }
 }
-
-private static ComputationGraph twoPaths(Context context, Samples images) {
-Overrides size = context.size(WIDE, TINY);
-ComputationGraphConfiguration.GraphBuilder conf = new NeuralNetConfiguration.Builder().seed(context.seed()).graphBuilder().addInputs("image");
-String early = addPath(conf, "early", TwoStage.layers(1, size, Set.of()));
-String late = addPath(conf, "late", TwoStage.normalizingLate(1, size));
-ComputationGraph graph = new ComputationGraph(conf.addVertex("features", new MergeVertex(), early, late).setOutputs("features").setInputTypes(Stacks.inputType(images.shape())).build());
-graph.init();
-context.pretrain(graph, images, EPOCHS);
-return graph; }
-
-/** Returns the name of the path's last layer. */
-private static String addPath(ComputationGraphConfiguration.GraphBuilder conf, String path, List<Layer> layers) {
-String below = "image";
-for (int index = 0; index < layers.size(); index++) { conf.addLayer(path + index, layers.get(index), below); below = path + index; }
-return below; }
-
-/** Goes down to the zoo's network first, which makes every later row four times as quick. */
-private static void removeEachChoice(Context context, Caltech caltech, Report.Table table) {
-Split split = caltech.split(0);
-Overrides size = context.size(Overrides.NONE, TINY);
-MultiLayerNetwork whole = caltech.pretrained(split, TwoStage.layers(1, size, Set.of()), EPOCHS);
-BiConsumer<String, MultiLayerNetwork> row = (name, network) -> table.row(name, caltech.accuracy(name, split, LinearClassifier.ridge(), network::output));
-row.accept("One path with half the units, as in the zoo", whole);
-for (TwoStage.Choice choice : TwoStage.Choice.values()) {
-MultiLayerNetwork network = Stacks.of(new NeuralNetConfiguration.Builder().seed(context.seed()), split.train().shape(), TwoStage.layers(1, size, Set.of(choice)));
-if (CHANGE_WHAT_IS_LEARNT.contains(choice)) { context.pretrain(network, split.train(), EPOCHS); }
-else { network.paramTable().forEach((key, values) -> values.assign(whole.getParam(key))); }
-row.accept("That, without " + choice.name().toLowerCase(Locale.ROOT).replace('_', ' '), network);
-} } }

@@ -80,9 +80,15 @@ final class ConvolutionalTraining {
                 CaltechOneStage.stage(filters)
                         .encoder(Encoder.SHRINKAGE)
                         .lambda(2)
-                        .maxIterations(20).trainOnCrops(24) .build());
-// Many small steps end with more near copies than a few large ones.
-        context.pretrainer(2).batchSize(32).sampleSize(context.size(6400, 16)).build().pretrain(network, context.batches(images));
+                        .maxIterations(20)
+                        .trainOnCrops(24)
+                        .build());
+        // Many small steps end with more near copies than a few large ones.
+        context.pretrainer(2)
+                .batchSize(32)
+                .sampleSize(context.size(6400, 16))
+                .build()
+                .pretrain(network, context.batches(images));
         return network;
     }
 
