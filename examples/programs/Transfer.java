@@ -36,7 +36,7 @@ final class Transfer {
                         .activation(Activation.SOFTMAX)
                         .build())
                 .build();
-        net.fit(few.shuffled(30, 1, classes), 15);
+        net.fit(few.shuffled(30, 1, classes), 60);
 
         Samples test = BundledData.fashionTest();
         LinearClassifier.Fit raw =
