@@ -25,6 +25,12 @@ def require_agreement(name: str, found: Tensor, expected: Tensor) -> None:
         raise AssertionError(f"{name} differs from psd4j by {error:.1e} of its largest value")
 
 
+def require_right(name: str, job: str, arrays: Arrays) -> None:
+    """Each setup trains weights of its own, so each is checked against PyTorch on those."""
+    peer = peers.stage if job.startswith("stage") else peers.dense
+    require_agreement(f"PyTorch on {job} ({name})", next(iter(peer(arrays).values()))(), arrays["result"])
+
+
 def forward(title: str, job: str, peer: Callable[[Arrays], Variants], aim: float) -> Iterator[Row]:
     (arrays,) = exported(job)
     variants = peer(arrays)
@@ -36,7 +42,7 @@ def forward(title: str, job: str, peer: Callable[[Arrays], Variants], aim: float
 def against_stock() -> Iterator[Row]:
     fused, stock = exported("stage:32", "stock-stage:32")
     require_agreement("Stock DL4J", stock["result"], fused["result"])
-    require_agreement("The ND4J path", exported("stage:32", flags=())[0]["result"], fused["result"])
+    require_right("the ND4J path", "stage:32", *exported("stage:32", flags=()))
     layers = jmh("stock-stage:32", 2)
     yield "The paper's stage, batch 32", ours("stage:32"), "Stock DL4J", layers, 12
     yield "The same without the Vector API", jmh("stage:32", 2, flags=()), "Stock DL4J", layers, 1
@@ -132,11 +138,10 @@ def print_kernels(other_jdk: str | None) -> None:
         "AVX2": {"flags": (*VECTOR_API, "-XX:UseAVX=2")},
         "128 bits": {"flags": (*VECTOR_API, "-XX:MaxVectorSize=16")},
     } | ({"The other JDK": {"home": other_jdk}} if other_jdk else {})
-    reference = exported(*gigaflops, flags=())
     print_heading("Setup", "FMA peak, GFLOPS", *gigaflops)
     for title, settings in setups.items():
-        for job, found, expected in zip(gigaflops, exported(*gigaflops, **settings), reference, strict=True):
-            require_agreement(f"{job} ({title})", found["result"], expected["result"])
+        for job, arrays in zip(gigaflops, exported(*gigaflops, **settings), strict=True):
+            require_right(title, job, arrays)
         peak = float(java(str(TARGET.parent / "programs" / "Peak.java"), **settings))
         times = {job: ours(job, **settings).median for job in gigaflops}
         print_row(
