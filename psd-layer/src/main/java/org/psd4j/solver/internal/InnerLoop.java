@@ -39,7 +39,7 @@ public final class InnerLoop {
         Kernels kernels = prediction.kernels();
         int rows = map.codeRows();
         // A chunk iterates until its slowest sample stops, so small ones waste less.
-        int chunk = Math.max(rows == 1 ? 32 : 1, kernels.chunkSize(16L * rows * prediction.columns()));
+        int chunk = Math.max(rows == 1 ? 32 : 1, kernels.chunkSize(8L * rows * prediction.columns()));
         List<Result> parts = kernels.mapChunks(
                 prediction.rows() / rows,
                 chunk,

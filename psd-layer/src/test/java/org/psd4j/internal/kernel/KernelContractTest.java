@@ -128,6 +128,20 @@ class KernelContractTest {
         agree(kernels -> patches.apply(kernels).predictPooled(predictor.apply(kernels), true, regions));
     }
 
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void kernelsWiderThanAVectorAgree(int seed) {
+        Random random = new Random(seed);
+        Layout image = new Layout(1 + random.nextInt(2), grid(random, 38, 5), true);
+        Window window = Window.truncated(image, new Grid(2, 3 + 2 * seed), grid(random, 1, 2), grid(random, 0, 2));
+        int images = 1 + random.nextInt(2);
+        agree(kernels -> matrix(kernels, 1, images, image.size())
+                .patches(window)
+                .times(matrix(kernels, 2, window.patchSize(), 5)));
+        agree(kernels -> matrix(kernels, 1, images * window.output().cells(), window.patchSize())
+                .overlapped(window));
+    }
+
     @Test
     void adamTakesTheStepsOfDl4jsOwn() {
         int length = 8192 + 37;

@@ -173,7 +173,7 @@ record Nd4jMatrix(Nd4jKernels kernels, INDArray array) implements Matrix {
 
     @Override
     public Rows patches(Window window) {
-        return kernels.wrap(Nd4jPatches.extract(array, window));
+        return new Nd4jMatrix(kernels, Nd4jPatches.extract(array, window)); // as Rows, any order will do
     }
 
     @Override

@@ -14,24 +14,30 @@ import org.psd4j.internal.kernel.Window;
 final class Nd4jPatches {
     private Nd4jPatches() {}
 
+    /** Returns a row for each patch. One image's lie in column order, as im2col writes them fastest. */
     static INDArray extract(INDArray images, Window window) {
         long count = images.size(0);
         INDArray padded = canvas(images, count, window);
         inside(padded, window).assign(channelsFirst(images, window.image()));
         Grid kernel = window.kernel();
         Grid stride = window.stride();
-        INDArray patches = Nd4j.createUninitialized(images.dataType(), patchShape(count, window));
-        Convolution.im2col(
-                padded,
+        Grid output = window.output();
+        INDArray patches = Nd4j.createUninitialized(
+                images.dataType(),
+                count,
+                padded.size(1),
                 kernel.height(),
                 kernel.width(),
-                stride.height(),
-                stride.width(),
-                0,
-                0,
-                false,
-                byChannel(patches));
-        return patches.reshape(count * window.output().cells(), window.patchSize());
+                output.height(),
+                output.width());
+        Convolution.im2col(
+                padded, kernel.height(), kernel.width(), stride.height(), stride.width(), 0, 0, false, patches);
+        return count == 1
+                ? patches.reshape(window.patchSize(), output.cells()).transpose()
+                : patches.reshape(count, window.patchSize(), output.cells())
+                        .permute(0, 2, 1)
+                        .dup('c')
+                        .reshape(-1, window.patchSize());
     }
 
     static INDArray overlap(INDArray patches, Window window) {
@@ -72,7 +78,7 @@ final class Nd4jPatches {
         };
     }
 
-    /** The axis order that im2col works in. */
+    /** The axis order that col2im works in. */
     private static INDArray byChannel(INDArray patches) {
         return patches.permute(0, 3, 4, 5, 1, 2);
     }

@@ -1,5 +1,9 @@
 package org.psd4j.internal.kernel.vector;
 
+import static jdk.incubator.vector.FloatVector.fromArray;
+import static org.psd4j.internal.kernel.vector.Simd.LANES;
+import static org.psd4j.internal.kernel.vector.Simd.SPECIES;
+
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.kernel.Rows;
@@ -22,15 +26,17 @@ final class HeapPatches {
         HeapMatrix padded = new HeapMatrix(
                 patches.rows() / window.output().cells(), window.padded().size());
         StridedRows places = view(padded, window);
-        int[] starts = places.down().offsets(0, places.rows());
         int[] steps = places.across().offsets(0, places.columns());
-        float[] from = patches.data();
-        float[] to = padded.data();
-        for (int patch = 0; patch < starts.length; patch++) {
-            int at = patch * patches.stride();
-            int start = starts[patch];
-            for (int k = 0; k < steps.length; k++) {
-                to[start + steps[k]] += from[at + k];
+        for (int first = 0; first < places.rows(); first += PatchRows.POSITIONS_AT_ONCE) {
+            int[] starts = places.down().offsets(first, Math.min(places.rows(), first + PatchRows.POSITIONS_AT_ONCE));
+            for (int k = 0, run; k < steps.length; k += run) {
+                run = Walk.runAt(steps, k) >= LANES ? LANES : 1;
+                int at = first * patches.stride() + k;
+                if (run == 1) {
+                    addValues(patches, at, padded.data(), starts, steps[k]);
+                } else {
+                    addVectors(patches, at, padded.data(), starts, steps[k]);
+                }
             }
         }
         if (window.padded().equals(window.image())) {
@@ -39,6 +45,25 @@ final class HeapPatches {
         HeapMatrix images = new HeapMatrix(padded.rows(), window.image().size());
         copyInside(images, padded, window, false);
         return images;
+    }
+
+    private static void addValues(HeapMatrix patches, int at, float[] images, int[] starts, int step) {
+        float[] values = patches.data();
+        for (int patch = 0; patch < starts.length; patch++) {
+            images[starts[patch] + step] += values[at + patch * patches.stride()];
+        }
+    }
+
+    /** Takes patches far apart in turn, since a load that overlaps a recent store has to wait for it. */
+    private static void addVectors(HeapMatrix patches, int at, float[] images, int[] starts, int step) {
+        float[] values = patches.data();
+        for (int first = 0; first < LANES; first++) {
+            for (int patch = first; patch < starts.length; patch += LANES) {
+                fromArray(SPECIES, images, starts[patch] + step)
+                        .add(fromArray(SPECIES, values, at + patch * patches.stride()))
+                        .intoArray(images, starts[patch] + step);
+            }
+        }
     }
 
     private static StridedRows view(HeapMatrix padded, Window window) {

@@ -3,6 +3,7 @@ package org.psd4j.internal.kernel.vector;
 /** Buffers that each thread uses again and again, since a new array is zeroed and lies outside the cache. */
 enum Scratch {
     INPUTS,
+    PACKED_ROWS,
     MAPS,
     LINES,
     TRANSFORMED_INPUTS,

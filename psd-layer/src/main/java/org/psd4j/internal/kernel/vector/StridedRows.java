@@ -18,8 +18,6 @@ record StridedRows(float[] data, int rows, Walk down, int columns, Walk across) 
     private static final int TILE_ROWS = 12;
 
     private static final int BLOCK_ROWS = 12 * TILE_ROWS;
-    /** Keeps a panel's share of a block within the first-level cache. */
-    private static final int BLOCK_DEPTH = 96;
     /** Fewer multiplications than this are over before a second thread can help. */
     private static final long PARALLEL_WORK = 1 << 19;
 
@@ -101,38 +99,26 @@ record StridedRows(float[] data, int rows, Walk down, int columns, Walk across) 
 
     /** The offsets repeat their last to fill a partial tile, which then stores the same sums twice. */
     private void multiply(int[] starts, int[] outStarts, int count, Panels right, float[] out, int outAt) {
-        for (int depth = 0; depth < columns; depth += BLOCK_DEPTH) {
-            int[] steps = across.offsets(depth, Math.min(columns, depth + BLOCK_DEPTH));
-            for (int column = 0; column < right.stride(); column += right.widthAt(column)) {
+        for (int depth = 0; depth < columns; depth += PackedRows.DEPTH) {
+            int[] steps = across.offsets(depth, Math.min(columns, depth + PackedRows.DEPTH));
+            boolean adds = depth > 0;
+            int column = 0;
+            for (; right.widthAt(column) == 4 * LANES; column += 4 * LANES) {
                 int panel = right.indexOf(depth, column);
-                if (right.widthAt(column) == 4 * LANES) {
-                    for (int row = 0; row < count; row += Tiles.WIDE_ROWS) {
-                        Tiles.wide(
-                                data,
-                                starts,
-                                row,
-                                steps,
-                                right.data(),
-                                panel,
-                                out,
-                                outStarts,
-                                outAt + column,
-                                depth > 0);
-                    }
-                } else {
-                    for (int row = 0; row < count; row += Tiles.NARROW_ROWS) {
-                        Tiles.narrow(
-                                data,
-                                starts,
-                                row,
-                                steps,
-                                right.data(),
-                                panel,
-                                out,
-                                outStarts,
-                                outAt + column,
-                                depth > 0);
-                    }
+                for (int row = 0; row < count; row += WideTile.ROWS) {
+                    WideTile.multiply(
+                            data, starts, row, steps, right.data(), panel, out, outStarts, outAt + column, adds);
+                }
+            }
+            if (column == right.stride()) {
+                continue;
+            }
+            float[] packed = PackedRows.of(data, starts, ceilDiv(count, NarrowTile.ROWS) * NarrowTile.ROWS, steps);
+            for (; column < right.stride(); column += 2 * LANES) {
+                int panel = right.indexOf(depth, column);
+                for (int row = 0; row < count; row += NarrowTile.ROWS) {
+                    NarrowTile.multiply(
+                            packed, row, steps.length, right.data(), panel, out, outStarts, outAt + column, adds);
                 }
             }
         }

@@ -9,6 +9,15 @@ record Walk(int outerStride, int middleCount, int middleStride, int innerCount, 
         return new Walk(stride, 1, 0, 1, 0);
     }
 
+    /** How many of the offsets from {@code at} on are consecutive. */
+    static int runAt(int[] offsets, int at) {
+        int run = 1;
+        while (at + run < offsets.length && offsets[at + run] == offsets[at] + run) {
+            run++;
+        }
+        return run;
+    }
+
     int offset(int index) {
         if (innerCount == 1 && middleCount == 1) {
             return index * outerStride;

@@ -8,21 +8,21 @@ import static org.psd4j.internal.kernel.vector.Simd.SPECIES;
 import jdk.incubator.vector.FloatVector;
 
 /**
- * The innermost loops of every product: c = a · b, or c += a · b if {@code adds}, for one block of c that is held in
- * registers throughout. Row r of a has its values at {@code starts[row + r] + steps[k]}; b is a packed panel from
- * {@code bAt} on; row r of c begins at {@code cStarts[row + r] + cAt}. The sums are named one by one because vectors in
- * an array would not stay in registers.
+ * The innermost loop of products on processors with 32 vector registers: four rows by four vectors of the result, held
+ * in registers throughout. The sums are named one by one because vectors in an array would not stay there.
  */
-final class Tiles {
-    static final int WIDE_ROWS = 4;
-    static final int NARROW_ROWS = 6;
+final class WideTile {
+    static final int ROWS = 4;
 
     private static final float[] ZEROS = new float[4 * LANES];
 
-    private Tiles() {}
+    private WideTile() {}
 
-    /** Four rows by four vectors, for processors with 32 vector registers. */
-    static void wide(
+    /**
+     * Sets c = a · b, or c += a · b if {@code adds}. Row r of a has its values at {@code starts[row + r] + steps[k]}; b
+     * is a panel from {@code bAt} on; row r of c begins at {@code cStarts[row + r] + cAt}.
+     */
+    static void multiply(
             float[] a,
             int[] starts,
             int row,
@@ -106,86 +106,5 @@ final class Tiles {
         s31.intoArray(c, out + LANES);
         s32.intoArray(c, out + 2 * LANES);
         s33.intoArray(c, out + 3 * LANES);
-    }
-
-    /** Six rows by two vectors, which fits 16 registers. */
-    static void narrow(
-            float[] a,
-            int[] starts,
-            int row,
-            int[] steps,
-            float[] b,
-            int bAt,
-            float[] c,
-            int[] cStarts,
-            int cAt,
-            boolean adds) {
-        int a0 = starts[row];
-        int a1 = starts[row + 1];
-        int a2 = starts[row + 2];
-        int a3 = starts[row + 3];
-        int a4 = starts[row + 4];
-        int a5 = starts[row + 5];
-        float[] from = adds ? c : ZEROS;
-        int out = adds ? cStarts[row] + cAt : 0;
-        FloatVector s00 = fromArray(SPECIES, from, out);
-        FloatVector s01 = fromArray(SPECIES, from, out + LANES);
-        out = adds ? cStarts[row + 1] + cAt : 0;
-        FloatVector s10 = fromArray(SPECIES, from, out);
-        FloatVector s11 = fromArray(SPECIES, from, out + LANES);
-        out = adds ? cStarts[row + 2] + cAt : 0;
-        FloatVector s20 = fromArray(SPECIES, from, out);
-        FloatVector s21 = fromArray(SPECIES, from, out + LANES);
-        out = adds ? cStarts[row + 3] + cAt : 0;
-        FloatVector s30 = fromArray(SPECIES, from, out);
-        FloatVector s31 = fromArray(SPECIES, from, out + LANES);
-        out = adds ? cStarts[row + 4] + cAt : 0;
-        FloatVector s40 = fromArray(SPECIES, from, out);
-        FloatVector s41 = fromArray(SPECIES, from, out + LANES);
-        out = adds ? cStarts[row + 5] + cAt : 0;
-        FloatVector s50 = fromArray(SPECIES, from, out);
-        FloatVector s51 = fromArray(SPECIES, from, out + LANES);
-        for (int k = 0; k < steps.length; k++) {
-            int step = steps[k];
-            int at = bAt + k * 2 * LANES;
-            FloatVector b0 = fromArray(SPECIES, b, at);
-            FloatVector b1 = fromArray(SPECIES, b, at + LANES);
-            FloatVector x = broadcast(SPECIES, a[a0 + step]);
-            s00 = x.fma(b0, s00);
-            s01 = x.fma(b1, s01);
-            x = broadcast(SPECIES, a[a1 + step]);
-            s10 = x.fma(b0, s10);
-            s11 = x.fma(b1, s11);
-            x = broadcast(SPECIES, a[a2 + step]);
-            s20 = x.fma(b0, s20);
-            s21 = x.fma(b1, s21);
-            x = broadcast(SPECIES, a[a3 + step]);
-            s30 = x.fma(b0, s30);
-            s31 = x.fma(b1, s31);
-            x = broadcast(SPECIES, a[a4 + step]);
-            s40 = x.fma(b0, s40);
-            s41 = x.fma(b1, s41);
-            x = broadcast(SPECIES, a[a5 + step]);
-            s50 = x.fma(b0, s50);
-            s51 = x.fma(b1, s51);
-        }
-        out = cStarts[row] + cAt;
-        s00.intoArray(c, out);
-        s01.intoArray(c, out + LANES);
-        out = cStarts[row + 1] + cAt;
-        s10.intoArray(c, out);
-        s11.intoArray(c, out + LANES);
-        out = cStarts[row + 2] + cAt;
-        s20.intoArray(c, out);
-        s21.intoArray(c, out + LANES);
-        out = cStarts[row + 3] + cAt;
-        s30.intoArray(c, out);
-        s31.intoArray(c, out + LANES);
-        out = cStarts[row + 4] + cAt;
-        s40.intoArray(c, out);
-        s41.intoArray(c, out + LANES);
-        out = cStarts[row + 5] + cAt;
-        s50.intoArray(c, out);
-        s51.intoArray(c, out + LANES);
     }
 }
