@@ -47,7 +47,8 @@ public final class Scale {
         MultiLayerNetwork network =
                 Inputs.untrained(new PsdLayer.Builder().nOut(units).build(), pool);
         Iterable<DataSet> stream = () -> IntStream.range(0, samples / 128)
-                .mapToObj(batch -> batches.get(batch % batches.size()).copy())
+                .mapToObj(batch -> new DataSet(
+                        batches.get(batch % batches.size()).getFeatures().dup(), null))
                 .iterator();
         return () -> PsdPretrainer.builder().epochs(1).build().pretrain(network, new ExistingDataSetIterator(stream));
     }
