@@ -6,8 +6,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.examples.internal.Report;
-import org.psd4j.internal.io.AtomicFile;
 import org.psd4j.model.PsdModel;
+import org.psd4j.spi.AtomicFile;
 import org.psd4j.zoo.data.Samples;
 import picocli.CommandLine.Option;
 

@@ -30,10 +30,10 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.shade.guava.base.Suppliers;
 import org.psd4j.PsdCoder;
-import org.psd4j.internal.io.AtomicFile;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
+import org.psd4j.spi.AtomicFile;
 
 /**
  * A finished network with its preprocessing, class names and provenance. It takes raw samples, is immutable, and may be

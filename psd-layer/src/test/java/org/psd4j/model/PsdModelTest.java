@@ -34,8 +34,8 @@ import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.nd4j.linalg.ops.transforms.Transforms;
 import org.psd4j.ConvPsdLayer;
-import org.psd4j.internal.io.AtomicFile;
 import org.psd4j.options.Rectifier;
+import org.psd4j.spi.AtomicFile;
 
 class PsdModelTest {
     private static final InputType IMAGES = InputType.convolutional(6, 6, 1);

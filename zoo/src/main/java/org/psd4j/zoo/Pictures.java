@@ -7,8 +7,8 @@ import java.util.Arrays;
 import javax.imageio.ImageIO;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.internal.io.AtomicFile;
 import org.psd4j.internal.kernel.Vectors;
+import org.psd4j.spi.AtomicFile;
 
 /** Draws filters, patches or small images as tiles. */
 public final class Pictures {

@@ -3,8 +3,8 @@ package org.psd4j.examples.internal;
 import java.util.Arrays;
 import java.util.function.UnaryOperator;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.internal.coding.Draws;
 import org.psd4j.model.LinearClassifier;
+import org.psd4j.spi.Draws;
 import org.psd4j.zoo.Accuracy;
 import org.psd4j.zoo.data.Samples;
 

@@ -15,7 +15,7 @@ public enum Param {
     LAMBDA("lambda"),
     SCALE("scale");
 
-    /** The parameters of {@link Weights#parts}, in its order. */
+    /** The parameters of {@code Weights.parts}, in its order. */
     static final List<Param> WEIGHTS = List.of(FILTERS, BIAS, GAIN, DICTIONARY);
 
     private final String key;

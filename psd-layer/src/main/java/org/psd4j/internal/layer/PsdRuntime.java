@@ -21,7 +21,6 @@ import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.coding.BatchFit;
-import org.psd4j.internal.coding.Draws;
 import org.psd4j.internal.coding.Objective;
 import org.psd4j.internal.coding.Parameters;
 import org.psd4j.internal.coding.PredictorWeights;
@@ -34,6 +33,7 @@ import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Rows;
 import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.solver.internal.Stopping;
+import org.psd4j.spi.Draws;
 
 /** A dense or convolutional PSD layer as DL4J runs it. */
 public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {

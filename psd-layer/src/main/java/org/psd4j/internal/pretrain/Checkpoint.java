@@ -13,8 +13,8 @@ import java.util.Objects;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.io.Archive;
-import org.psd4j.internal.io.AtomicFile;
 import org.psd4j.internal.io.Json;
+import org.psd4j.spi.AtomicFile;
 
 /**
  * A run, frozen between two steps.

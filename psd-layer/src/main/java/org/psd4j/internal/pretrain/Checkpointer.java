@@ -10,9 +10,9 @@ import java.util.TreeMap;
 import org.deeplearning4j.nn.api.Model;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.internal.io.AtomicFile;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
+import org.psd4j.spi.AtomicFile;
 
 /** Saves a run now and then, and takes it up again. Without checkpoint settings it does nothing. */
 final class Checkpointer {

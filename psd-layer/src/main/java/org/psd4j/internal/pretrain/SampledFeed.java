@@ -5,10 +5,10 @@ import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.internal.coding.Draws;
 import org.psd4j.internal.coding.Reservoir;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
+import org.psd4j.spi.Draws;
 
 /** Steps over a bounded, uniform sample of a layer's input, in a new order each epoch. */
 record SampledFeed(PsdRuntime layer, Reservoir sample, int batchSize) implements Feed {

@@ -15,10 +15,10 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.shade.guava.collect.Iterators;
 import org.nd4j.shade.guava.primitives.Floats;
 import org.nd4j.shade.guava.primitives.Ints;
-import org.psd4j.internal.coding.Draws;
 import org.psd4j.internal.coding.Reservoir;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
+import org.psd4j.spi.Draws;
 import scala.Function1;
 import scala.Tuple2;
 

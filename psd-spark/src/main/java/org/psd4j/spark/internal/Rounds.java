@@ -10,12 +10,12 @@ import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.nd4j.shade.guava.collect.Lists;
-import org.psd4j.internal.coding.Draws;
 import org.psd4j.internal.coding.Pace;
 import org.psd4j.internal.coding.Statistics;
 import org.psd4j.internal.layer.LayerTrainer;
 import org.psd4j.internal.layer.PsdRuntime;
 import org.psd4j.internal.pretrain.Feed;
+import org.psd4j.spi.Draws;
 import scala.Tuple2;
 
 /** One layer's training as rounds: broadcast the layer, let each worker train a copy on one block, take the mean. */

@@ -17,7 +17,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
-import org.psd4j.internal.io.AtomicFile;
+import org.psd4j.spi.AtomicFile;
 
 /** The IDX format of MNIST and Fashion-MNIST, plain or compressed with gzip. */
 public final class Idx {

@@ -24,7 +24,6 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.coding.ContrastNormalization;
-import org.psd4j.internal.coding.Draws;
 import org.psd4j.internal.coding.Reservoir;
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Kernels;
@@ -32,6 +31,7 @@ import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.kernel.Window;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
+import org.psd4j.spi.Draws;
 
 /**
  * Turns image files into arrays of [1, channels, height, width]. Pixels start as grey or RGB from 0 to 255, upright,

@@ -13,7 +13,7 @@ import java.util.Arrays;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.psd4j.internal.io.AtomicFile;
+import org.psd4j.spi.AtomicFile;
 
 /** NumPy's {@code .npy} format, versions 1 to 3. ND4J's reader loads the whole array, and knows few of its types. */
 final class NpyReader {

@@ -18,9 +18,9 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.shade.guava.primitives.Ints;
-import org.psd4j.internal.coding.Draws;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.model.Columns;
+import org.psd4j.spi.Draws;
 
 /**
  * Samples that can be read in any order without all being in memory, with their labels and ids. Instances are

@@ -13,9 +13,9 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.psd4j.internal.io.AtomicFile;
 import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.model.Columns;
+import org.psd4j.spi.AtomicFile;
 import org.psd4j.zoo.data.TableRecords.Row;
 
 /** Parses a table once, into a temporary file of floats. Only its labels and ids stay in memory. */

@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
-import org.psd4j.internal.io.AtomicFile;
 import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.internal.kernel.Workers;
 import org.psd4j.model.Inference;
 import org.psd4j.model.PsdModel;
+import org.psd4j.spi.AtomicFile;
 import org.psd4j.zoo.data.Samples;
 
 /**

@@ -15,11 +15,11 @@ import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.nd4j.shade.guava.primitives.Bytes;
 import org.psd4j.internal.coding.DensityControl;
-import org.psd4j.internal.io.AtomicFile;
 import org.psd4j.internal.layer.LayerSpec;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
 import org.psd4j.model.PsdModel;
+import org.psd4j.spi.AtomicFile;
 import org.psd4j.zoo.Pictures;
 
 /** What is inside a model. */

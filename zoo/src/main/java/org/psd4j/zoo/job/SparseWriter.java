@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
-import org.psd4j.internal.io.AtomicFile;
+import org.psd4j.spi.AtomicFile;
 
 /** A CSR matrix as {@code scipy.sparse.save_npz} writes it. Headers need the final count, so rows wait on disk. */
 final class SparseWriter implements RowWriter {

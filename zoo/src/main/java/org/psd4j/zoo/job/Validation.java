@@ -8,9 +8,9 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.commons.math3.stat.StatUtils;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.internal.coding.Draws;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.model.Preprocessing;
+import org.psd4j.spi.Draws;
 import org.psd4j.zoo.Accuracy;
 import org.psd4j.zoo.data.Samples;
 

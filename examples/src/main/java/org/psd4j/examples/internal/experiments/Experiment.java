@@ -6,7 +6,7 @@ import java.util.Locale;
 import org.psd4j.PsdKernels;
 import org.psd4j.examples.internal.Context;
 import org.psd4j.examples.internal.Report;
-import org.psd4j.internal.io.AtomicFile;
+import org.psd4j.spi.AtomicFile;
 
 /** Everything that can be reproduced. */
 public enum Experiment {

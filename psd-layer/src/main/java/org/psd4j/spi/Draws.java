@@ -1,4 +1,4 @@
-package org.psd4j.internal.coding;
+package org.psd4j.spi;
 
 import java.util.SplittableRandom;
 

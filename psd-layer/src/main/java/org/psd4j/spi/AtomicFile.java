@@ -1,4 +1,4 @@
-package org.psd4j.internal.io;
+package org.psd4j.spi;
 
 import java.io.IOException;
 import java.nio.channels.FileChannel;
