@@ -154,7 +154,7 @@ final class Fixture {
                 .reshape(Ints.concat(new int[] {8}, shape));
     }
 
-    private static void write(double[] values, Path file) throws IOException {
+    static void write(double[] values, Path file) throws IOException {
         Files.write(
                 file,
                 Arrays.stream(values)

@@ -9,13 +9,16 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.psd4j.model.PsdModel;
+import org.psd4j.zoo.Pretrained;
 
 /** What any release saved opens whole in this one. */
 class SavedFilesTest {
+    private static final Path TRAINED = Path.of("src/test/resources/fixtures/v1-trained");
     static Stream<Path> versions() {
         return Stream.of("v1").map(Path.of("src/test/resources/fixtures")::resolve);
     }
@@ -48,6 +51,42 @@ class SavedFilesTest {
                 Fixture.checkpointedRun(Files.copy(folder.resolve("run.checkpoint"), scratch.resolve("run")), listener);
         assertThat(epochs).containsExactly("layer1 2", "layer1 3");
         assertThat(parameters).containsExactly(expected(folder, "run"), within(1e-3));
+    }
+
+    @Test
+    void trainedModelsAndTheZooGiveTheOutputsOfTheirRelease() throws IOException {
+        for (String name : TrainedFixtures.MODELS) {
+            assertAsReleased(TrainedFixtures.outputs(PsdModel.load(TRAINED.resolve(name + ".zip"))), name, 1e-4);
+        }
+        for (Pretrained model : List.of(Pretrained.NATURAL_ONE_STAGE, Pretrained.NATURAL_TWO_STAGE, Pretrained.MNIST)) {
+            assertAsReleased(TrainedFixtures.outputs(model.load()), model.toString(), 1e-4);
+        }
+        assertThat(PsdModel.load(TRAINED.resolve("dense.zip")).columns().orElseThrow().ignored()).containsExactly("note");
+    }
+
+    @Test
+    void checkpointsFromTheMiddleOfALayerResumeToTheParametersOfTheirRuns(@TempDir Path scratch) throws IOException {
+        for (String name : TrainedFixtures.CHECKPOINTS) {
+            List<Integer> epochs = new ArrayList<>();
+            PretrainListener listener = new PretrainListener() {
+                @Override
+                public void onEpoch(PretrainReport report) {
+                    epochs.add(report.epoch());
+                }
+            };
+            Path checkpoint = Files.copy(TRAINED.resolve(name + ".checkpoint"), scratch.resolve(name));
+            assertAsReleased(TrainedFixtures.checkpointedRun(name, checkpoint, listener), name + "-run", 1e-3);
+            assertThat(epochs).startsWith(2, 3);
+        }
+    }
+
+    /** The tolerance is relative for values above 1. */
+    private static void assertAsReleased(double[] actual, String name, double tolerance) throws IOException {
+        double[] expected = expected(TRAINED, name);
+        assertThat(actual).as(name).hasSameSizeAs(expected);
+        for (int i = 0; i < actual.length; i++) {
+            assertThat(actual[i]).as("%s[%d]", name, i).isCloseTo(expected[i], within(tolerance * Math.max(1, Math.abs(expected[i]))));
+        }
     }
 
     private static double[] expected(Path folder, String name) throws IOException {
