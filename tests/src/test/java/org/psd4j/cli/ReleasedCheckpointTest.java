@@ -2,9 +2,9 @@ package org.psd4j.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -14,13 +14,16 @@ import org.psd4j.TrainedFixtures;
 class ReleasedCheckpointTest {
     @ParameterizedTest
     @CsvSource({"command, --seed=1", "command-active, --active=4"})
-    void theCommandResumesWhatTheReleaseLeft(String name, String flag, @TempDir Path folder) throws IOException {
+    void theCommandResumesWhatTheReleaseLeft(String name, String flag, @TempDir Path folder) throws Exception {
+        Path log = folder.resolve("log");
         Path model = folder.resolve("model.zip");
         Files.copy(
                 Path.of("src/test/resources/fixtures/v1-trained", name + ".checkpoint"),
                 folder.resolve("model.zip.checkpoint"));
 
-        Psd resumed = Psd.succeed(
+        Process resumed = Psd.start(
+                List.of("--add-modules=jdk.incubator.vector"),
+                log,
                 "train",
                 TrainedFixtures.table(folder.resolve("table.csv")),
                 "--label-column=state",
@@ -32,7 +35,7 @@ class ReleasedCheckpointTest {
                 "--out=" + model,
                 "--json");
 
-        assertThat(resumed.err()).doesNotContain("epoch 279/").contains("epoch 300/300");
-        assertThat(resumed.number("accuracy")).isGreaterThan(95);
+        assertThat(resumed.waitFor()).as(Files.readString(log)).isZero();
+        assertThat(Files.readString(log)).doesNotContain("epoch 279/").contains("epoch 300/300", "\"accuracy\":100.0");
     }
 }
