@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.psd4j.examples.internal.Report;
+import org.psd4j.examples.Report;
 import org.psd4j.model.Inference;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.data.Samples;
@@ -47,9 +47,12 @@ final class EncodeCommand extends ModelCommand {
             throw wrongCall("--out and --reconstructions must be different files");
         }
         PsdModel model = load(modelFile);
-        Encoding encoding = asCalled(() -> {
-            Encoding chosen = new Encoding(model).inference(inference).topK(topK);
-            return rebuilt == null ? chosen : chosen.reconstructions(rebuilt);
+        Encoding encoding = new Encoding(model).inference(inference);
+        checkFlags(() -> {
+            encoding.topK(topK);
+            if (rebuilt != null) {
+                encoding.reconstructions(rebuilt);
+            }
         });
         Samples data = data(model);
         Encoding.Result result = encoding.write(data, file);

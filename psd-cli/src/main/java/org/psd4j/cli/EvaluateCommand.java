@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import org.psd4j.examples.internal.Report;
+import org.psd4j.examples.Report;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.Accuracy;
 import org.psd4j.zoo.data.Samples;

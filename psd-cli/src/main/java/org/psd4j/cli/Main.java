@@ -8,8 +8,10 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
+import org.psd4j.PsdPretrainer;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 
@@ -29,59 +31,76 @@ public final class Main {
     private static final int FAILURE = 1;
     private static final int WRONG_CALL = 2;
 
+    @Option(names = "--debug", scope = ScopeType.INHERIT, description = "Show the stack trace of a failure.")
+    private boolean debug;
+
     private Main() {}
 
     public static void main(String[] arguments) {
         System.setProperty("java.awt.headless", "true");
+        // The commands print the pretrainer's warnings themselves, so its log would only repeat them.
+        System.setProperty("org.slf4j.simpleLogger.log." + PsdPretrainer.class.getName(), "error");
         System.exit(run(utf8(FileDescriptor.out), utf8(FileDescriptor.err), arguments));
+    }
+
+    static CommandLine commandLine() {
+        return new CommandLine(new Main()).setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true);
     }
 
     /** Runs a command, and returns its exit status. */
     static int run(PrintWriter out, PrintWriter err, String... arguments) {
-        CommandLine command = new CommandLine(new Main())
-                .setOut(out)
+        CommandLine command = commandLine();
+        Main main = command.getCommand();
+        command.setOut(out)
                 .setErr(err)
-                .setExpandAtFiles(false)
-                .setCaseInsensitiveEnumValuesAllowed(true)
-                .setParameterExceptionHandler((mistake, all) -> wrongCall(mistake, err))
-                .setExecutionExceptionHandler((failure, line, parsed) -> fail(failure, err));
+                .setParameterExceptionHandler((mistake, all) -> main.fail(mistake, err))
+                .setExecutionExceptionHandler((failure, line, parsed) -> main.fail(failure, err));
         try {
             if (arguments.length == 0) {
                 command.usage(err);
                 return WRONG_CALL;
             }
             int status = command.execute(arguments);
-            return out.checkError() ? FAILURE : status;
-        } catch (OutOfMemoryError e) {
-            err.println("psd: out of memory. Give Java more, as with JAVA_OPTS=-Xmx8g, or use fewer units or"
-                    + " smaller images.");
-            return FAILURE;
+            if (out.checkError() && status == 0) {
+                err.println("psd: Cannot write to standard output: its disk is full, or it has been closed.");
+                return FAILURE;
+            }
+            return status;
+        } catch (VirtualMachineError | LinkageError | AssertionError failure) {
+            return main.fail(failure, err);
         } finally {
-            out.flush();
             err.flush();
         }
     }
 
-    private static int wrongCall(ParameterException mistake, PrintWriter err) {
-        String name = mistake.getCommandLine().getCommandSpec().qualifiedName();
-        err.println("psd: " + String.valueOf(mistake.getMessage()).replaceFirst("\\.$", "") + " (see " + name
-                + " --help).");
-        return WRONG_CALL;
+    /** Explains a failure in one line, and returns the exit status. */
+    private int fail(Throwable failure, PrintWriter err) {
+        err.println("psd: " + explain(failure));
+        if (debug) {
+            failure.printStackTrace(err);
+        }
+        return failure instanceof ParameterException ? WRONG_CALL : FAILURE;
     }
 
-    /** The library reports users' mistakes with these types. Anything else is a fault of ours, and gets its trace. */
-    private static int fail(Exception failure, PrintWriter err) throws Exception {
-        Exception cause = failure instanceof UncheckedIOException unchecked ? unchecked.getCause() : failure;
-        if (!(cause instanceof IOException
-                || cause instanceof IllegalArgumentException
-                || cause instanceof IllegalStateException)) {
-            throw failure;
+    private static String explain(Throwable failure) {
+        if (failure instanceof ParameterException mistake) {
+            String command = mistake.getCommandLine().getCommandSpec().qualifiedName();
+            return String.valueOf(mistake.getMessage()).replaceFirst("\\.$", "") + " (see " + command + " --help).";
         }
-        boolean bare = cause instanceof FileSystemException problem && problem.getReason() == null;
-        String reason =
-                !bare ? "" : cause instanceof AccessDeniedException ? ": permission denied" : ": cannot be opened";
-        err.println("psd: " + cause.getMessage() + reason);
-        return FAILURE;
+        if (failure instanceof OutOfMemoryError) {
+            return "out of memory. Give Java more, as with JAVA_OPTS=-Xmx8g, or use fewer units or smaller images.";
+        }
+        Throwable cause = failure instanceof UncheckedIOException unchecked ? unchecked.getCause() : failure;
+        if (cause instanceof FileSystemException problem && problem.getReason() == null) {
+            return problem.getMessage()
+                    + (problem instanceof AccessDeniedException ? ": permission denied" : ": cannot be opened");
+        }
+        // The library reports users' mistakes with these types. Anything else is a bug.
+        boolean expected = cause instanceof IOException
+                || cause instanceof IllegalArgumentException
+                || cause instanceof IllegalStateException;
+        String message = cause.getMessage();
+        return expected && message != null ? message : "internal error: " + cause + ". --debug shows the trace.";
     }
 
     private static PrintWriter utf8(FileDescriptor stream) {

@@ -2,7 +2,7 @@ package org.psd4j.cli;
 
 import java.io.IOException;
 import java.io.Writer;
-import org.psd4j.examples.internal.Report;
+import org.psd4j.examples.Report;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.job.Predictions;

@@ -92,7 +92,7 @@ final class PretrainingOptions {
     @Option(names = "--checkpoint-seconds", paramLabel = "X", description = "Time between checkpoints (default: 30).")
     double checkpointSeconds = 30;
 
-    Training configure(DataReader reader, Training training, Path checkpoint, Consumer<String> say) {
+    void configure(DataReader reader, Training training, Path checkpoint, Consumer<String> say) {
         if (learningRate != null && !(learningRate > 0 && Double.isFinite(learningRate))) {
             throw new IllegalArgumentException("--learning-rate must be positive, but got " + learningRate);
         }
@@ -109,7 +109,7 @@ final class PretrainingOptions {
         given(epochs, training::epochs);
         given(batchSize, training::batchSize);
         given(learningRate, rate -> training.provenance("learningRate", rate.toString()));
-        return training.adjust(this::adjust).pretraining(pretrainer -> {
+        training.adjust(this::adjust).pretraining(pretrainer -> {
             pretrainer
                     .checkpoint(checkpoint, Duration.ofNanos((long) (1e9 * checkpointSeconds)))
                     .resume(resume)

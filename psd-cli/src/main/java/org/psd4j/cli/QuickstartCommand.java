@@ -2,9 +2,8 @@ package org.psd4j.cli;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import org.psd4j.examples.internal.Context;
-import org.psd4j.examples.internal.Quickstart;
-import org.psd4j.examples.internal.Report;
+import org.psd4j.examples.Quickstart;
+import org.psd4j.examples.Report;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -18,6 +17,6 @@ final class QuickstartCommand extends Subcommand {
 
     @Override
     Report run() throws IOException {
-        return Quickstart.run(new Context(folder, 1, false, this::say));
+        return Quickstart.run(folder, this::say);
     }
 }

@@ -2,9 +2,8 @@ package org.psd4j.cli;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import org.psd4j.examples.internal.Context;
-import org.psd4j.examples.internal.Report;
-import org.psd4j.examples.internal.experiments.Experiment;
+import org.psd4j.examples.Experiment;
+import org.psd4j.examples.Report;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -28,6 +27,6 @@ final class ReproduceCommand extends Subcommand {
 
     @Override
     Report run() throws IOException {
-        return experiment.run(new Context(folder, seed, quick, this::say), data);
+        return experiment.run(data, folder, seed, quick, this::say);
     }
 }

@@ -8,11 +8,10 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.shade.jackson.databind.ObjectMapper;
 import org.psd4j.PsdKernels;
-import org.psd4j.examples.internal.Report;
+import org.psd4j.examples.Report;
 import org.psd4j.model.PsdModel;
 import org.psd4j.spi.AtomicFile;
 import org.psd4j.zoo.Pretrained;
@@ -39,10 +38,7 @@ abstract class Subcommand implements Callable<Integer> {
     public final Integer call() throws IOException {
         if (threads != null) {
             int count = threads;
-            asCalled(() -> {
-                PsdKernels.setThreads(count);
-                return count;
-            });
+            checkFlags(() -> PsdKernels.setThreads(count));
         }
         Report report = run();
         String result = json ? new ObjectMapper().writeValueAsString(finite(report.values())) : report.toString();
@@ -64,12 +60,15 @@ abstract class Subcommand implements Callable<Integer> {
         return new ParameterException(spec.commandLine(), message);
     }
 
-    /** Runs a step whose arguments come from the flags, so that its refusal means a wrong call. */
-    final <T> T asCalled(Supplier<T> step) {
+    /**
+     * Runs a step that only checks or applies flags, so that its refusal means a wrong call. Real work does not belong
+     * here: its failures are not the caller's fault.
+     */
+    final void checkFlags(Runnable step) {
         try {
-            return step.get();
+            step.run();
         } catch (IllegalArgumentException e) {
-            throw wrongCall(String.valueOf(e.getMessage()));
+            throw new ParameterException(spec.commandLine(), String.valueOf(e.getMessage()), e);
         }
     }
 

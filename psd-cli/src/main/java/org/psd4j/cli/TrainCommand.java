@@ -7,10 +7,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.PretrainReport;
-import org.psd4j.examples.internal.Report;
+import org.psd4j.examples.Report;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.data.DataReader;
@@ -78,6 +79,7 @@ final class TrainCommand extends Subcommand {
             reader.labelColumn(labelColumn);
         }
         Training training = new Training().seed(seed).messages(this::say).provenance("data", nameOf(dataFile));
+        training.warnings(json ? warning -> {} : warning -> say("warning: " + warning));
         training.classifier(
                 switch (classifier) {
                     case LOGISTIC -> LinearClassifier.logistic();
@@ -90,13 +92,14 @@ final class TrainCommand extends Subcommand {
             reader.like(base);
             training.from(base).provenance("from", nameOf(baseFile));
         } else {
-            asCalled(() -> pretraining.configure(reader, training, checkpoint, this::say));
+            checkFlags(() -> pretraining.configure(reader, training, checkpoint, this::say));
         }
         Samples data = reader.open(dataFile);
         if (pretraining.unlabelled != null) {
             training.unlabelled(reading.reader(this::say).like(data).open(pretraining.unlabelled));
         }
-        TrainingResult result = asCalled(() -> training.run(data));
+        checkFlags(() -> training.check(data));
+        TrainingResult result = training.run(data);
         result.model().save(modelFile);
         Files.deleteIfExists(checkpoint);
         return report(result);
@@ -115,13 +118,14 @@ final class TrainCommand extends Subcommand {
     private Report report(TrainingResult result) {
         Report report = new Report()
                 .value("model", modelFile.toString())
-                .value("classes", result.model().classNames().size());
+                .value("classes", result.model().classNames().size())
+                .value("warnings", String.join("\n", result.warnings()));
         Stream.of("architecture", "normalization")
                 .forEach(key -> Optional.ofNullable(result.model().provenance().get(key))
                         .ifPresent(value -> report.value(key, value)));
         result.pretraining().ifPresent(pretrained -> {
             PretrainReport last = pretrained.layers().get(pretrained.layers().size() - 1);
-            report.text("%s", pretrained)
+            report.text("%s", pretrained.layers().stream().map(Object::toString).collect(Collectors.joining("\n")))
                     .value("loss", last.loss())
                     .value("lambda", last.lambda())
                     .value("density", last.density())
@@ -141,9 +145,6 @@ final class TrainCommand extends Subcommand {
                                 "Spread")
                         .row("PSD features", validation.accuracy(), validation.spread())
                         .row("Raw input", validation.rawAccuracy(), validation.rawSpread()));
-        if (result.validation().isEmpty() && !result.model().classNames().isEmpty()) {
-            say("warning: there are too few labels to cross-validate, so the accuracy is unknown.");
-        }
         return report.text("Saved %s", modelFile);
     }
 

@@ -1,6 +1,6 @@
 package org.psd4j.cli;
 
-import org.psd4j.examples.internal.Report;
+import org.psd4j.examples.Report;
 import org.psd4j.zoo.Pretrained;
 import picocli.CommandLine.Command;
 

@@ -1,10 +1,14 @@
 package org.psd4j.model;
 
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import org.psd4j.spi.Folds;
 
 /** Chooses a regularisation on the training samples, walking from strong to weak with each fit starting at the last. */
 final class CrossValidation {
@@ -34,12 +38,12 @@ final class CrossValidation {
     }
 
     /** The regularisation with the most held-out samples right and, among equals, the lowest held-out loss. */
-    static double choose(Space space, Loss loss, Targets targets) {
+    static double choose(Space space, Loss loss, Targets targets, long[] groups) {
         double strongest = 16
                 * loss.typicalCurvature()
                 * (space.variance() > 0 ? space.variance() : 1)
                 / Math.min(targets.samples(), space.size());
-        List<CrossValidation> folds = folds(space, targets);
+        List<CrossValidation> folds = folds(space, targets, groups);
         double chosen = strongest / 16;
         Score best = new Score(-1, 0);
         double lowestLoss = Double.POSITIVE_INFINITY;
@@ -63,18 +67,24 @@ final class CrossValidation {
         return chosen;
     }
 
-    /** Deals each class's samples out in turn. A class with one sample is never held out. */
-    private static List<CrossValidation> folds(Space space, Targets targets) {
-        int[] counts = new int[targets.classes()];
-        int[] turn = new int[targets.samples()];
-        Arrays.setAll(turn, sample -> counts[targets.labels()[sample]]++);
+    /** Deals each class's groups out in turn. The only group that has some class is never held out. */
+    private static List<CrossValidation> folds(Space space, Targets targets, long[] groups) {
+        int[] foldOf = Folds.assign(groups, targets.labels(), FOLDS);
+        Map<Integer, Set<Long>> groupsOfClass = new HashMap<>();
+        for (int sample = 0; sample < groups.length; sample++) {
+            groupsOfClass
+                    .computeIfAbsent(targets.labels()[sample], label -> new HashSet<>())
+                    .add(groups[sample]);
+        }
+        Set<Long> neverHeldOut = new HashSet<>();
+        groupsOfClass.values().stream().filter(own -> own.size() == 1).forEach(neverHeldOut::addAll);
         List<CrossValidation> folds = new ArrayList<>();
         long heldOut = 0;
         for (int fold = 0; fold < FOLDS && heldOut < ENOUGH_HELD_OUT; fold++) {
             int index = fold;
-            IntPredicate isHeldOut = sample -> turn[sample] % FOLDS == index && counts[targets.labels()[sample]] > 1;
-            long size = IntStream.range(0, turn.length).filter(isHeldOut).count();
-            if (size > 0) {
+            IntPredicate isHeldOut = sample -> foldOf[sample] == index && !neverHeldOut.contains(groups[sample]);
+            long size = IntStream.range(0, groups.length).filter(isHeldOut).count();
+            if (size > 0 && size < groups.length) {
                 folds.add(new CrossValidation(space, targets, isHeldOut));
                 heldOut += size;
             }

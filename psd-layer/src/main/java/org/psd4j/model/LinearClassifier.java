@@ -1,6 +1,7 @@
 package org.psd4j.model;
 
 import java.util.Arrays;
+import java.util.function.Supplier;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.OutputLayer;
@@ -11,6 +12,7 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.spi.Folds;
 
 /**
  * A regularised linear classifier, fitted to convergence on fixed features, that ends as an ordinary DL4J {@link
@@ -53,8 +55,36 @@ public final class LinearClassifier {
         return new LinearClassifier(loss, strength);
     }
 
-    /** Fits to features of samples × width, and one-hot labels of samples × classes. */
+    /**
+     * Fits the classifier. While the regularisation is chosen, equal rows of features stay in one fold.
+     *
+     * @param features [samples, width]
+     * @param labels one-hot, [samples, classes]
+     * @return the weights at the minimum
+     * @throws IllegalArgumentException if the shapes differ from those, or a feature is NaN or infinite
+     */
     public Fit fit(INDArray features, INDArray labels) {
+        return fit(features, labels, () -> Folds.groupEqualSamples(features));
+    }
+
+    /**
+     * Fits the classifier. While the regularisation is chosen, the samples of each group stay in one fold.
+     *
+     * @param features [samples, width]
+     * @param labels one-hot, [samples, classes]
+     * @param groups a number for each sample, shared by samples that are not independent, such as one patient's
+     * @return the weights at the minimum
+     * @throws IllegalArgumentException if the shapes differ from those, or a feature is NaN or infinite
+     */
+    public Fit fit(INDArray features, INDArray labels, long[] groups) {
+        if (features.rank() == 2 && groups.length != features.size(0)) {
+            throw new IllegalArgumentException(
+                    "Expected a group for each of %d samples, but got %d.".formatted(features.size(0), groups.length));
+        }
+        return fit(features, labels, () -> groups);
+    }
+
+    private Fit fit(INDArray features, INDArray labels, Supplier<long[]> groups) {
         if (features.rank() != 2
                 || labels.rank() != 2
                 || features.size(0) != labels.size(0)
@@ -69,7 +99,9 @@ public final class LinearClassifier {
         try (MemoryWorkspace ignored = Nd4j.getMemoryManager().scopeOutOfWorkspaces()) {
             CentredFeatures centred = new CentredFeatures(features);
             Space space = centred.space();
-            double strength = regularization != null ? regularization : CrossValidation.choose(space, loss, targets);
+            double strength = regularization != null
+                    ? regularization
+                    : CrossValidation.choose(space, loss, targets, groups.get());
             Point solution = new ConjugateGradient(space, loss, targets, strength).converge();
             INDArray weights = centred.weights(solution);
             return new Fit(loss, strength, weights, centred.bias(solution, weights));

@@ -9,7 +9,10 @@ import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -64,6 +67,30 @@ class TableJobTest {
         assertThat(scores.get(1)).startsWith("w0,").endsWith(",");
         assertThat(scores.get(2)).startsWith("dead,").contains("low-");
         assertThat(scores.get(3)).startsWith("spike,").contains("high-error");
+    }
+
+    @Test
+    void duplicatedRowsWithRandomLabelsCrossValidateAtChance() throws IOException {
+        Random random = new Random(1);
+        List<String> lines = new ArrayList<>();
+        for (int row = 0; row < 60; row++) {
+            String values = random.doubles(80).mapToObj(Double::toString).collect(Collectors.joining(","));
+            lines.addAll(Collections.nCopies(5, row % 2 + "," + values));
+        }
+        Path table = Files.write(folder.resolve("noise.csv"), lines);
+        Psd trained = Psd.succeed(
+                "train",
+                table,
+                "--no-header",
+                "--label-column=1",
+                "--units=64",
+                "--epochs=5",
+                "--out",
+                folder.resolve("model.zip"),
+                "--json");
+        // Three standard errors above chance, for 60 independent rows.
+        assertThat(trained.number("accuracy")).isLessThan(70);
+        assertThat(trained.number("rawAccuracy")).isLessThan(70);
     }
 
     @Test

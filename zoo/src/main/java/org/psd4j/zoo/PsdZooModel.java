@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.deeplearning4j.nn.api.Model;
+import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.deeplearning4j.nn.conf.layers.OutputLayer;
@@ -64,9 +65,24 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
         return new Builder(architecture);
     }
 
-    /** Returns an untrained network. */
+    /**
+     * {@return an untrained network}
+     *
+     * @throws IllegalArgumentException if a setting is invalid, or does not suit the input shape
+     */
     @Override
     public MultiLayerNetwork init() {
+        MultiLayerNetwork network = new MultiLayerNetwork(conf());
+        network.init();
+        return network;
+    }
+
+    /**
+     * {@return the network's configuration, which allocates no parameters}
+     *
+     * @throws IllegalArgumentException if a setting is invalid, or does not suit the input shape
+     */
+    public MultiLayerConfiguration conf() {
         List<Layer> layers = new ArrayList<>(architecture.layers(shape, overrides, classes > 0));
         if (classes > 0) {
             layers.add(new OutputLayer.Builder()
@@ -76,7 +92,7 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
                     .build());
         }
         NeuralNetConfiguration.Builder defaults = new NeuralNetConfiguration.Builder().seed(seed);
-        return Stacks.of(updater == null ? defaults : defaults.updater(updater), shape, layers);
+        return Stacks.conf(updater == null ? defaults : defaults.updater(updater), shape, layers);
     }
 
     /**

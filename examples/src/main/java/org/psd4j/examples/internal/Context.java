@@ -6,6 +6,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 import org.deeplearning4j.nn.api.Model;
+import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
+import org.deeplearning4j.nn.conf.layers.Layer;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
 import org.psd4j.PretrainListener;
@@ -33,7 +36,18 @@ public record Context(Path out, long seed, boolean quick, Consumer<String> progr
         progress.accept(String.format(Locale.ROOT, format, arguments));
     }
 
-    /** A pretrainer that reports each epoch. A quick run has one epoch, on a small sample. */
+    /** Returns a new network of these layers, for samples of [width] or [channels, height, width]. */
+    public MultiLayerNetwork network(int[] shape, Layer... layers) {
+        MultiLayerNetwork network = new MultiLayerNetwork(new NeuralNetConfiguration.Builder()
+                .seed(seed)
+                .list(layers)
+                .setInputType(Networks.inputType(shape))
+                .build());
+        network.init();
+        return network;
+    }
+
+    /** A pretrainer that reports each epoch and warning. A quick run has one epoch, on a small sample. */
     public PsdPretrainer.Builder pretrainer(int epochs) {
         PsdPretrainer.Builder builder = PsdPretrainer.builder()
                 .epochs(size(epochs, 1))
@@ -41,6 +55,11 @@ public record Context(Path out, long seed, boolean quick, Consumer<String> progr
                     @Override
                     public void onEpoch(PretrainReport report) {
                         progress.accept("  " + report);
+                    }
+
+                    @Override
+                    public void onWarning(String message) {
+                        progress.accept("warning: " + message);
                     }
                 });
         return quick ? builder.sampleSize(2560) : builder;

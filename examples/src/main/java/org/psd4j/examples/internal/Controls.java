@@ -8,7 +8,6 @@ import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.BasePsdLayer;
-import org.psd4j.internal.layer.Network;
 
 /** What an accuracy has to be set beside. */
 public final class Controls {
@@ -28,7 +27,7 @@ public final class Controls {
     /** Does the same to a network of either kind, in place. */
     public static void randomize(Model network, long seed) {
         Random random = new Random(seed);
-        for (Layer layer : Network.of(network).layers()) {
+        for (Layer layer : Networks.layers(network)) {
             if (layer.conf().getLayer() instanceof BasePsdLayer) {
                 INDArray filters = layer.getParam("W");
                 double spread = Measures.rootMeanSquare(filters);

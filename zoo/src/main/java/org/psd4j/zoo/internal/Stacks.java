@@ -1,6 +1,7 @@
 package org.psd4j.zoo.internal;
 
 import java.util.List;
+import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.Layer;
@@ -32,10 +33,15 @@ public final class Stacks {
 
     public static MultiLayerNetwork of(
             NeuralNetConfiguration.Builder defaults, int[] shape, List<? extends Layer> layers) {
-        MultiLayerNetwork network = new MultiLayerNetwork(defaults.list(layers.toArray(Layer[]::new))
-                .setInputType(inputType(shape))
-                .build());
+        MultiLayerNetwork network = new MultiLayerNetwork(conf(defaults, shape, layers));
         network.init();
         return network;
+    }
+
+    public static MultiLayerConfiguration conf(
+            NeuralNetConfiguration.Builder defaults, int[] shape, List<? extends Layer> layers) {
+        return defaults.list(layers.toArray(Layer[]::new))
+                .setInputType(inputType(shape))
+                .build();
     }
 }

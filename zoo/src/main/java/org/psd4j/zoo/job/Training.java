@@ -1,5 +1,6 @@
 package org.psd4j.zoo.job;
 
+import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -22,6 +23,7 @@ import org.psd4j.model.LinearClassifier;
 import org.psd4j.model.Normalization;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
+import org.psd4j.spi.Folds;
 import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.PsdZooModel;
 import org.psd4j.zoo.data.Samples;
@@ -50,6 +52,7 @@ public final class Training {
     private Consumer<PsdPretrainer.Builder> pretraining = builder -> {};
     private LinearClassifier classifier = LinearClassifier.logistic();
     private Consumer<String> messages = message -> {};
+    private Consumer<String> warnings = warning -> messages.accept("warning: " + warning);
     private @Nullable Normalization normalization;
     private @Nullable Samples unlabelled;
     private @Nullable PsdModel base;
@@ -99,6 +102,7 @@ public final class Training {
         return this;
     }
 
+    /** The epochs for each stage. By default 3 for images, and for a dense layer enough for 1,500 steps. */
     public Training epochs(int epochs) {
         this.epochs = epochs;
         return this;
@@ -110,6 +114,7 @@ public final class Training {
         return this;
     }
 
+    /** Seeds the weights, the order of the samples and the folds; 1 by default. */
     public Training seed(long seed) {
         this.seed = seed;
         return this;
@@ -127,25 +132,43 @@ public final class Training {
         return this;
     }
 
-    /** Trains. Samples without a label are used for pretraining only. */
+    /** Where the run gives each of its warnings, once, as it arises. By default they go among the messages. */
+    public Training warnings(Consumer<String> warnings) {
+        this.warnings = warnings;
+        return this;
+    }
+
+    /**
+     * Makes the checks that {@link #run} starts with, without reading a sample or allocating a network.
+     *
+     * @throws IllegalArgumentException if a setting is invalid, or does not suit the samples' shape
+     * @throws IllegalStateException if the labels allow no classifier, or training would not fit in memory
+     */
+    public void check(Samples data) {
+        requireClassifiable(data.classNames());
+        if (base == null) {
+            plan(data, new Warnings(warning -> {}));
+        }
+    }
+
+    /**
+     * Trains on samples of [width] or [channels, height, width]. Those without a label are used for pretraining only.
+     *
+     * @return the model, with its cross-validated accuracy and the run's warnings
+     * @throws IllegalArgumentException as {@link #check} does, or if a sample holds NaN or infinity
+     * @throws IllegalStateException as {@link #check} does, or if pretraining diverges or cannot resume
+     */
     public TrainingResult run(Samples data) {
         List<String> classes = data.classNames();
-        if (classes.size() == 1) {
-            throw new IllegalStateException(("All labelled samples are of the class \"%s\"."
-                            + " A classifier needs two or more; without labels, give the samples themselves.")
-                    .formatted(classes.get(0)));
-        }
-        if (base != null && (classes.isEmpty() || !(base.network() instanceof MultiLayerNetwork))) {
-            throw new IllegalStateException(
-                    classes.isEmpty()
-                            ? "A new classifier for an existing model needs labelled samples, and these have no labels."
-                            : "A new classifier can be put only on a MultiLayerNetwork, and this model is a graph.");
-        }
-        warnOfNearTwins(classes);
+        requireClassifiable(classes);
+        Warnings warned = new Warnings(warnings);
+        warnOfNearTwins(classes, warned);
         Map<String, String> facts = new LinkedHashMap<>(provenance);
         List<PretrainResult> pretrained = new ArrayList<>();
-        Samples all = unlabelled == null ? data : data.followedBy(unlabelled);
-        PsdModel features = base != null ? base : pretrain(all, data, facts, pretrained::add);
+        Samples all = withUnlabelled(data);
+        PsdModel features = base != null ? base : pretrain(plan(data, warned), all, facts, pretrained::add);
+        // A resumed run's result also holds the warnings from before its checkpoint.
+        pretrained.forEach(result -> result.warnings().forEach(warned::onWarning));
         if (base != null) {
             base.provenance().forEach((key, value) -> facts.put("features." + key, value));
         }
@@ -155,11 +178,19 @@ public final class Training {
             Samples labelled = data.filter(row -> !data.label(row).isEmpty());
             messages.accept("Computing the features of %d labelled samples in %d classes"
                     .formatted(labelled.size(), classes.size()));
-            INDArray matrix = labelled.collect(features::features);
+            LongBuffer groups = LongBuffer.allocate(labelled.size());
+            INDArray matrix = labelled.collect(batch -> {
+                groups.put(Folds.groupEqualSamples(batch));
+                return features.features(batch);
+            });
             messages.accept("Cross-validating, beside a classifier on the raw input");
-            validation = Validation.of(classifier, labelled, matrix, features.preprocessing(), seed);
+            validation = Validation.of(classifier, labelled, groups.array(), matrix, features.preprocessing(), seed);
+            if (validation.isEmpty()) {
+                warned.onWarning(
+                        "There are too few labels on distinct samples to cross-validate, so the accuracy is unknown.");
+            }
             messages.accept("Fitting the classifier to all labels");
-            LinearClassifier.Fit fit = classifier.fit(matrix, labelled.oneHotLabels(classes));
+            LinearClassifier.Fit fit = classifier.fit(matrix, labelled.oneHotLabels(classes), groups.array());
             network = fit.appendTo(
                     network, Stacks.inputType(features.preprocessing().shape()));
             facts.put("labels", Integer.toString(labelled.size()));
@@ -172,22 +203,50 @@ public final class Training {
         if (features.canReconstruct()) {
             model.usualRange(features.usualRange().orElseGet(() -> Anomalies.range(features, all)));
         }
-        return new TrainingResult(model.build(), pretrained.stream().findFirst(), validation);
+        return new TrainingResult(model.build(), pretrained.stream().findFirst(), validation, warned.all());
     }
 
-    private void warnOfNearTwins(List<String> classes) {
+    private Samples withUnlabelled(Samples data) {
+        return unlabelled == null ? data : data.followedBy(unlabelled);
+    }
+
+    private void requireClassifiable(List<String> classes) {
+        if (classes.size() == 1) {
+            throw new IllegalStateException(("All labelled samples are of the class \"%s\"."
+                            + " A classifier needs two or more; without labels, give the samples themselves.")
+                    .formatted(classes.get(0)));
+        }
+        if (base != null && (classes.isEmpty() || !(base.network() instanceof MultiLayerNetwork))) {
+            throw new IllegalStateException(
+                    classes.isEmpty()
+                            ? "A new classifier for an existing model needs labelled samples, and these have no labels."
+                            : "A new classifier can be put only on a MultiLayerNetwork, and this model is a graph.");
+        }
+    }
+
+    private static void warnOfNearTwins(List<String> classes, Warnings warned) {
         Map<String, String> seen = new HashMap<>();
         for (String name : classes) {
             String twin = seen.put(name.toLowerCase(Locale.ROOT).replaceFirst("\\.0*$", ""), name);
             if (twin != null) {
-                messages.accept(
-                        "warning: \"%s\" and \"%s\" are being treated as different classes.".formatted(twin, name));
+                warned.onWarning("\"%s\" and \"%s\" are being treated as different classes.".formatted(twin, name));
             }
         }
     }
 
-    private PsdModel pretrain(Samples all, Samples data, Map<String, String> facts, Consumer<PretrainResult> result) {
-        Architecture chosen = architecture != null ? architecture : Architecture.suiting(all.shape());
+    /** The settings of pretraining, with every default filled in. Samples are read {@code perRead} at a time. */
+    private record Plan(
+            Architecture architecture,
+            Normalization normalization,
+            int epochs,
+            int perStep,
+            int perRead,
+            PsdZooModel network,
+            PsdPretrainer pretrainer) {}
+
+    private Plan plan(Samples data, Warnings warned) {
+        int samples = withUnlabelled(data).size();
+        Architecture chosen = architecture != null ? architecture : Architecture.suiting(data.shape());
         boolean dense = chosen == Architecture.DENSE;
         Normalization scaling = normalization != null
                 ? normalization
@@ -195,34 +254,42 @@ public final class Training {
                         ? Normalization.NONE
                         : data.columns().isPresent() ? Normalization.COLUMN : Normalization.CENTER;
         int perStep = Objects.requireNonNullElse(batchSize, ROWS_PER_BATCH);
+        int perRead = dense ? perStep : IMAGES_PER_BATCH;
         int passes = epochs != null
                 ? epochs
                 : dense
                         ? (int) Math.min(
                                 MOST_EPOCHS,
-                                Math.ceil(DENSE_STEPS / Math.ceil((double) all.size() / Math.max(1, perStep))))
+                                Math.ceil(DENSE_STEPS / Math.ceil((double) samples / Math.max(1, perStep))))
                         : CONVOLUTIONAL_EPOCHS;
         PsdZooModel.Builder zoo = PsdZooModel.builder(chosen)
-                .inputShape(all.shape())
+                .inputShape(data.shape())
                 .classes(data.classNames().size())
                 .seed(seed);
         adjustments.accept(zoo);
-        MultiLayerNetwork network = zoo.build().init();
-        PsdPretrainer.Builder builder = PsdPretrainer.builder().epochs(passes).batchSize(perStep);
-        pretraining.accept(builder);
-        PsdPretrainer pretrainer = builder.build();
+        PsdZooModel network = zoo.build();
+        PsdPretrainer.Builder pretrainer =
+                PsdPretrainer.builder().epochs(passes).batchSize(perStep).listener(warned);
+        pretraining.accept(pretrainer);
+        MemoryEstimate.of(network.conf(), data.shape(), samples, perRead, perStep)
+                .requireAvailable();
+        return new Plan(chosen, scaling, passes, perStep, perRead, network, pretrainer.build());
+    }
 
+    private PsdModel pretrain(Plan plan, Samples all, Map<String, String> facts, Consumer<PretrainResult> result) {
+        String scaling = plan.normalization().name().toLowerCase(Locale.ROOT);
         facts.put("samples", Integer.toString(all.size()));
-        facts.put("architecture", chosen.toString());
-        facts.put("normalization", scaling.name().toLowerCase(Locale.ROOT));
-        facts.put("epochs", Integer.toString(passes));
-        facts.put("batchSize", Integer.toString(perStep));
+        facts.put("architecture", plan.architecture().toString());
+        facts.put("normalization", scaling);
+        facts.put("epochs", Integer.toString(plan.epochs()));
+        facts.put("batchSize", Integer.toString(plan.perStep()));
         messages.accept("%d samples of %s: architecture %s, normalization %s, %d epochs"
-                .formatted(all.size(), Arrays.toString(all.shape()), chosen, facts.get("normalization"), passes));
+                .formatted(all.size(), Arrays.toString(all.shape()), plan.architecture(), scaling, plan.epochs()));
+        MultiLayerNetwork network = plan.network().init();
         Inspection.describeLayers(network).forEach(messages);
-        int batch = dense ? perStep : IMAGES_PER_BATCH;
-        Preprocessing preprocessing = Preprocessing.fit(scaling, all.iterator(batch));
-        result.accept(pretrainer.pretrain(network, all.map(preprocessing::apply).shuffled(batch, seed, List.of())));
+        Preprocessing preprocessing = Preprocessing.fit(plan.normalization(), all.iterator(plan.perRead()));
+        result.accept(plan.pretrainer()
+                .pretrain(network, all.map(preprocessing::apply).shuffled(plan.perRead(), seed, List.of())));
         return PsdModel.builder(network, preprocessing).build();
     }
 

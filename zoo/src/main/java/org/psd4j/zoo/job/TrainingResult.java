@@ -1,5 +1,6 @@
 package org.psd4j.zoo.job;
 
+import java.util.List;
 import java.util.Optional;
 import org.psd4j.PretrainResult;
 import org.psd4j.model.PsdModel;
@@ -9,24 +10,36 @@ public final class TrainingResult {
     private final PsdModel model;
     private final Optional<PretrainResult> pretraining;
     private final Optional<Validation> validation;
+    private final List<String> warnings;
 
-    TrainingResult(PsdModel model, Optional<PretrainResult> pretraining, Optional<Validation> validation) {
+    TrainingResult(
+            PsdModel model,
+            Optional<PretrainResult> pretraining,
+            Optional<Validation> validation,
+            List<String> warnings) {
         this.model = model;
         this.pretraining = pretraining;
         this.validation = validation;
+        this.warnings = warnings;
     }
 
+    /** {@return the model, with its classifier if there were labels} */
     public PsdModel model() {
         return model;
     }
 
-    /** Returns nothing if the features came from another model. */
+    /** {@return how pretraining went, or nothing if the features came from another model} */
     public Optional<PretrainResult> pretraining() {
         return pretraining;
     }
 
-    /** Returns nothing without labels, or with only one a class. */
+    /** {@return the cross-validated accuracy, or nothing with fewer than two distinct labelled samples a class} */
     public Optional<Validation> validation() {
         return validation;
+    }
+
+    /** {@return each distinct warning of the run, those of pretraining included, in the order that they arose} */
+    public List<String> warnings() {
+        return warnings;
     }
 }

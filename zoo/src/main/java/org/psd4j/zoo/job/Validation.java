@@ -11,12 +11,13 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.spi.Draws;
+import org.psd4j.spi.Folds;
 import org.psd4j.zoo.Accuracy;
 import org.psd4j.zoo.data.Samples;
 
 /**
  * Cross-validated accuracy in percent, of a classifier on the features and of the same on the raw input. Each fold
- * chooses its own regularisation. Pretraining has seen the held-out samples, but never their labels.
+ * chooses its own regularisation, and equal samples share a fold. Pretraining has seen the held-out samples, but never their labels.
  */
 public final class Validation {
     private static final int FOLDS = 5;
@@ -32,8 +33,14 @@ public final class Validation {
         this.raw = raw;
     }
 
+    /** Keeps the samples of each group in one fold. Returns nothing with fewer than two groups a class. */
     static Optional<Validation> of(
-            LinearClassifier classifier, Samples labelled, INDArray features, Preprocessing preprocessing, long seed) {
+            LinearClassifier classifier,
+            Samples labelled,
+            long[] groups,
+            INDArray features,
+            Preprocessing preprocessing,
+            long seed) {
         List<String> classes = labelled.classNames();
         int[] labels = labelled.classIndices(classes);
         int[] rows = Arrays.stream(Draws.permutation(labels.length, Draws.at(seed)))
@@ -42,58 +49,71 @@ public final class Validation {
                 .sorted(Comparator.comparingInt(row -> labels[row]))
                 .mapToInt(Integer::intValue)
                 .toArray();
-        if (rows.length < 2 * classes.size()) {
+        long[] usedGroups = select(groups, rows);
+        int folds = (int) Math.min(FOLDS, Arrays.stream(usedGroups).distinct().count() / classes.size());
+        if (folds < 2) {
             return Optional.empty();
         }
         Samples used = labelled.select(rows);
         List<String> names =
                 IntStream.range(0, rows.length).mapToObj(used::label).toList();
+        Samples encoded = Samples.of(features).select(rows).withLabels(names);
+        Samples raw = used.cached(batch -> preprocessing.apply(batch).reshape(batch.size(0), -1));
         return Optional.of(new Validation(
                 rows.length,
-                folds(classifier, Samples.of(features).select(rows).withLabels(names), classes),
-                folds(
-                        classifier,
-                        used.cached(batch -> preprocessing.apply(batch).reshape(batch.size(0), -1)),
-                        classes)));
+                accuracies(classifier, encoded, usedGroups, folds, classes),
+                accuracies(classifier, raw, usedGroups, folds, classes)));
     }
 
-    /** The samples are sorted by class, so dealing them out in turn gives each fold its share of each. */
-    private static double[] folds(LinearClassifier classifier, Samples sorted, List<String> classes) {
-        int folds = Math.min(FOLDS, sorted.size() / classes.size());
-        return IntStream.range(0, folds)
-                .mapToDouble(fold -> {
-                    Samples train = sorted.filter(row -> row % folds != fold);
-                    try (INDArray matrix = train.collect(UnaryOperator.identity())) {
-                        LinearClassifier.Fit fit = classifier.fit(matrix, train.oneHotLabels(classes));
-                        return Accuracy.of(sorted.filter(row -> row % folds == fold), classes, fit::predict)
-                                .overall();
-                    }
-                })
-                .toArray();
+    /** The samples are sorted by class, so dealing them out as one stratum gives each fold its share of each class. */
+    private static double[] accuracies(
+            LinearClassifier classifier, Samples sorted, long[] groups, int folds, List<String> classes) {
+        int[] foldOf = Folds.assign(groups, new int[groups.length], folds);
+        double[] accuracies = new double[folds];
+        Arrays.setAll(accuracies, fold -> {
+            int[] rows = IntStream.range(0, foldOf.length)
+                    .filter(row -> foldOf[row] != fold)
+                    .toArray();
+            Samples train = sorted.select(rows);
+            try (INDArray matrix = train.collect(UnaryOperator.identity())) {
+                LinearClassifier.Fit fit = classifier.fit(matrix, train.oneHotLabels(classes), select(groups, rows));
+                return Accuracy.of(sorted.filter(row -> foldOf[row] == fold), classes, fit::predict)
+                        .overall();
+            }
+        });
+        return accuracies;
     }
 
-    /** Returns how many labelled samples took part: all, up to 3,000. */
+    private static long[] select(long[] groups, int[] rows) {
+        return Arrays.stream(rows).mapToLong(row -> groups[row]).toArray();
+    }
+
+    /** {@return how many labelled samples took part: all, up to 3,000} */
     public int samples() {
         return samples;
     }
 
+    /** {@return the number of folds: 5, or fewer if the classes are small} */
     public int folds() {
         return features.length;
     }
 
+    /** {@return the mean accuracy over the folds, on the features} */
     public double accuracy() {
         return StatUtils.mean(features);
     }
 
-    /** Returns the standard deviation over the folds. */
+    /** {@return the standard deviation of the accuracy over the folds} */
     public double spread() {
         return Math.sqrt(StatUtils.variance(features));
     }
 
+    /** {@return the mean accuracy over the same folds, on the raw input} */
     public double rawAccuracy() {
         return StatUtils.mean(raw);
     }
 
+    /** {@return the standard deviation of the accuracy on the raw input} */
     public double rawSpread() {
         return Math.sqrt(StatUtils.variance(raw));
     }

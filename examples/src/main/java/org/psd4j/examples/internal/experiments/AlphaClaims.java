@@ -9,20 +9,19 @@ import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.PsdCoder;
 import org.psd4j.PsdLayer;
+import org.psd4j.examples.Report;
 import org.psd4j.examples.internal.Context;
 import org.psd4j.examples.internal.Controls;
 import org.psd4j.examples.internal.Measures;
-import org.psd4j.examples.internal.Report;
 import org.psd4j.examples.internal.Split;
 import org.psd4j.examples.internal.experiments.LabelDraws.Features;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.options.Rectifier;
 import org.psd4j.solver.SparseSolver;
 import org.psd4j.zoo.data.Samples;
-import org.psd4j.zoo.internal.Stacks;
 
 /** Section 2.1's claims about α, on MNIST at 14×14 so that four times overcomplete stays cheap. */
-final class AlphaClaims {
+public final class AlphaClaims {
     private static final double[] ALPHAS = {0, 1, Double.POSITIVE_INFINITY};
     private static final double LAMBDA = 1.5;
     private static final int EPOCHS = 8;
@@ -34,7 +33,7 @@ final class AlphaClaims {
     /** {@code spread} is (Σ|z|)²/(units·Σz²) of the predictions: the share of units that carry a code. */
     private record Result(double snr, double density, double spread, double seconds, double accuracy) {}
 
-    static void run(Context context, Datasets data, Report report) throws IOException {
+    public static void run(Context context, Datasets data, Report report) throws IOException {
         Split mnist = data.mnist();
         Samples train = halved(mnist.train().filter(row -> row < context.size(20_000, 600)));
         Samples test = halved(mnist.test().filter(row -> row < context.size(Integer.MAX_VALUE, 300)));
@@ -54,8 +53,7 @@ final class AlphaClaims {
             List<Result> row = new ArrayList<>();
             for (double alpha : ALPHAS) {
                 context.say("%d units, alpha = %s", units, alpha);
-                MultiLayerNetwork network = Stacks.of(
-                        context.seed(),
+                MultiLayerNetwork network = context.network(
                         train.shape(),
                         new PsdLayer.Builder()
                                 .nOut(units)

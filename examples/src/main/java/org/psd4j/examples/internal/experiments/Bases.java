@@ -6,25 +6,23 @@ import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.PsdCoder;
 import org.psd4j.PsdLayer;
+import org.psd4j.examples.Report;
 import org.psd4j.examples.internal.Context;
 import org.psd4j.examples.internal.Measures;
-import org.psd4j.examples.internal.Report;
 import org.psd4j.zoo.data.Samples;
-import org.psd4j.zoo.internal.Stacks;
 
 /** Figure 2a: 256 basis functions of 12×12, learnt from the Berkeley images. */
-final class Bases {
+public final class Bases {
     private static final int SIDE = 12;
 
     private Bases() {}
 
-    static void run(Context context, Datasets data, Report report) throws IOException {
+    public static void run(Context context, Datasets data, Report report) throws IOException {
         int units = context.size(256, 64);
         INDArray raw = data.berkeleyPatches("train", SIDE, context.size(100_000, 2000), context.seed());
         // Unwhitened, the strong low frequencies take over, and the atoms fill their patches like gratings.
         Pca pca = Pca.of(raw);
-        MultiLayerNetwork network = Stacks.of(
-                context.seed(),
+        MultiLayerNetwork network = context.network(
                 new int[] {SIDE * SIDE},
                 new PsdLayer.Builder().nOut(units).density(0.15).build());
         context.pretrain(network, Samples.of(pca.whiten(raw)), 5);

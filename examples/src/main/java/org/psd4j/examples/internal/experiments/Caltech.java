@@ -6,19 +6,17 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.deeplearning4j.nn.api.Model;
-import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.examples.Report;
 import org.psd4j.examples.internal.Context;
 import org.psd4j.examples.internal.Controls;
-import org.psd4j.examples.internal.Report;
+import org.psd4j.examples.internal.Networks;
 import org.psd4j.examples.internal.Split;
-import org.psd4j.internal.layer.Network;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.zoo.data.ImagePipeline;
 import org.psd4j.zoo.data.Samples;
-import org.psd4j.zoo.internal.Stacks;
 
 /** The Caltech-101 protocol: 30 training and up to 50 test images a class, scored as the mean over classes. */
 final class Caltech {
@@ -48,10 +46,7 @@ final class Caltech {
 
     /** Builds a network, and pretrains it on the split's training images alone. */
     MultiLayerNetwork pretrained(Split split, List<? extends Layer> layers, int epochs) {
-        MultiLayerNetwork network = Stacks.of(
-                new NeuralNetConfiguration.Builder().seed(context.seed()),
-                split.train().shape(),
-                layers);
+        MultiLayerNetwork network = context.network(split.train().shape(), layers.toArray(Layer[]::new));
         context.pretrain(network, split.train(), epochs);
         return network;
     }
@@ -74,11 +69,12 @@ final class Caltech {
         Comparison result = new Comparison(new double[splits()], new double[controls]);
         for (int index = 0; index < splits(); index++) {
             Split split = split(index);
-            Network network = Network.of(pretrain.apply(split));
-            result.learned()[index] = accuracy("Split " + (index + 1), split, classifier, network::output);
+            Model network = pretrain.apply(split);
+            UnaryOperator<INDArray> features = batch -> Networks.output(network, batch);
+            result.learned()[index] = accuracy("Split " + (index + 1), split, classifier, features);
             if (index < controls) {
-                Controls.randomize(network.model(), context.seed() + index);
-                result.random()[index] = accuracy("With random filters", split, classifier, network::output);
+                Controls.randomize(network, context.seed() + index);
+                result.random()[index] = accuracy("With random filters", split, classifier, features);
             }
         }
         return result;

@@ -11,20 +11,20 @@ import org.deeplearning4j.nn.conf.graph.MergeVertex;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.psd4j.examples.Report;
 import org.psd4j.examples.internal.Context;
-import org.psd4j.examples.internal.Report;
+import org.psd4j.examples.internal.Networks;
 import org.psd4j.examples.internal.Split;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.zoo.data.ImagePipeline;
 import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.internal.Overrides;
-import org.psd4j.zoo.internal.Stacks;
 import org.psd4j.zoo.internal.TwoStage;
 
 /**
  * The two-stage architecture on Caltech-101, with no labels in its features, and each design choice removed in turn.
  */
-final class CaltechDeep {
+public final class CaltechDeep {
 
     static final int EPOCHS = 3;
 
@@ -39,7 +39,7 @@ final class CaltechDeep {
 
     private CaltechDeep() {}
 
-    static void run(Context context, Datasets data, Report report) throws IOException {
+    public static void run(Context context, Datasets data, Report report) throws IOException {
         long start = System.nanoTime();
         Caltech caltech = new Caltech(context, data, ImagePipeline.paper());
         Caltech.Comparison result =
@@ -71,7 +71,7 @@ final class CaltechDeep {
         String late = addPath(conf, "late", TwoStage.normalizingLate(1, size));
         ComputationGraph graph = new ComputationGraph(conf.addVertex("features", new MergeVertex(), early, late)
                 .setOutputs("features")
-                .setInputTypes(Stacks.inputType(images.shape()))
+                .setInputTypes(Networks.inputType(images.shape()))
                 .build());
         graph.init();
         context.pretrain(graph, images, EPOCHS);
@@ -97,10 +97,9 @@ final class CaltechDeep {
                 table.row(name, caltech.accuracy(name, split, LinearClassifier.ridge(), network::output));
         row.accept("One path with half the units, as in the zoo", whole);
         for (TwoStage.Choice choice : TwoStage.Choice.values()) {
-            MultiLayerNetwork network = Stacks.of(
-                    new NeuralNetConfiguration.Builder().seed(context.seed()),
+            MultiLayerNetwork network = context.network(
                     split.train().shape(),
-                    TwoStage.layers(1, size, Set.of(choice)));
+                    TwoStage.layers(1, size, Set.of(choice)).toArray(Layer[]::new));
             if (CHANGE_WHAT_IS_LEARNT.contains(choice)) {
                 context.pretrain(network, split.train(), EPOCHS);
             } else {

@@ -3,15 +3,15 @@ package org.psd4j.examples.internal.experiments;
 import java.io.IOException;
 import java.util.List;
 import org.psd4j.ConvPsdLayer;
+import org.psd4j.examples.Report;
 import org.psd4j.examples.internal.Context;
-import org.psd4j.examples.internal.Report;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.options.Pooling;
 import org.psd4j.options.Rectifier;
 import org.psd4j.zoo.data.ImagePipeline;
 
 /** Section 3.2: one stage and a linear SVM on Caltech-101. */
-final class CaltechOneStage {
+public final class CaltechOneStage {
     /** The central 136×136 pixels have the paper's 128×128 positions. */
     static final ImagePipeline PIPELINE = ImagePipeline.paper().padTo(136, 136);
 
@@ -28,7 +28,7 @@ final class CaltechOneStage {
                 .pooling(Pooling.average(12).stride(4));
     }
 
-    static void run(Context context, Datasets data, Report report) throws IOException {
+    public static void run(Context context, Datasets data, Report report) throws IOException {
         Caltech caltech = new Caltech(context, data, PIPELINE);
         Caltech.Comparison result = caltech.compare(
                 LinearClassifier.svm(),

@@ -11,25 +11,24 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.PsdCoder;
+import org.psd4j.examples.Report;
 import org.psd4j.examples.internal.Context;
 import org.psd4j.examples.internal.Controls;
-import org.psd4j.examples.internal.Report;
 import org.psd4j.examples.internal.Split;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.options.Encoder;
 import org.psd4j.zoo.Pictures;
 import org.psd4j.zoo.data.Samples;
-import org.psd4j.zoo.internal.Stacks;
 
 /** Filters learnt from patches, many of them shifted copies of each other, beside a convolutional dictionary. */
-final class ConvolutionalTraining {
+public final class ConvolutionalTraining {
     private static final int SIDE = 9;
     /** White noise has neighbouring pixels that correlate by 0 ± 0.12, in each of four directions. */
     private static final double NOISE = 0.35;
 
     private ConvolutionalTraining() {}
 
-    static void run(Context context, Datasets data, Report report) throws IOException {
+    public static void run(Context context, Datasets data, Report report) throws IOException {
         Caltech caltech = new Caltech(context, data, CaltechOneStage.PIPELINE);
         Split split = caltech.split(0);
         int filters = context.size(64, 16);
@@ -74,8 +73,7 @@ final class ConvolutionalTraining {
     }
 
     private static MultiLayerNetwork onCrops(Context context, Samples images, int filters) {
-        MultiLayerNetwork network = Stacks.of(
-                context.seed(),
+        MultiLayerNetwork network = context.network(
                 images.shape(),
                 CaltechOneStage.stage(filters)
                         .encoder(Encoder.SHRINKAGE)

@@ -13,7 +13,7 @@ import org.psd4j.zoo.data.ImagePipeline;
 import org.psd4j.zoo.data.Samples;
 
 /** The published datasets under one folder. Nothing is ever downloaded. */
-record Datasets(Path root) {
+public record Datasets(Path root) {
 
     Split mnist() throws IOException {
         String expected = "mnist/ with the four IDX files, such as train-images-idx3-ubyte.gz, from"

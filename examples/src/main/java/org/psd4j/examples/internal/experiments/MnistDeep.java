@@ -14,10 +14,11 @@ import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
 import org.nd4j.linalg.learning.config.Adam;
 import org.nd4j.linalg.schedule.MapSchedule;
 import org.nd4j.linalg.schedule.ScheduleType;
+import org.psd4j.examples.Report;
 import org.psd4j.examples.internal.Context;
 import org.psd4j.examples.internal.Controls;
 import org.psd4j.examples.internal.Measures;
-import org.psd4j.examples.internal.Report;
+import org.psd4j.examples.internal.Networks;
 import org.psd4j.examples.internal.Split;
 import org.psd4j.examples.internal.experiments.LabelDraws.Features;
 import org.psd4j.model.LinearClassifier;
@@ -27,10 +28,9 @@ import org.psd4j.zoo.Accuracy;
 import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.PsdZooModel;
 import org.psd4j.zoo.data.Samples;
-import org.psd4j.zoo.internal.Stacks;
 
 /** The small-image architecture on MNIST: with 10 labels a class, and fine-tuned on all of them. */
-final class MnistDeep {
+public final class MnistDeep {
     private static final int EPOCHS = 4;
     private static final int BATCH = 64;
     /** Adam's steps ignore scale, and these layers' weights differ in it a hundredfold, so rates are relative. */
@@ -42,7 +42,7 @@ final class MnistDeep {
 
     private MnistDeep() {}
 
-    static void run(Context context, Datasets data, Report report) throws IOException {
+    public static void run(Context context, Datasets data, Report report) throws IOException {
         Split all = data.mnist();
         Split mnist = new Split(
                 all.train().filter(row -> row < context.size(Integer.MAX_VALUE, 300)),
@@ -90,7 +90,7 @@ final class MnistDeep {
         Samples train = mnist.train();
         MultiLayerNetwork network = Split.draw(train, HEAD_LABELS, 0, context.seed())
                 .fit(LinearClassifier.logistic().regularization(1e-5), features::output)
-                .appendTo(features, Stacks.inputType(train.shape()));
+                .appendTo(features, Networks.inputType(train.shape()));
         int epochs = context.size(EPOCHS, 1);
         int steps = epochs * ((train.size() + BATCH - 1) / BATCH);
         FineTuneConfiguration adam =

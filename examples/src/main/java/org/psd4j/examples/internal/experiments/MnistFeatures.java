@@ -15,20 +15,19 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.learning.config.Sgd;
 import org.psd4j.PsdCoder;
 import org.psd4j.PsdLayer;
+import org.psd4j.examples.Report;
 import org.psd4j.examples.internal.Context;
 import org.psd4j.examples.internal.Measures;
 import org.psd4j.examples.internal.Plot;
-import org.psd4j.examples.internal.Report;
 import org.psd4j.examples.internal.Split;
 import org.psd4j.examples.internal.experiments.LabelDraws.Features;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.options.Encoder;
 import org.psd4j.options.Rectifier;
 import org.psd4j.zoo.data.Samples;
-import org.psd4j.zoo.internal.Stacks;
 
 /** Figure 1: MNIST error against reconstruction error, for raw pixels, PCA, RBM, SESM and PSD. */
-final class MnistFeatures {
+public final class MnistFeatures {
     private static final int EPOCHS = 8;
     private static final int[] LABELS = {10, 100, 1000};
     private static final Map<String, String> PAPER = Map.of(
@@ -61,7 +60,7 @@ final class MnistFeatures {
         units = context.size(256, 32);
     }
 
-    static void run(Context context, Datasets data, Report report) throws IOException {
+    public static void run(Context context, Datasets data, Report report) throws IOException {
         MnistFeatures experiment = new MnistFeatures(context, data.mnist());
         experiment.baselines();
         experiment.psd();
@@ -113,8 +112,7 @@ final class MnistFeatures {
 
     private MultiLayerNetwork network(Encoder encoder, double lambda, Rectifier rectifier) {
         int outputs = rectifier == Rectifier.SPLIT ? 2 * units : units;
-        return Stacks.of(
-                context.seed(),
+        return context.network(
                 train.shape(),
                 new PsdLayer.Builder()
                         .nOut(outputs)

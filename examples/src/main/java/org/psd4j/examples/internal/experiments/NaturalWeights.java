@@ -5,8 +5,8 @@ import java.nio.file.Path;
 import java.util.List;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.psd4j.PretrainResult;
+import org.psd4j.examples.Report;
 import org.psd4j.examples.internal.Context;
-import org.psd4j.examples.internal.Report;
 import org.psd4j.examples.internal.Split;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
@@ -16,10 +16,10 @@ import org.psd4j.zoo.data.ImagePipeline;
 import org.psd4j.zoo.data.Samples;
 
 /** Rebuilds the zoo's two feature extractors, from Caltech-101 images without their labels. */
-final class NaturalWeights {
+public final class NaturalWeights {
     private NaturalWeights() {}
 
-    static void run(Context context, Datasets data, Report report) throws IOException {
+    public static void run(Context context, Datasets data, Report report) throws IOException {
         // Thirty of each class: the largest classes would otherwise shape the filters.
         Samples images = Split.draw(
                         data.caltech().samples(ImagePipeline.grey().resize(143, 143)),

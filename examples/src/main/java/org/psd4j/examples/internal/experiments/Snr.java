@@ -6,15 +6,14 @@ import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.PsdCoder;
 import org.psd4j.PsdLayer;
+import org.psd4j.examples.Report;
 import org.psd4j.examples.internal.Context;
 import org.psd4j.examples.internal.Measures;
-import org.psd4j.examples.internal.Report;
 import org.psd4j.solver.SparseSolver;
 import org.psd4j.zoo.data.Samples;
-import org.psd4j.zoo.internal.Stacks;
 
 /** Table 1: how closely the predictor, the optimal codes and a separate regressor follow feature-sign's exact codes. */
-final class Snr {
+public final class Snr {
     private static final int SIDE = 9;
     private static final int EPOCHS = 4;
     /** The paper gives no λ, and SNR rises as λ falls, so take the first that keeps validation codes this sparse. */
@@ -24,7 +23,7 @@ final class Snr {
 
     private Snr() {}
 
-    static void run(Context context, Datasets data, Report report) throws IOException {
+    public static void run(Context context, Datasets data, Report report) throws IOException {
         int size = context.size(100_000, 3000);
         Samples patches = Samples.of(data.standardPatches("train", SIDE, size + size / 10, context.seed()));
         Samples train = patches.filter(row -> row >= patches.size() / 11);
@@ -74,8 +73,7 @@ final class Snr {
     }
 
     private static MultiLayerNetwork network(Context context, double lambda) {
-        return Stacks.of(
-                context.seed(),
+        return context.network(
                 new int[] {SIDE * SIDE},
                 new PsdLayer.Builder().nOut(64).lambda(lambda).build());
     }

@@ -14,20 +14,18 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.PsdCoder;
 import org.psd4j.PsdLayer;
+import org.psd4j.examples.Report;
 import org.psd4j.examples.internal.Context;
 import org.psd4j.examples.internal.Measures;
 import org.psd4j.examples.internal.Plot;
-import org.psd4j.examples.internal.Report;
-import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.solver.SparseSolver;
 import org.psd4j.spi.Draws;
 import org.psd4j.zoo.data.ImagePipeline;
 import org.psd4j.zoo.data.Samples;
-import org.psd4j.zoo.internal.Stacks;
 
 /** Figure 4: how often a unit keeps its sign from one frame of a video to the next. */
-final class Stability {
+public final class Stability {
     private static final int SIDE = 9;
     private static final int GRID = 28;
     private static final double DENSITY = 0.04;
@@ -37,17 +35,15 @@ final class Stability {
 
     private Stability() {}
 
-    static void run(Context context, Datasets data, Report report) throws IOException {
+    public static void run(Context context, Datasets data, Report report) throws IOException {
         Samples video = data.foreman().samples(ImagePipeline.grey());
         int frames = Math.min(video.size(), context.size(Integer.MAX_VALUE, 10));
         List<INDArray> patches = IntStream.range(0, frames)
                 .mapToObj(frame -> patches(video.read(frame)))
                 .toList();
         Samples natural = Samples.of(data.standardPatches("train", SIDE, context.size(100_000, 3000), context.seed()));
-        MultiLayerNetwork network = Stacks.of(
-                context.seed(),
-                natural.shape(),
-                new PsdLayer.Builder().nOut(128).lambda(4).build());
+        MultiLayerNetwork network = context.network(
+                natural.shape(), new PsdLayer.Builder().nOut(128).lambda(4).build());
         context.pretrain(network, natural, 4);
         PsdCoder coder = PsdCoder.of(network, 0);
 
@@ -133,7 +129,9 @@ final class Stability {
             }
         }
         return Arrays.stream(counts)
-                .map(row -> Vectors.map(row, count -> count / Math.max(1, Vectors.sum(row))))
+                .map(row -> Arrays.stream(row)
+                        .map(count -> count / Math.max(1, Arrays.stream(row).sum()))
+                        .toArray())
                 .toArray(double[][]::new);
     }
 

@@ -11,19 +11,18 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.ops.transforms.Transforms;
 import org.psd4j.ConvPsdLayer;
 import org.psd4j.PsdCoder;
+import org.psd4j.examples.Report;
 import org.psd4j.examples.internal.Context;
 import org.psd4j.examples.internal.Controls;
 import org.psd4j.examples.internal.Measures;
 import org.psd4j.examples.internal.Plot;
-import org.psd4j.examples.internal.Report;
 import org.psd4j.examples.internal.Split;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.options.Pooling;
 import org.psd4j.solver.SparseSolver;
-import org.psd4j.zoo.internal.Stacks;
 
 /** Figure 3: speed against sparsity, accuracy against sparsity, and accuracy against the number of filters. */
-final class Tradeoffs {
+public final class Tradeoffs {
     private static final int TIMED_IMAGES = 4;
     /** Exact codes for every position would take hours, so all three methods code every second one, each way. */
     private static final int STRIDE = 2;
@@ -43,7 +42,7 @@ final class Tradeoffs {
         this.split = caltech.split(0);
     }
 
-    static void run(Context context, Datasets data, Report report) throws IOException {
+    public static void run(Context context, Datasets data, Report report) throws IOException {
         Tradeoffs experiment = new Tradeoffs(context, new Caltech(context, data, CaltechOneStage.PIPELINE));
         experiment.sparsity(report);
         experiment.filterCounts(report);
@@ -119,10 +118,8 @@ final class Tradeoffs {
 
     /** Both sides code every position of the same images, on the same threads. Only the predictor also has to pool. */
     private double speedup(MultiLayerNetwork trained, double lambda, INDArray images) {
-        MultiLayerNetwork everywhere = Stacks.of(
-                context.seed(),
-                split.train().shape(),
-                CaltechOneStage.stage(64).lambda(lambda).build());
+        MultiLayerNetwork everywhere = context.network(
+                split.train().shape(), CaltechOneStage.stage(64).lambda(lambda).build());
         everywhere.setParams(trained.params());
         PsdCoder coder = PsdCoder.of(everywhere, 0);
         SparseSolver featureSign = SparseSolver.featureSign();
@@ -156,8 +153,7 @@ final class Tradeoffs {
     /** DL4J's own layer for the pooling that the fused layer does. */
     private MultiLayerNetwork pooling(INDArray maps) {
         int[] shape = {(int) maps.size(1), (int) maps.size(2), (int) maps.size(3)};
-        return Stacks.of(
-                context.seed(),
+        return context.network(
                 shape,
                 new SubsamplingLayer.Builder(PoolingType.AVG)
                         .kernelSize(POOLING.height(), POOLING.width())

@@ -19,8 +19,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.psd4j.examples.BundledData;
-import org.psd4j.examples.internal.Context;
-import org.psd4j.examples.internal.Report;
+import org.psd4j.examples.Experiment;
+import org.psd4j.examples.Report;
 import org.psd4j.examples.internal.Split;
 import org.psd4j.zoo.Pictures;
 import org.psd4j.zoo.data.Samples;
@@ -83,7 +83,7 @@ class ExperimentTest {
     @ParameterizedTest
     @EnumSource(Experiment.class)
     void aQuickRunSaysSoAndReportsItsKeys(Experiment experiment, @TempDir Path out) throws IOException {
-        Report report = experiment.run(new Context(out, 1, true, line -> {}), data);
+        Report report = experiment.run(data, out, 1, true, line -> {});
         assertThat(report.toString()).contains("quick run", "| -");
         for (String key : KEYS.getOrDefault(experiment, "seconds").split(" ")) {
             double value = ((Number) report.values().get(key)).doubleValue();
@@ -96,7 +96,7 @@ class ExperimentTest {
 
     @Test
     void missingDataIsExplained(@TempDir Path empty) {
-        assertThatThrownBy(() -> Experiment.SNR.run(new Context(empty, 1, true, line -> {}), empty))
+        assertThatThrownBy(() -> Experiment.SNR.run(empty, empty, 1, true, line -> {}))
                 .hasMessageContainingAll("bsds300/", "berkeley.edu");
     }
 

@@ -1,4 +1,4 @@
-package org.psd4j.examples.internal;
+package org.psd4j.examples;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,23 +15,26 @@ public final class Report {
     private final List<Object> parts = new ArrayList<>();
     private final Map<String, Object> values = new LinkedHashMap<>();
 
-    /** Adds a paragraph. */
+    /** Adds a paragraph, formatted as by {@link String#format} in the root locale. */
     public Report text(String format, Object... arguments) {
         parts.add(String.format(Locale.ROOT, format, arguments));
         return this;
     }
 
+    /** Adds a table, and returns it to be filled. */
     public Table table(String... headings) {
         Table table = new Table(headings);
         parts.add(table);
         return table;
     }
 
+    /** Adds a value for programs, which the text does not show. */
     public Report value(String key, Object value) {
         values.put(key, value);
         return this;
     }
 
+    /** Returns the values in the order in which they were added. */
     public Map<String, Object> values() {
         return Collections.unmodifiableMap(values);
     }

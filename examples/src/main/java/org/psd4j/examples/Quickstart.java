@@ -1,8 +1,9 @@
-package org.psd4j.examples.internal;
+package org.psd4j.examples;
 
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.deeplearning4j.datasets.iterator.ExistingDataSetIterator;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
@@ -13,7 +14,11 @@ import org.psd4j.ConvPsdLayer;
 import org.psd4j.PowerNormalizationLayer;
 import org.psd4j.PsdCoder;
 import org.psd4j.PsdKernels;
-import org.psd4j.examples.BundledData;
+import org.psd4j.examples.internal.Context;
+import org.psd4j.examples.internal.Controls;
+import org.psd4j.examples.internal.Measures;
+import org.psd4j.examples.internal.Networks;
+import org.psd4j.examples.internal.Split;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
@@ -24,7 +29,6 @@ import org.psd4j.solver.SparseSolver;
 import org.psd4j.spi.AtomicFile;
 import org.psd4j.zoo.Accuracy;
 import org.psd4j.zoo.data.ImagePipeline;
-import org.psd4j.zoo.internal.Stacks;
 
 /** The library's main job on bundled data: learn features without labels, put a classifier on them, save and reload. */
 public final class Quickstart {
@@ -32,8 +36,15 @@ public final class Quickstart {
 
     private Quickstart() {}
 
-    public static Report run(Context context) throws IOException {
-        Path modelFile = context.out().resolve("fashion-mnist.zip");
+    /**
+     * Runs the job, and writes a picture of the filters and the model to the folder {@code out}.
+     *
+     * @return the timings, and the accuracy beside its controls
+     * @throws IOException if a file cannot be written
+     */
+    public static Report run(Path out, Consumer<String> progress) throws IOException {
+        Context context = new Context(out, 1, false, progress);
+        Path modelFile = out.resolve("fashion-mnist.zip");
         AtomicFile.requireWritable(modelFile);
         Report report = new Report().value("kernels", PsdKernels.name());
         learnFromPhotographs(context, report);
@@ -45,8 +56,7 @@ public final class Quickstart {
         context.say("Learning 64 filters of 9x9 from five photographs");
         List<INDArray> photographs =
                 BundledData.photographs(ImagePipeline.grey().normalizeLocally(9));
-        MultiLayerNetwork network = Stacks.of(
-                context.seed(),
+        MultiLayerNetwork network = context.network(
                 new int[] {1, 128, 128},
                 new ConvPsdLayer.Builder(9, 9)
                         .name("edges")
@@ -87,8 +97,7 @@ public final class Quickstart {
         context.say(
                 "Pretraining on %d Fashion-MNIST images, without their labels",
                 data.train().size());
-        MultiLayerNetwork features = Stacks.of(
-                context.seed(),
+        MultiLayerNetwork features = context.network(
                 IMAGE,
                 new ConvPsdLayer.Builder(5, 5)
                         .name("clothes")
@@ -103,7 +112,8 @@ public final class Quickstart {
 
         context.say("Fitting an output layer, then saving, reloading and evaluating the model");
         LinearClassifier classifier = LinearClassifier.logistic();
-        MultiLayerNetwork network = data.fit(classifier, features::output).appendTo(features, Stacks.inputType(IMAGE));
+        MultiLayerNetwork network =
+                data.fit(classifier, features::output).appendTo(features, Networks.inputType(IMAGE));
         PsdModel.builder(network, Preprocessing.none(IMAGE))
                 .classNames(data.train().classNames())
                 .provenance("data", "Fashion-MNIST, first 6,000 training images")

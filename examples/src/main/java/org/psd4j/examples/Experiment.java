@@ -1,0 +1,75 @@
+package org.psd4j.examples;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.function.Consumer;
+import org.psd4j.PsdKernels;
+import org.psd4j.examples.internal.Context;
+import org.psd4j.examples.internal.experiments.AlphaClaims;
+import org.psd4j.examples.internal.experiments.Bases;
+import org.psd4j.examples.internal.experiments.CaltechDeep;
+import org.psd4j.examples.internal.experiments.CaltechOneStage;
+import org.psd4j.examples.internal.experiments.ConvolutionalTraining;
+import org.psd4j.examples.internal.experiments.Datasets;
+import org.psd4j.examples.internal.experiments.MnistDeep;
+import org.psd4j.examples.internal.experiments.MnistFeatures;
+import org.psd4j.examples.internal.experiments.NaturalWeights;
+import org.psd4j.examples.internal.experiments.Snr;
+import org.psd4j.examples.internal.experiments.Stability;
+import org.psd4j.examples.internal.experiments.Tradeoffs;
+import org.psd4j.spi.AtomicFile;
+
+/** The experiments of docs/results.md. */
+public enum Experiment {
+    BASES(Bases::run),
+    SNR(Snr::run),
+    MNIST(MnistFeatures::run),
+    CALTECH(CaltechOneStage::run),
+    TRADEOFFS(Tradeoffs::run),
+    STABILITY(Stability::run),
+    ALPHA(AlphaClaims::run),
+    CALTECH_DEEP(CaltechDeep::run),
+    MNIST_DEEP(MnistDeep::run),
+    CONVOLUTIONAL(ConvolutionalTraining::run),
+    NATURAL_WEIGHTS(NaturalWeights::run);
+
+    @SuppressWarnings("ImmutableEnumChecker") // always a static method
+    private final Body body;
+
+    Experiment(Body body) {
+        this.body = body;
+    }
+
+    private interface Body {
+        void run(Context context, Datasets data, Report report) throws IOException;
+    }
+
+    /**
+     * Runs the experiment, or with {@code quick} a smaller version, and writes its plots to the folder {@code out}.
+     *
+     * @param data the folder that holds the datasets
+     * @return the results beside the published ones
+     * @throws IOException if a dataset is missing or a file cannot be written
+     */
+    public Report run(Path data, Path out, long seed, boolean quick, Consumer<String> progress) throws IOException {
+        Context context = new Context(out, seed, quick, progress);
+        AtomicFile.requireWritable(out.resolve(this + ".png"));
+        Report report = new Report().value("quick", quick);
+        if (quick) {
+            report.text(
+                    "This is a quick run, on less data and with less training. Its figures are not the experiment's.");
+        }
+        long start = System.nanoTime();
+        body.run(context, new Datasets(data), report);
+        double seconds = (System.nanoTime() - start) / 1e9;
+        return report.value("seconds", seconds)
+                .text("Seed %d, %.0f s on %d threads.", seed, seconds, PsdKernels.threads());
+    }
+
+    /** Returns the name as the command line spells it. */
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}
