@@ -11,6 +11,11 @@
   <artifactId>psd-zoo</artifactId>
   <description>Architectures, pretrained weights, and the data pipelines that feed them</description>
 
+  <properties>
+    <opencv.version>4.5.5-${javacpp.version}</opencv.version>
+    <twelvemonkeys.version>3.12.0</twelvemonkeys.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.psd4j</groupId>
@@ -21,78 +26,41 @@
       <artifactId>deeplearning4j-zoo</artifactId>
       <version>${dl4j.version}</version>
     </dependency>
-    <!-- DataVec asks for the natives of every platform, 750 MB. Take the host's alone.
-         Its ImageIO plugins are too old for Java 17. -->
+    <!-- For images alone. Excluding it also leaves out its natives, which the profiles below add. -->
     <dependency>
-      <groupId>org.datavec</groupId>
-      <artifactId>datavec-data-image</artifactId>
-      <version>${dl4j.version}</version>
-      <exclusions>
-        <exclusion>
-          <groupId>org.bytedeco</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>com.google.android</groupId>
-          <artifactId>android</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>com.twelvemonkeys.imageio</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>com.github.jai-imageio</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
+      <groupId>org.bytedeco</groupId>
+      <artifactId>opencv</artifactId>
+      <version>${opencv.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.twelvemonkeys.imageio</groupId>
+      <artifactId>imageio-core</artifactId>
+      <version>${twelvemonkeys.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.twelvemonkeys.imageio</groupId>
+      <artifactId>imageio-metadata</artifactId>
+      <version>${twelvemonkeys.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.twelvemonkeys.imageio</groupId>
+      <artifactId>imageio-tiff</artifactId>
+      <version>${twelvemonkeys.version}</version>
     </dependency>
     <dependency>
       <groupId>com.twelvemonkeys.imageio</groupId>
       <artifactId>imageio-pnm</artifactId>
-      <version>3.12.0</version>
+      <version>${twelvemonkeys.version}</version>
     </dependency>
     <dependency>
       <groupId>com.twelvemonkeys.imageio</groupId>
       <artifactId>imageio-webp</artifactId>
-      <version>3.12.0</version>
+      <version>${twelvemonkeys.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-csv</artifactId>
       <version>1.10.0</version>
-    </dependency>
-    <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>javacv</artifactId>
-      <version>${javacpp.version}</version>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>opencv</artifactId>
-      <version>4.5.5-${javacpp.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>opencv</artifactId>
-      <version>4.5.5-${javacpp.version}</version>
-      <classifier>${host.platform}</classifier>
-    </dependency>
-    <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>leptonica</artifactId>
-      <version>1.82.0-${javacpp.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>leptonica</artifactId>
-      <version>1.82.0-${javacpp.version}</version>
-      <classifier>${host.platform}</classifier>
     </dependency>
     <dependency>
       <groupId>org.nd4j</groupId>
@@ -106,6 +74,8 @@
     </dependency>
   </dependencies>
 
+  <!-- OpenCV's natives for the host alone, also in a Maven project that depends on this one. The classifiers are
+       spelled out because Gradle ignores these profiles, and could not resolve a property that they set. -->
   <profiles>
     <profile>
       <id>linux-x86_64</id>
@@ -115,9 +85,14 @@
           <arch>amd64</arch>
         </os>
       </activation>
-      <properties>
-        <host.platform>linux-x86_64</host.platform>
-      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.bytedeco</groupId>
+          <artifactId>opencv</artifactId>
+          <version>${opencv.version}</version>
+          <classifier>linux-x86_64</classifier>
+        </dependency>
+      </dependencies>
     </profile>
     <profile>
       <id>linux-arm64</id>
@@ -127,9 +102,14 @@
           <arch>aarch64</arch>
         </os>
       </activation>
-      <properties>
-        <host.platform>linux-arm64</host.platform>
-      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.bytedeco</groupId>
+          <artifactId>opencv</artifactId>
+          <version>${opencv.version}</version>
+          <classifier>linux-arm64</classifier>
+        </dependency>
+      </dependencies>
     </profile>
     <profile>
       <id>macosx-x86_64</id>
@@ -139,9 +119,14 @@
           <arch>x86_64</arch>
         </os>
       </activation>
-      <properties>
-        <host.platform>macosx-x86_64</host.platform>
-      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.bytedeco</groupId>
+          <artifactId>opencv</artifactId>
+          <version>${opencv.version}</version>
+          <classifier>macosx-x86_64</classifier>
+        </dependency>
+      </dependencies>
     </profile>
     <profile>
       <id>macosx-arm64</id>
@@ -151,9 +136,14 @@
           <arch>aarch64</arch>
         </os>
       </activation>
-      <properties>
-        <host.platform>macosx-arm64</host.platform>
-      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.bytedeco</groupId>
+          <artifactId>opencv</artifactId>
+          <version>${opencv.version}</version>
+          <classifier>macosx-arm64</classifier>
+        </dependency>
+      </dependencies>
     </profile>
     <profile>
       <id>windows-x86_64</id>
@@ -163,9 +153,14 @@
           <arch>amd64</arch>
         </os>
       </activation>
-      <properties>
-        <host.platform>windows-x86_64</host.platform>
-      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.bytedeco</groupId>
+          <artifactId>opencv</artifactId>
+          <version>${opencv.version}</version>
+          <classifier>windows-x86_64</classifier>
+        </dependency>
+      </dependencies>
     </profile>
   </profiles>
 </project>

@@ -2,43 +2,54 @@ package org.psd4j.zoo.data;
 
 import static org.bytedeco.opencv.global.opencv_core.CV_16U;
 import static org.bytedeco.opencv.global.opencv_core.CV_32F;
-import static org.bytedeco.opencv.global.opencv_core.CV_32FC3;
-import static org.bytedeco.opencv.global.opencv_core.CV_8U;
-import static org.bytedeco.opencv.global.opencv_core.CV_8UC4;
 import static org.bytedeco.opencv.global.opencv_imgcodecs.IMREAD_ANYCOLOR;
 import static org.bytedeco.opencv.global.opencv_imgcodecs.IMREAD_ANYDEPTH;
 import static org.bytedeco.opencv.global.opencv_imgcodecs.IMREAD_UNCHANGED;
 import static org.bytedeco.opencv.global.opencv_imgcodecs.imdecode;
 
-import java.awt.image.BufferedImage;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.FloatBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Iterator;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import javax.imageio.IIOException;
 import javax.imageio.ImageIO;
 import javax.imageio.ImageReader;
 import javax.imageio.stream.ImageInputStream;
 import javax.imageio.stream.MemoryCacheImageInputStream;
 import org.bytedeco.opencv.opencv_core.Mat;
+import org.bytedeco.opencv.opencv_core.Rect;
+import org.bytedeco.opencv.opencv_core.Scalar;
 
 /**
- * Image bytes to pixels. ImageIO reads the header, so that nothing large is allocated on a file's word, and OpenCV the
- * pixels. DataVec's own decoding does not say how many bits a pixel had, drops alpha, and fails on GIF.
+ * Image bytes to pixels. ImageIO reads the header first, so that a size over the limit is refused before anything is
+ * allocated. OpenCV, which is faster, then decodes the formats that it gets right, and ImageIO the others.
  */
 final class ImageDecoder {
-    static final long MAX_PIXELS = 100_000_000;
+    /** The kind, width, height and maximum of a PGM or PPM. White space and comments come between them. */
+    private static final Pattern PNM_HEADER = Pattern.compile("P([2356])" + "(?:\\s|#.*+)++(\\d++)".repeat(3));
+
+    private static final int PNM_HEADER_LIMIT = 1 << 16;
+    private static final int PNG_BIT_DEPTH_AT = 24;
+    private static final int BMP_COMPRESSION_AT = 30;
+    private static final int BMP_BIT_MASKS = 3;
 
     private ImageDecoder() {}
 
     /** Returns grey or BGR floats from 0 to 255, upright, on white where transparent. Call it in a pointer scope. */
     static Mat decode(byte[] bytes) throws IOException {
         try (ImageInputStream in = new MemoryCacheImageInputStream(new ByteArrayInputStream(bytes))) {
+            if (bytes.length > 0 && bytes[0] == 'P') {
+                Matcher header = PNM_HEADER.matcher(
+                        new String(bytes, 0, Math.min(bytes.length, PNM_HEADER_LIMIT), StandardCharsets.US_ASCII));
+                if (header.lookingAt()) {
+                    return pnm(header, bytes);
+                }
+            }
             Iterator<ImageReader> readers = ImageIO.getImageReaders(in);
             if (!readers.hasNext()) {
                 throw new IOException("it is not a PNG, JPEG, BMP, GIF, TIFF, WebP or PGM image");
@@ -46,34 +57,47 @@ final class ImageDecoder {
             ImageReader reader = readers.next();
             try {
                 reader.setInput(in, true, true);
-                return opaque(floats(pixels(reader, bytes)));
+                return Pixels.onWhite(pixels(reader, bytes));
             } finally {
                 reader.dispose();
             }
         } catch (EOFException | IIOException | RuntimeException e) {
-            throw new IOException("it is truncated or damaged", e);
+            // ImageIO's readers have no exception of their own for a sound file that they cannot decode.
+            String message = String.valueOf(e.getMessage());
+            throw new IOException(
+                    message.matches("(Unsupported|Unknown TIFF) .*")
+                            ? "its encoding cannot be read (" + message + "); save it as PNG"
+                            : "it is truncated or damaged",
+                    e);
         }
     }
 
     private static Mat pixels(ImageReader reader, byte[] bytes) throws IOException {
-        if ((long) reader.getWidth(0) * reader.getHeight(0) > MAX_PIXELS) {
-            throw new IOException(
-                    "it is %dx%d, over the limit of 100 megapixels".formatted(reader.getWidth(0), reader.getHeight(0)));
+        checkSize(reader.getWidth(0), reader.getHeight(0));
+        return switch (reader.getFormatName().toLowerCase(Locale.ROOT)) {
+            case "jpeg" -> jpeg(bytes);
+            case "png" -> png(bytes);
+            case "webp" -> webp(bytes);
+            case "gif" -> Pixels.of(reader.read(0));
+            // OpenCV ignores the masks that say which bits are which colour, and whether any are alpha.
+            case "bmp" -> bytes[BMP_COMPRESSION_AT] == BMP_BIT_MASKS ? Pixels.of(reader.read(0)) : unchanged(bytes);
+            case "tif", "tiff", "bigtiff" -> Tiff.decode(bytes);
+            default -> floats(decoded(bytes, IMREAD_ANYDEPTH | IMREAD_ANYCOLOR));
+        };
+    }
+
+    private static void checkSize(int width, int height) throws IOException {
+        if ((long) width * height > ImagePipeline.MAX_PIXELS) {
+            throw new IOException("it is %dx%d, over the limit of 100 megapixels".formatted(width, height));
         }
-        String format = reader.getFormatName().toLowerCase(Locale.ROOT);
-        if (format.equals("gif")) {
-            return fromAwt(reader.read(0));
-        }
-        Mat encoded = new Mat(bytes);
-        // Only the unchanged form has alpha, and only the other is turned upright.
-        Mat image = format.equals("jpeg") ? null : imdecode(encoded, IMREAD_UNCHANGED);
-        if (image == null || image.channels() != 4) {
-            image = imdecode(encoded, IMREAD_ANYDEPTH | IMREAD_ANYCOLOR);
-        }
-        if (image.empty() || (format.equals("jpeg") && !endsItsLastScan(bytes))) {
+    }
+
+    /** These flags make OpenCV apply the EXIF orientation. */
+    private static Mat jpeg(byte[] bytes) throws IOException {
+        if (!endsItsLastScan(bytes)) {
             throw new EOFException();
         }
-        return image;
+        return floats(decoded(bytes, IMREAD_ANYDEPTH | IMREAD_ANYCOLOR));
     }
 
     /** OpenCV fills in what a JPEG lacks, and says nothing. Neither marker can occur inside compressed data. */
@@ -87,36 +111,54 @@ final class ImageDecoder {
         return text.indexOf("\u00FF\u00D9", at) >= 0;
     }
 
-    private static Mat fromAwt(BufferedImage image) {
-        Mat bgra = new Mat(image.getHeight(), image.getWidth(), CV_8UC4);
-        ByteBuffer pixels = bgra.createBuffer();
-        pixels.order(ByteOrder.LITTLE_ENDIAN)
-                .asIntBuffer()
-                .put(image.getRGB(0, 0, image.getWidth(), image.getHeight(), null, 0, image.getWidth()));
-        return bgra;
+    private static Mat png(byte[] bytes) throws IOException {
+        Mat image = decoded(bytes, IMREAD_UNCHANGED);
+        byte[] transparent = ImageChunks.png(bytes, "tRNS");
+        // A grey PNG may name one level as transparent, which OpenCV ignores. It widens fewer bits to 8.
+        if (image.channels() == 1 && transparent != null && transparent.length == 2) {
+            int bits = bytes[PNG_BIT_DEPTH_AT];
+            int white = bits == 16 ? 65_535 : 255;
+            Pixels.replace(image, ByteBuffer.wrap(transparent).getChar() * (white / ((1 << bits) - 1)), white);
+        }
+        return Pixels.upright(floats(image), Tiff.exifOrientation(ImageChunks.png(bytes, "eXIf")));
+    }
+
+    private static Mat webp(byte[] bytes) throws IOException {
+        ImageChunks.Frame frame = ImageChunks.firstWebpFrame(bytes);
+        Mat image = frame == null ? unchanged(bytes) : onItsCanvas(frame);
+        return Pixels.upright(image, Tiff.exifOrientation(ImageChunks.webp(bytes, "EXIF")));
+    }
+
+    /** A frame may cover only part of an animation's canvas, and the rest is then transparent. */
+    private static Mat onItsCanvas(ImageChunks.Frame frame) throws IOException {
+        checkSize(frame.canvasWidth(), frame.canvasHeight());
+        Mat part = Pixels.onWhite(unchanged(frame.still()));
+        Mat canvas = new Mat(frame.canvasHeight(), frame.canvasWidth(), part.type(), Scalar.all(255));
+        part.copyTo(canvas.apply(new Rect(frame.left(), frame.top(), part.cols(), part.rows())));
+        return canvas;
+    }
+
+    /** OpenCV scales by the stated maximum only where the samples are text and fit in a byte. */
+    private static Mat pnm(Matcher header, byte[] bytes) throws IOException {
+        checkSize(Integer.parseInt(header.group(2)), Integer.parseInt(header.group(3)));
+        int maximum = Integer.parseInt(header.group(4));
+        boolean scaled = "23".contains(header.group(1)) && maximum <= 255;
+        return Pixels.scaled(decoded(bytes, IMREAD_UNCHANGED), scaled ? 1 : 255.0 / maximum);
+    }
+
+    private static Mat unchanged(byte[] bytes) throws IOException {
+        return floats(decoded(bytes, IMREAD_UNCHANGED));
+    }
+
+    private static Mat decoded(byte[] bytes, int flags) throws IOException {
+        Mat image = imdecode(new Mat(bytes), flags);
+        if (image.empty()) {
+            throw new EOFException();
+        }
+        return image;
     }
 
     private static Mat floats(Mat image) {
-        double scale =
-                image.depth() == CV_8U ? 1 : image.depth() == CV_16U ? 1 / 257.0 : image.depth() >= CV_32F ? 255 : 1;
-        Mat floats = new Mat();
-        image.convertTo(floats, CV_32F, scale, 0);
-        return floats;
-    }
-
-    private static Mat opaque(Mat image) {
-        if (image.channels() != 4) {
-            return image;
-        }
-        Mat result = new Mat(image.rows(), image.cols(), CV_32FC3);
-        FloatBuffer from = image.createBuffer();
-        FloatBuffer to = result.createBuffer();
-        for (int pixel = 0; pixel < from.limit(); pixel += 4) {
-            float opacity = from.get(pixel + 3) / 255;
-            for (int channel = 0; channel < 3; channel++) {
-                to.put(opacity * from.get(pixel + channel) + (1 - opacity) * 255);
-            }
-        }
-        return result;
+        return Pixels.scaled(image, image.depth() == CV_16U ? 1 / 257.0 : image.depth() >= CV_32F ? 255 : 1);
     }
 }

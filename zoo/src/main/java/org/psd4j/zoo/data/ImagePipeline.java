@@ -1,10 +1,5 @@
 package org.psd4j.zoo.data;
 
-import static org.bytedeco.opencv.global.opencv_imgproc.COLOR_BGR2GRAY;
-import static org.bytedeco.opencv.global.opencv_imgproc.COLOR_BGR2RGB;
-import static org.bytedeco.opencv.global.opencv_imgproc.COLOR_GRAY2RGB;
-import static org.bytedeco.opencv.global.opencv_imgproc.INTER_AREA;
-import static org.bytedeco.opencv.global.opencv_imgproc.INTER_LINEAR;
 import static org.nd4j.linalg.indexing.NDArrayIndex.all;
 import static org.nd4j.linalg.indexing.NDArrayIndex.interval;
 
@@ -15,11 +10,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import org.bytedeco.javacpp.PointerScope;
-import org.bytedeco.opencv.global.opencv_imgproc;
-import org.bytedeco.opencv.opencv_core.Mat;
-import org.bytedeco.opencv.opencv_core.Size;
-import org.datavec.image.loader.NativeImageLoader;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
@@ -43,6 +33,8 @@ import org.psd4j.spi.Draws;
  * }</pre>
  */
 public final class ImagePipeline {
+    static final long MAX_PIXELS = 100_000_000;
+
     private final int channels;
     private final UnaryOperator<Grid> size;
     private final Function<INDArray, INDArray> steps;
@@ -127,6 +119,13 @@ public final class ImagePipeline {
         return then(image -> centredIn(image, height, width));
     }
 
+    /**
+     * Reads an image file.
+     *
+     * @return floats of [1, channels, height, width]
+     * @throws IOException if the file is no image, is damaged, or is over 100 megapixels or 1 GiB
+     * @throws IllegalStateException if OpenCV was left out of the class path
+     */
     public INDArray read(Path file) throws IOException {
         if (Files.size(file) > Integer.MAX_VALUE / 2) {
             throw new IOException("Cannot read the image " + file + ": it is over the limit of 1 GiB.");
@@ -134,7 +133,13 @@ public final class ImagePipeline {
         return read(Files.readAllBytes(file), " " + file);
     }
 
-    /** Decodes the bytes of an image file. */
+    /**
+     * Decodes the bytes of an image file.
+     *
+     * @return floats of [1, channels, height, width]
+     * @throws IOException if they are no image, are damaged, or hold over 100 megapixels
+     * @throws IllegalStateException if OpenCV was left out of the class path
+     */
     public INDArray read(byte[] bytes) throws IOException {
         return read(bytes, "");
     }
@@ -160,41 +165,21 @@ public final class ImagePipeline {
                 sample.batch(kernels, Draws.permutation(sample.size(), Draws.at(seed, 1)), 0, sample.size()));
     }
 
-    @SuppressWarnings("unchecked") // PointerScope's generic varargs
     private INDArray read(byte[] bytes, String name) throws IOException {
-        try (Mat pixels = new Mat()) {
-            // ND4J's buffers must be made outside the scope, which frees every pointer made within it.
-            try (PointerScope ignored = new PointerScope()) {
-                convert(resized(ImageDecoder.decode(bytes)), pixels);
-            } catch (IOException e) {
-                throw new IOException("Cannot read the image" + name + ": " + e.getMessage() + ".", e);
-            }
-            return steps.apply(new NativeImageLoader().asMatrix(pixels).castTo(DataType.FLOAT));
+        // ND4J starts first, so that a missing backend is not blamed on OpenCV.
+        Nd4j.getBackend();
+        INDArray image;
+        try {
+            image = Pixels.read(bytes, channels, size);
+        } catch (IOException e) {
+            throw new IOException("Cannot read the image" + name + ": " + e.getMessage() + ".", e);
+        } catch (NoClassDefFoundError | UnsatisfiedLinkError e) {
+            throw new IllegalStateException(
+                    "Reading images needs OpenCV, which did not load. Depend on org.bytedeco:opencv:4.5.5-1.5.7, both"
+                            + " without a classifier and with your platform's, such as linux-x86_64. Cause: " + e,
+                    e);
         }
-    }
-
-    private Mat resized(Mat image) {
-        Grid target = size.apply(new Grid(image.rows(), image.cols()));
-        // One axis at a time, since one may shrink, which needs averaging, while the other grows.
-        return resized(resized(image, target.height(), image.cols()), target.height(), target.width());
-    }
-
-    private static Mat resized(Mat image, int height, int width) {
-        Mat result = new Mat();
-        int method = height < image.rows() || width < image.cols() ? INTER_AREA : INTER_LINEAR;
-        opencv_imgproc.resize(image, result, new Size(width, height), 0, 0, method);
-        return result;
-    }
-
-    private void convert(Mat image, Mat result) {
-        if (image.channels() == 1 && channels == 1) {
-            image.copyTo(result);
-        } else {
-            opencv_imgproc.cvtColor(
-                    image,
-                    result,
-                    channels == 1 ? COLOR_BGR2GRAY : image.channels() == 1 ? COLOR_GRAY2RGB : COLOR_BGR2RGB);
-        }
+        return steps.apply(image);
     }
 
     private ImagePipeline then(UnaryOperator<INDArray> step) {
@@ -216,7 +201,7 @@ public final class ImagePipeline {
     }
 
     private static Grid checked(int height, int width) {
-        if (height < 1 || width < 1 || (long) height * width > ImageDecoder.MAX_PIXELS) {
+        if (height < 1 || width < 1 || (long) height * width > MAX_PIXELS) {
             throw new IllegalArgumentException(
                     "A size must be positive and at most 100 megapixels, but got %dx%d.".formatted(height, width));
         }

@@ -24,7 +24,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.nd4j.shade.guava.primitives.Bytes;
 
 class ImageTest {
     @TempDir
@@ -89,8 +88,8 @@ class ImageTest {
         byte[] jpeg = encoded(picture(BufferedImage.TYPE_INT_RGB), "jpeg");
         byte[] quarterTurn =
                 HexFormat.of().parseHex("ffd8ffe100224578696600004d4d002a00000008000101120003000000010006000000000000");
-        INDArray image =
-                ImagePipeline.colour().read(Bytes.concat(quarterTurn, Arrays.copyOfRange(jpeg, 2, jpeg.length)));
+        INDArray image = ImagePipeline.colour()
+                .read(ImageFormatsTest.concat(quarterTurn, Arrays.copyOfRange(jpeg, 2, jpeg.length)));
         assertThat(image.shape()).containsExactly(1, 3, 8, 6);
         assertThat(image.getDouble(0, 0, 1, 2)).isGreaterThan(image.getDouble(0, 0, 6, 2) + 150);
     }
