@@ -8,7 +8,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param names every column, in the file's order
  * @param named whether the names came from a header
- * @param label absent when there were no labels
+ * @param label the column of classes, or null if there was none
+ * @param ids the columns that are copied to results
+ * @param ignored the columns that are left out
  */
 public record Columns(
         List<String> names, boolean named, @Nullable String label, List<String> ids, List<String> ignored) {
@@ -19,7 +21,7 @@ public record Columns(
         ignored = List.copyOf(ignored);
     }
 
-    /** Returns the columns that the network reads, in order. */
+    /** {@return the columns that the network reads, in order} */
     public List<String> features() {
         return names.stream()
                 .filter(name -> !name.equals(label) && !ids.contains(name) && !ignored.contains(name))

@@ -14,5 +14,6 @@ record Manifest(
         @Nullable UsualRange usualRange,
         Map<String, String> provenance) {
 
-    static final int FORMAT_VERSION = 1;
+    /** The newest version that can be read. A file states the oldest that can hold it, so older releases open it. */
+    static final int NEWEST_VERSION = 2;
 }

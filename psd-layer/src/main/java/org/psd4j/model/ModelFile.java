@@ -22,7 +22,7 @@ record ModelFile(Model network, Manifest manifest) {
     /** Reads DL4J's two entries directly, since {@code ModelSerializer} would deserialise Java objects from others. */
     static ModelFile read(InputStream in, String source) throws IOException {
         Archive archive = Archive.read(in, source, KIND);
-        Manifest manifest = Json.read(archive.open(MANIFEST, KIND), Manifest.class, Manifest.FORMAT_VERSION, source);
+        Manifest manifest = Json.read(archive.open(MANIFEST, KIND), Manifest.class, Manifest.NEWEST_VERSION, source);
         String json = new String(
                 archive.open(ModelSerializer.CONFIGURATION_JSON, KIND).readAllBytes(), StandardCharsets.UTF_8);
         try {

@@ -1,47 +1,55 @@
 package org.psd4j.model;
 
-import java.util.Arrays;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.internal.kernel.Kernels;
-import org.psd4j.internal.kernel.Vectors;
-
-/** Each feature's mean and variance over batches, summed about the first sample so that large offsets do no harm. */
+/** One feature's running statistics. They are summed about its first value, so that a large offset does no harm. */
 final class Moments {
-    private final double[] origin;
-    private final double[] sums;
-    private final double[] squares;
+    /** A feature is almost constant when at least this share of its values are equal. */
+    private static final double ALMOST_CONSTANT = 0.9;
+
     private long count;
+    private double origin;
+    private double sum;
+    private double squares;
+    private double least = Double.POSITIVE_INFINITY;
+    private double greatest = Double.NEGATIVE_INFINITY;
 
-    Moments(INDArray first) {
-        int width = Math.toIntExact(first.length() / first.size(0));
-        origin = Arrays.copyOf(values(first), width);
-        sums = new double[width];
-        squares = new double[width];
-        add(first);
-    }
+    // Boyer and Moore's vote finds a majority in one pass. The matches are counted from when the candidate was chosen.
+    private double candidate;
+    private long lead;
+    private long matches;
 
-    void add(INDArray batch) {
-        double[] values = values(batch);
-        for (int start = 0; start < values.length; start += origin.length, count++) {
-            for (int column = 0; column < origin.length; column++) {
-                double value = values[start + column] - origin[column];
-                sums[column] += value;
-                squares[column] += value * value;
-            }
+    void add(double value) {
+        if (count++ == 0) {
+            origin = value;
+        }
+        sum += value - origin;
+        squares += (value - origin) * (value - origin);
+        least = Math.min(least, value);
+        greatest = Math.max(greatest, value);
+        if (value == candidate) {
+            lead++;
+            matches++;
+        } else if (lead > 0) {
+            lead--;
+        } else {
+            candidate = value;
+            lead = 1;
+            matches = 1;
         }
     }
 
-    double[] means() {
-        return Vectors.generate(origin.length, column -> origin[column] + sums[column] / count);
+    double mean() {
+        return origin + sum / (double) count;
     }
 
-    double[] variances() {
-        return Vectors.generate(
-                origin.length, column -> Math.max(0, squares[column] / count - Math.pow(sums[column] / count, 2)));
+    double variance() {
+        return Math.max(0, squares / (double) count - Math.pow(sum / (double) count, 2));
     }
 
-    private static double[] values(INDArray batch) {
-        Kernels kernels = Kernels.forType(batch.dataType());
-        return kernels.scoped(() -> kernels.samples(batch).toDoubles());
+    /**
+     * Returns the standard deviation or, for an almost constant feature, its range. Such a feature's deviation says how
+     * seldom it moves and not how far, so dividing by it would make each movement enormous.
+     */
+    double scale() {
+        return (double) matches >= ALMOST_CONSTANT * (double) count ? greatest - least : Math.sqrt(variance());
     }
 }

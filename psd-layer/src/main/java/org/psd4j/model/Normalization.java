@@ -2,12 +2,16 @@ package org.psd4j.model;
 
 /** How raw samples are shifted and scaled before a network sees them. */
 public enum Normalization {
+    /** Leaves the values as they are. */
     NONE,
     /** Subtracts each feature's mean. */
     CENTER,
     /** Subtracts one mean and divides by one deviation, both over all features. */
     GLOBAL,
-    /** Gives each feature zero mean and unit deviation. */
+    /**
+     * Gives each feature zero mean and unit deviation. A feature that has one value in nine samples out of ten is
+     * divided by its range instead.
+     */
     COLUMN,
     /** Gives each sample zero mean and unit deviation. */
     SAMPLE

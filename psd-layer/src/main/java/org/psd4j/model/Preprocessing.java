@@ -1,53 +1,124 @@
 package org.psd4j.model;
 
 import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.shade.jackson.annotation.JsonCreator;
+import org.nd4j.shade.jackson.annotation.JsonInclude;
 import org.nd4j.shade.jackson.annotation.JsonProperty;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Vectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** The way from raw samples to a network's input: their shape, and a normalisation with its statistics. Immutable. */
+/**
+ * The way from raw samples to a network's input: their shape, a normalisation with its statistics, and what replaces a
+ * missing value. Instances are immutable. The names of the fields are keys of the model file.
+ */
 public final class Preprocessing {
-    /** A deviation this small beside its mean is rounding, and is not divided by. */
-    private static final double CONSTANT = 1e-7;
+    /** A deviation this small beside its mean is the rounding of floats, and is not divided by. */
+    private static final double FLOAT_ROUNDING = 1e-7;
+    /** The same for doubles, with room for the arithmetic that made them. */
+    private static final double DOUBLE_ROUNDING = 1e-13;
+    /** Floats are too coarse for a feature when their spacing at its mean is above this share of its deviation. */
+    private static final double COARSEST_SPACING = 0.01;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Preprocessing.class);
 
     private final int[] shape;
     private final Normalization normalization;
     private final double[] mean;
     private final double[] deviation;
 
+    // These two are written only when they are set, since a reader of format version 1 refuses keys that it lacks.
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    private final double @Nullable [] fill;
+
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+    private final boolean doubleInput;
+
+    private final transient AtomicBoolean warnedOfFloats = new AtomicBoolean();
+
     @JsonCreator
     private Preprocessing(
             @JsonProperty("shape") int[] shape,
             @JsonProperty("normalization") Normalization normalization,
             @JsonProperty("mean") double[] mean,
-            @JsonProperty("deviation") double[] deviation) {
+            @JsonProperty("deviation") double[] deviation,
+            @JsonProperty("fill") double @Nullable [] fill,
+            @JsonProperty("doubleInput") boolean doubleInput) {
         if ((shape.length != 1 && shape.length != 3) || Arrays.stream(shape).anyMatch(size -> size < 1)) {
             throw new IllegalArgumentException(
                     "A sample's shape must be [width] or that of an image, but got " + Arrays.toString(shape) + ".");
+        }
+        if (fill != null && (fill.length != width(shape) || !Arrays.stream(fill).allMatch(Double::isFinite))) {
+            throw new IllegalArgumentException("Samples of %s need %d finite values to fill in, but got %d values."
+                    .formatted(Arrays.toString(shape), width(shape), fill.length));
         }
         this.shape = shape.clone();
         this.normalization = normalization;
         this.mean = mean;
         this.deviation = deviation;
+        this.fill = fill;
+        this.doubleInput = doubleInput;
     }
 
-    /** Passes samples of this shape, such as (784) or (1, 28, 28), on as they are. */
+    /**
+     * Passes samples on as they are.
+     *
+     * @param shape of one sample, such as (784) or (1, 28, 28)
+     * @return a preprocessing that only checks the shape
+     * @throws IllegalArgumentException unless the shape is one or three positive sizes
+     */
     public static Preprocessing none(int... shape) {
-        return new Preprocessing(shape, Normalization.NONE, new double[0], new double[0]);
+        return withoutStatistics(shape, Normalization.NONE);
     }
 
-    /** Gives each sample of this shape zero mean and unit deviation. */
+    /**
+     * Gives each sample zero mean and unit deviation.
+     *
+     * @param shape of one sample, such as (784) or (1, 28, 28)
+     * @return a preprocessing that needs no statistics
+     * @throws IllegalArgumentException unless the shape is one or three positive sizes
+     */
     public static Preprocessing perSample(int... shape) {
-        return new Preprocessing(shape, Normalization.SAMPLE, new double[0], new double[0]);
+        return withoutStatistics(shape, Normalization.SAMPLE);
     }
 
-    /** Measures what the normalisation needs, in at most one pass over the data. */
+    /**
+     * Measures what the normalisation needs, in at most one pass over the data. A value that dominates the scale is
+     * logged, by its row and column from 1.
+     *
+     * @param data batches of [samples, width] or [samples, channels, height, width]
+     * @return the normalisation with its statistics
+     * @throws IllegalArgumentException if there is no batch, or a value is not finite or leaves the rest all but equal
+     */
     public static Preprocessing fit(Normalization normalization, DataSetIterator data) {
+        return fit(normalization, data, (row, column) -> "Row %d, column %d".formatted(row + 1, column + 1), LOG::warn);
+    }
+
+    /**
+     * Does what {@link #fit(Normalization, DataSetIterator)} does, with the caller's own names for the values.
+     *
+     * @param place names a value in messages, given its row and column from 0
+     * @return the normalisation with its statistics
+     * @throws IllegalArgumentException if there is no batch, or a value is not finite or leaves the rest all but equal
+     */
+    public static Preprocessing fit(
+            Normalization normalization,
+            DataSetIterator data,
+            BiFunction<Integer, Integer, String> place,
+            Consumer<String> warnings) {
         if (data.resetSupported()) {
             data.reset();
         }
@@ -58,43 +129,144 @@ public final class Preprocessing {
         int[] shape =
                 Arrays.stream(first.shape()).skip(1).mapToInt(Math::toIntExact).toArray();
         if (normalization == Normalization.NONE || normalization == Normalization.SAMPLE) {
-            return new Preprocessing(shape, normalization, new double[0], new double[0]);
+            return withoutStatistics(shape, normalization);
         }
-        Moments moments = new Moments(first);
-        data.forEachRemaining(batch -> moments.add(batch.getFeatures()));
-        double[] mean = moments.means();
-        double[] variance = moments.variances();
-        if (normalization == Normalization.GLOBAL) {
-            double grand = Vectors.sum(mean) / mean.length;
-            double total =
-                    Vectors.sum(variance) + Vectors.sum(Vectors.map(mean, value -> (value - grand) * (value - grand)));
-            return new Preprocessing(
-                    shape, normalization, new double[] {grand}, new double[] {divisor(total / mean.length, grand)});
+        int width = width(shape);
+        List<Moments> features = Stream.generate(Moments::new).limit(width).toList();
+        DominantValues dominant = new DominantValues(width, normalization == Normalization.COLUMN);
+        int row = 0;
+        for (INDArray batch = first; batch != null; batch = data.hasNext() ? data.next().getFeatures() : null) {
+            double[] values = doubles(batch);
+            for (int start = 0; start < values.length; start += width, row++) {
+                for (int column = 0; column < width; column++) {
+                    if (!Double.isFinite(values[start + column])) {
+                        throw new IllegalArgumentException(
+                                "%s: the value is %s.".formatted(place.apply(row, column), values[start + column]));
+                    }
+                    features.get(column).add(values[start + column]);
+                }
+                dominant.add(Arrays.copyOfRange(values, start, start + width));
+            }
         }
-        double[] deviation = normalization == Normalization.CENTER
-                ? new double[] {1}
-                : Vectors.generate(mean.length, column -> divisor(variance[column], mean[column]));
-        return new Preprocessing(shape, normalization, mean, deviation);
+        dominant.report(place, warnings);
+        return of(shape, normalization, features, first.dataType() == DataType.DOUBLE);
     }
 
-    /** Returns the shape of one sample. */
+    private static Preprocessing withoutStatistics(int[] shape, Normalization normalization) {
+        return new Preprocessing(shape, normalization, new double[0], new double[0], null, false);
+    }
+
+    private static Preprocessing of(int[] shape, Normalization normalization, List<Moments> features, boolean doubles) {
+        double[] mean = features.stream().mapToDouble(Moments::mean).toArray();
+        double variance =
+                Vectors.sum(features.stream().mapToDouble(Moments::variance).toArray());
+        double[] scale = normalization == Normalization.COLUMN
+                ? features.stream().mapToDouble(Moments::scale).toArray()
+                : new double[] {Math.sqrt(variance / mean.length)};
+        double[] shift = mean;
+        if (normalization == Normalization.GLOBAL) {
+            double grand = Vectors.sum(mean) / mean.length;
+            double between = Vectors.sum(Vectors.map(mean, value -> (value - grand) * (value - grand)));
+            shift = new double[] {grand};
+            scale[0] = Math.sqrt((variance + between) / mean.length);
+        }
+        boolean doubleInput = false;
+        for (int column = 0; doubles && column < shift.length; column++) {
+            double spread = scale[scale.length == 1 ? 0 : column];
+            doubleInput |= spread > DOUBLE_ROUNDING * Math.abs(shift[column])
+                    && Math.ulp((float) shift[column]) > COARSEST_SPACING * spread;
+        }
+        if (normalization == Normalization.CENTER) {
+            return new Preprocessing(shape, normalization, shift, new double[] {1}, null, doubleInput);
+        }
+        for (int column = 0; column < scale.length; column++) {
+            scale[column] = divisor(scale[column], shift[column], doubles ? DOUBLE_ROUNDING : FLOAT_ROUNDING);
+        }
+        return new Preprocessing(shape, normalization, shift, scale, null, doubleInput);
+    }
+
+    /**
+     * Makes {@link #apply} accept NaN as a missing value.
+     *
+     * @param values [width], in raw units: what replaces a missing value of each feature
+     * @return a copy of this preprocessing that fills them in
+     * @throws IllegalArgumentException unless there is one finite value for each feature
+     */
+    public Preprocessing withFillValues(double[] values) {
+        return new Preprocessing(shape, normalization, mean, deviation, values.clone(), doubleInput);
+    }
+
+    /** {@return what replaces a missing value of each feature, or nothing if missing values are errors} */
+    public Optional<double[]> fillValues() {
+        return Optional.ofNullable(fill).map(double[]::clone);
+    }
+
+    /** {@return the shape of one sample} */
     public int[] shape() {
         return shape.clone();
     }
 
+    /** {@return how samples are shifted and scaled} */
     public Normalization normalization() {
         return normalization;
     }
 
-    /** Returns a batch as the network takes it. Samples may come in their shape, or flat. */
-    public INDArray apply(INDArray raw) {
-        INDArray shaped = shaped(raw);
-        return normalization == Normalization.NONE ? shaped : transform(shaped, shaped, false);
+    /**
+     * Says how precise raw samples must be. A feature such as 2.4e9 ± 40 must be centred before it is rounded to float.
+     *
+     * @return DOUBLE if this was fitted to DOUBLE batches with such a feature, and otherwise FLOAT
+     */
+    public DataType inputType() {
+        return doubleInput ? DataType.DOUBLE : DataType.FLOAT;
     }
 
-    /** Takes values in the network's units, such as reconstructions of {@code raw}, back to those of {@code raw}. */
+    /**
+     * Prepares a batch for the network.
+     *
+     * @param raw [samples, shape...] or [samples, width]; it is not modified
+     * @return [samples, shape...], DOUBLE if {@code raw} is and otherwise FLOAT
+     * @throws IllegalArgumentException if the samples have another shape
+     */
+    public INDArray apply(INDArray raw) {
+        if (doubleInput && raw.dataType() != DataType.DOUBLE && !warnedOfFloats.getAndSet(true)) {
+            LOG.warn("This model has a feature whose values floats cannot tell apart, but was given floats."
+                    + " Give it DOUBLE batches, as Samples.as(DataType.DOUBLE) does.");
+        }
+        INDArray filled = filled(shaped(raw));
+        return normalization == Normalization.NONE ? filled : transform(filled, filled, false);
+    }
+
+    /**
+     * Takes values in the network's units, such as reconstructions of {@code raw}, back to the units of {@code raw}.
+     *
+     * @param values [samples, shape...] or [samples, width], as is {@code raw}
+     * @return [samples, shape...], DOUBLE if {@code values} or {@link #inputType} is and otherwise FLOAT
+     * @throws IllegalArgumentException if the samples have another shape
+     */
     public INDArray invert(INDArray values, INDArray raw) {
-        return normalization == Normalization.NONE ? shaped(values) : transform(shaped(values), shaped(raw), true);
+        INDArray shaped = shaped(doubleInput ? values.castTo(DataType.DOUBLE) : values);
+        return normalization == Normalization.NONE ? shaped : transform(shaped, filled(shaped(raw)), true);
+    }
+
+    /** Returns the oldest version of the model format that can hold this. */
+    int formatVersion() {
+        return fill != null || doubleInput ? 2 : 1;
+    }
+
+    private INDArray filled(INDArray batch) {
+        if (fill == null) {
+            return batch;
+        }
+        double[] values = doubles(batch);
+        for (int i = 0; i < values.length; i++) {
+            values[i] = Double.isNaN(values[i]) ? fill[i % fill.length] : values[i];
+        }
+        return Nd4j.createFromArray(values).castTo(batch.dataType()).reshape(batch.shape());
+    }
+
+    private static double[] doubles(INDArray batch) {
+        Kernels kernels = Kernels.forType(batch.dataType());
+        return kernels.scoped(() -> kernels.samples(batch).toDoubles());
     }
 
     private INDArray shaped(INDArray batch) {
@@ -102,7 +274,7 @@ public final class Preprocessing {
                         LongStream.of(batch.rank() == 0 ? 0 : batch.size(0)),
                         Arrays.stream(shape).asLongStream())
                 .toArray();
-        boolean flat = batch.rank() == 2 && batch.size(1) == width();
+        boolean flat = batch.rank() == 2 && batch.size(1) == width(shape);
         if (batch.length() == 0 || !(flat || Arrays.equals(expected, batch.shape()))) {
             throw new IllegalArgumentException("The model expects a batch of samples of %s but got %s."
                     .formatted(Arrays.toString(shape), Arrays.toString(batch.shape())));
@@ -110,14 +282,14 @@ public final class Preprocessing {
         return Kernels.forType(batch.dataType()).contiguous(batch).reshape(expected);
     }
 
-    private int width() {
+    private static int width(int[] shape) {
         return Arrays.stream(shape).reduce(1, Math::multiplyExact);
     }
 
     private INDArray transform(INDArray values, INDArray raw, boolean inverse) {
         Kernels kernels = Kernels.forType(values.dataType());
         INDArray result = Nd4j.createUninitialized(kernels.dataType(), values.shape());
-        int width = width();
+        int width = width(shape);
         kernels.forEachChunk((int) values.size(0), kernels.chunkSize(width), (from, to) -> {
             double[] x = kernels.samples(values, from, to).toDoubles();
             double[] original = inverse && normalization == Normalization.SAMPLE
@@ -143,11 +315,11 @@ public final class Preprocessing {
     private Preprocessing fittedTo(double[] values, int start, int width) {
         double centre = Vectors.sum(values, start, start + width) / width;
         double[] centred = Vectors.generate(width, column -> values[start + column] - centre);
-        double spread = divisor(Vectors.dot(centred, centred) / width, centre);
-        return new Preprocessing(shape, Normalization.GLOBAL, new double[] {centre}, new double[] {spread});
+        double spread = divisor(Math.sqrt(Vectors.dot(centred, centred) / width), centre, FLOAT_ROUNDING);
+        return new Preprocessing(shape, Normalization.GLOBAL, new double[] {centre}, new double[] {spread}, null, false);
     }
 
-    private static double divisor(double variance, double mean) {
-        return Math.sqrt(variance) > CONSTANT * Math.abs(mean) ? Math.sqrt(variance) : 1;
+    private static double divisor(double scale, double mean, double rounding) {
+        return scale > rounding * Math.abs(mean) ? scale : 1;
     }
 }

@@ -17,7 +17,6 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BiFunction;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.conf.layers.FeedForwardLayer;
@@ -28,7 +27,6 @@ import org.nd4j.linalg.activations.impl.ActivationSoftmax;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
-import org.nd4j.shade.guava.base.Suppliers;
 import org.psd4j.PsdCoder;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.layer.Network;
@@ -51,7 +49,8 @@ public final class PsdModel {
     private final Queue<Network> idle = new ConcurrentLinkedQueue<>();
 
     private final List<PsdRuntime> psdLayers;
-    private final Supplier<PsdCoder> coder;
+    /** Made on first use, since a model need not have a PSD layer. */
+    private volatile @Nullable PsdCoder coder;
 
     private PsdModel(Model network, Manifest manifest) {
         this.master = Network.of(network);
@@ -59,14 +58,23 @@ public final class PsdModel {
         this.psdLayers = master.layers().stream()
                 .flatMap(layer -> PsdRuntime.unwrap(layer).stream())
                 .toList();
-        this.coder = Suppliers.memoize(() -> PsdCoder.of(network, Network.nameOf(lastPsdLayer())));
     }
 
-    /** Starts a model from a {@code MultiLayerNetwork}, or a {@code ComputationGraph} with one input. */
+    /**
+     * Starts a model from a {@code MultiLayerNetwork}, or a {@code ComputationGraph} with one input.
+     *
+     * @return a builder, which copies the network when it builds
+     */
     public static Builder builder(Model network, Preprocessing preprocessing) {
         return new Builder(network, preprocessing);
     }
 
+    /**
+     * Reads a model file.
+     *
+     * @return the model
+     * @throws IOException if it cannot be read, is damaged, or has a newer format
+     */
     public static PsdModel load(Path file) throws IOException {
         if (!Files.isRegularFile(file)) {
             throw new NoSuchFileException(file.toString(), null, "there is no such model file");
@@ -76,7 +84,12 @@ public final class PsdModel {
         }
     }
 
-    /** Reads a model, and leaves the stream open. */
+    /**
+     * Reads a model, and leaves the stream open.
+     *
+     * @return the model
+     * @throws IOException if it cannot be read, is damaged, or has a newer format
+     */
     public static PsdModel load(InputStream in) throws IOException {
         return read(in, "The stream");
     }
@@ -88,19 +101,33 @@ public final class PsdModel {
         }
     }
 
-    /** Writes the file whole or not at all. */
+    /**
+     * Writes the file whole or not at all.
+     *
+     * @throws IOException if it cannot be written
+     */
     public void save(Path file) throws IOException {
         AtomicFile.write(file, partial -> new ModelFile(network(), manifest).write(Files.newOutputStream(partial)));
     }
 
-    /** Writes the model's file to a stream, and leaves the stream open. */
+    /**
+     * Writes the model's file to a stream, and leaves the stream open.
+     *
+     * @throws IOException if the stream fails
+     */
     public void save(OutputStream out) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         new ModelFile(network(), manifest).write(bytes);
         bytes.writeTo(out);
     }
 
-    /** Returns samples × width: what the output layer sees or, if there is none, the network's output. */
+    /**
+     * Computes what the output layer sees or, if there is none, the network's output.
+     *
+     * @param raw [samples, shape...] or [samples, width], in the units of the training data
+     * @return [samples, features]
+     * @throws IllegalArgumentException if the samples have another shape, or hold infinity or a NaN that is not filled in
+     */
     public INDArray features(INDArray raw) {
         INDArray features = run(
                 raw,
@@ -110,7 +137,13 @@ public final class PsdModel {
         return features.reshape('c', features.size(0), -1);
     }
 
-    /** Returns the features that result when the last PSD layer's codes are found in the given way. */
+    /**
+     * Computes the features that result when the last PSD layer's codes are found in the given way.
+     *
+     * @param raw [samples, shape...] or [samples, width], in the units of the training data
+     * @return [samples, features]
+     * @throws IllegalArgumentException if the samples have another shape, or hold infinity or a NaN that is not filled in
+     */
     public INDArray features(INDArray raw, Inference inference) {
         if (inference == Inference.PREDICTOR) {
             return features(raw);
@@ -118,38 +151,71 @@ public final class PsdModel {
         INDArray features = run(raw, (network, input) -> {
             INDArray below = network.inputOf(lastPsdLayer(), new INDArray[] {input});
             return network.featuresFrom(
-                    lastPsdLayer(), lastPsdLayer().outputFor(below, inference.codes(coder.get(), below)));
+                    lastPsdLayer(), lastPsdLayer().outputFor(below, inference.codes(coder(), below)));
         });
         return features.reshape('c', features.size(0), -1);
     }
 
-    /** Returns the last PSD layer's signed codes, before any rectifying or pooling. */
+    /**
+     * Computes the last PSD layer's signed codes, before any rectifying or pooling.
+     *
+     * @param raw [samples, shape...] or [samples, width], in the units of the training data
+     * @return [samples, units], or [samples, units, height, width] for a convolutional layer
+     * @throws IllegalArgumentException if the samples have another shape, or hold infinity or a NaN that is not filled in
+     * @throws IllegalStateException if the model has no PSD layer
+     */
     public INDArray codes(INDArray raw, Inference inference) {
         return run(
                 raw,
                 (network, input) ->
-                        inference.codes(coder.get(), network.inputOf(lastPsdLayer(), new INDArray[] {input})));
+                        inference.codes(coder(), network.inputOf(lastPsdLayer(), new INDArray[] {input})));
     }
 
-    /** Returns the coder of the last PSD layer, which takes that layer's own input. */
+    /**
+     * Gives access to the last PSD layer's dictionary and solvers.
+     *
+     * @return a coder that takes that layer's own input
+     * @throws IllegalStateException if the model has no PSD layer
+     */
     public PsdCoder coder() {
-        return coder.get();
+        PsdCoder made = coder;
+        if (made == null) {
+            synchronized (master) {
+                made = coder != null ? coder : PsdCoder.of(master.model(), Network.nameOf(lastPsdLayer()));
+                coder = made;
+            }
+        }
+        return made;
     }
 
-    /** Returns whether {@link #reconstruct} works: whether the only PSD layer is a dense one on the input. */
+    /** {@return whether {@link #reconstruct} works: whether the only PSD layer is a dense one on the input} */
     public boolean canReconstruct() {
         return psdLayers.size() == 1 && lastPsdLayer().spec().conv() == null && !master.isUpper(lastPsdLayer());
     }
 
-    /** Returns the samples that {@link #codes} stand for, in the units of {@code raw}, whose codes they are. */
+    /**
+     * Rebuilds samples from their codes.
+     *
+     * @param codes [samples, units], as {@link #codes} gives them
+     * @param raw the samples whose codes they are
+     * @return the rebuilt samples, in the shape and units of {@code raw}
+     * @throws IllegalStateException unless the model {@link #canReconstruct}
+     */
     public INDArray reconstruct(INDArray codes, INDArray raw) {
         if (!canReconstruct()) {
             throw new IllegalStateException("Only a model with one dense PSD layer can reconstruct its input.");
         }
-        return preprocessing().invert(coder.get().reconstruct(codes), raw).reshape(raw.shape());
+        return preprocessing().invert(coder().reconstruct(codes), raw).reshape(raw.shape());
     }
 
-    /** Returns samples × classes. The highest score wins. */
+    /**
+     * Scores each class. The highest score wins.
+     *
+     * @param raw [samples, shape...] or [samples, width], in the units of the training data
+     * @return [samples, classes]
+     * @throws IllegalArgumentException if the samples have another shape, or hold infinity or a NaN that is not filled in
+     * @throws IllegalStateException if the model has no classifier
+     */
     public INDArray scores(INDArray raw) {
         if (classNames().isEmpty()) {
             throw new IllegalStateException("This model has no classifier: it was trained without labels.");
@@ -157,14 +223,21 @@ public final class PsdModel {
         return run(raw, Network::output);
     }
 
-    /** Returns the name of each sample's class. */
+    /**
+     * Classifies samples.
+     *
+     * @param raw [samples, shape...] or [samples, width], in the units of the training data
+     * @return the name of each sample's class
+     * @throws IllegalArgumentException if the samples have another shape, or hold infinity or a NaN that is not filled in
+     * @throws IllegalStateException if the model has no classifier
+     */
     public List<String> predict(INDArray raw) {
         return Arrays.stream(scores(raw).argMax(1).toIntVector())
                 .mapToObj(classNames()::get)
                 .toList();
     }
 
-    /** Returns whether scores are probabilities, and not margins. */
+    /** {@return whether scores are probabilities, and not margins} */
     public boolean scoresAreProbabilities() {
         return master.head()
                 .map(head -> head.conf().getLayer())
@@ -173,32 +246,34 @@ public final class PsdModel {
                 .isPresent();
     }
 
-    /** Returns a copy of the network, which takes {@link Preprocessing#apply preprocessed} input. */
+    /** {@return a copy of the network, which takes {@link Preprocessing#apply preprocessed} input} */
     public Model network() {
         synchronized (master) {
             return copy(master.model());
         }
     }
 
+    /** {@return the way from raw samples to the network's input} */
     public Preprocessing preprocessing() {
         return manifest.preprocessing();
     }
 
-    /** Returns the classes in the order of the scores; none if there is no classifier. */
+    /** {@return the classes in the order of the scores; none if there is no classifier} */
     public List<String> classNames() {
         return List.copyOf(manifest.classNames());
     }
 
-    /** Returns the roles of the training table's columns, if the model was trained on a table. */
+    /** {@return the roles of the training table's columns, if the model was trained on a table} */
     public Optional<Columns> columns() {
         return Optional.ofNullable(manifest.columns());
     }
 
+    /** {@return the range of the training samples' anomaly scores, if it was recorded} */
     public Optional<UsualRange> usualRange() {
         return Optional.ofNullable(manifest.usualRange());
     }
 
-    /** Returns where the model came from: its data, seed, settings and library version. */
+    /** {@return where the model came from: its data, seed, settings and library version} */
     public Map<String, String> provenance() {
         return Collections.unmodifiableMap(manifest.provenance());
     }
@@ -253,28 +328,52 @@ public final class PsdModel {
                     "seed", Long.toString(this.network.layers().get(0).conf().getSeed()));
         }
 
-        /** One name for each output; "0", "1" and so on by default. */
+        /**
+         * Gives one name to each output. They are "0", "1" and so on by default.
+         *
+         * @return this builder
+         */
         public Builder classNames(List<String> names) {
             classNames = List.copyOf(names);
             return this;
         }
 
+        /**
+         * Records the roles of the training table's columns, by which later tables are read.
+         *
+         * @return this builder
+         */
         public Builder columns(Columns columns) {
             this.columns = columns;
             return this;
         }
 
+        /**
+         * Records the range of the training samples' anomaly scores.
+         *
+         * @return this builder
+         */
         public Builder usualRange(UsualRange range) {
             usualRange = range;
             return this;
         }
 
-        /** Records a fact about the model's making, such as its data. */
+        /**
+         * Records a fact about the model's making, such as its data.
+         *
+         * @return this builder
+         */
         public Builder provenance(String key, String value) {
             provenance.put(key, value);
             return this;
         }
 
+        /**
+         * Finishes the model.
+         *
+         * @return a model that later changes to the network do not affect
+         * @throws IllegalArgumentException unless there is one class name for each output
+         */
         public PsdModel build() {
             int outputs = network.head()
                     .map(head -> head.conf().getLayer() instanceof FeedForwardLayer output ? (int) output.getNOut() : 0)
@@ -288,7 +387,7 @@ public final class PsdModel {
             }
             boolean graph = network.model() instanceof ComputationGraph;
             Manifest manifest = new Manifest(
-                    Manifest.FORMAT_VERSION,
+                    preprocessing.formatVersion(),
                     graph,
                     preprocessing,
                     names,

@@ -76,6 +76,35 @@ class PsdModelTest {
     }
 
     @Test
+    void onlyAModelThatNeedsVersionTwoStatesItAndItsKeysSurviveSaving() throws IOException {
+        PsdModel plain = model();
+        assertThat(savedManifest(plain)).contains("\"formatVersion\" : 1").doesNotContain("fill", "doubleInput", "warn");
+
+        Preprocessing filling = plain.preprocessing().withFillValues(values(raw.slice(0)));
+        assertThat(savedManifest(PsdModel.builder(plain.network(), filling).build()))
+                .contains("\"formatVersion\" : 2");
+        assertClose(
+                PsdModel.load(folder.resolve("model.zip")).scores(Nd4j.valueArrayOf(new long[] {1, 36}, Float.NaN)),
+                plain.scores(raw.slice(0).reshape(1, 36)),
+                0);
+
+        INDArray far = raw.castTo(DataType.DOUBLE).add(1e11);
+        Preprocessing precise = Preprocessing.fit(Normalization.GLOBAL, batches(far, 5));
+        assertThat(savedManifest(PsdModel.builder(plain.network(), precise).build()))
+                .contains("\"formatVersion\" : 2");
+        PsdModel loaded = PsdModel.load(folder.resolve("model.zip"));
+        assertThat(loaded.preprocessing().inputType()).isEqualTo(DataType.DOUBLE);
+        assertClose(loaded.scores(far), plain.scores(raw), 1e-4);
+    }
+
+    private String savedManifest(PsdModel model) throws IOException {
+        model.save(folder.resolve("model.zip"));
+        try (FileSystem zip = FileSystems.newFileSystem(folder.resolve("model.zip"))) {
+            return Files.readString(zip.getPath("psd4j.json"));
+        }
+    }
+
+    @Test
     void aGraphIsAModelToo() throws IOException {
         PsdModel list = model();
         PsdModel.builder(((MultiLayerNetwork) list.network()).toComputationGraph(), list.preprocessing())
