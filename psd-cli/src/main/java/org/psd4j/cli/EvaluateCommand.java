@@ -9,20 +9,25 @@ import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.Accuracy;
 import org.psd4j.zoo.data.Samples;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
 @Command(name = "evaluate", description = "Measure a classifier on labelled data.")
 final class EvaluateCommand extends ModelCommand {
     private static final int CONFUSIONS_SHOWN = 20;
+
+    @Mixin
+    LabelOptions labels;
 
     private record Confusion(String truth, String predicted, long count) {}
 
     @Override
     Report run() throws IOException {
         PsdModel model = load(modelFile);
-        Samples all = data(model);
+        Samples all = open(labels.configure(reader(model)), dataFile);
         Samples data = all.filter(row -> !all.label(row).isEmpty());
         if (data.size() == 0) {
-            throw new IOException(dataFile + " has no labels to evaluate against. Use psd predict.");
+            throw new IOException(dataFile
+                    + " has no labels to evaluate against. Give --label-column or --labels, or use psd predict.");
         }
         if (data.size() < all.size()) {
             say("warning: %d samples have no label, and are left out.".formatted(all.size() - data.size()));

@@ -11,9 +11,11 @@ import java.nio.file.FileSystemException;
 import org.psd4j.PsdPretrainer;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.Spec;
 
 /** The entry point. */
 @Command(
@@ -30,6 +32,9 @@ import picocli.CommandLine.ScopeType;
 public final class Main {
     private static final int FAILURE = 1;
     private static final int WRONG_CALL = 2;
+
+    @Spec
+    CommandSpec spec;
 
     @Option(names = "--debug", scope = ScopeType.INHERIT, description = "Show the stack trace of a failure.")
     private boolean debug;
@@ -75,7 +80,7 @@ public final class Main {
 
     /** Explains a failure in one line, and returns the exit status. */
     private int fail(Throwable failure, PrintWriter err) {
-        err.println("psd: " + explain(failure));
+        err.println("psd: " + Flags.inPlaceOfCalls(explain(failure), spec));
         if (debug) {
             failure.printStackTrace(err);
         }

@@ -3,6 +3,7 @@ package org.psd4j.cli;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.psd4j.model.PsdModel;
+import org.psd4j.zoo.data.DataReader;
 import org.psd4j.zoo.data.Samples;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -22,6 +23,10 @@ abstract class ModelCommand extends Subcommand {
     ReadingOptions reading;
 
     final Samples data(PsdModel model) throws IOException {
-        return reading.reader(this::say).like(model).open(dataFile);
+        return open(reader(model), dataFile);
+    }
+
+    final DataReader reader(PsdModel model) {
+        return reading.reader(this::say).like(model);
     }
 }

@@ -1,8 +1,10 @@
 package org.psd4j.cli;
 
+import java.nio.charset.Charset;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.zoo.data.DataReader;
+import org.psd4j.zoo.data.Missing;
 import picocli.CommandLine.Option;
 
 /** The flags that apply whenever DATA is read. */
@@ -14,10 +16,27 @@ final class ReadingOptions {
     @Nullable
     Boolean header;
 
+    @Option(names = "--charset", paramLabel = "NAME", description = "A table's encoding (default: UTF-8).")
+    @Nullable
+    Charset charset;
+
+    @Option(
+            names = "--missing",
+            paramLabel = "HOW",
+            description = "For empty, NA and NaN cells: mean or refuse (default: as the model does, else refuse).")
+    @Nullable
+    Missing missing;
+
     DataReader reader(Consumer<String> warnings) {
         DataReader reader = new DataReader()
                 .skipUnreadable(skipUnreadable)
                 .warnings(warning -> warnings.accept("warning: " + warning));
+        if (charset != null) {
+            reader.charset(charset);
+        }
+        if (missing != null) {
+            reader.missing(missing);
+        }
         return header == null ? reader : reader.header(header);
     }
 }

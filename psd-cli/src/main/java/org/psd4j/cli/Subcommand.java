@@ -4,7 +4,9 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -15,6 +17,8 @@ import org.psd4j.examples.Report;
 import org.psd4j.model.PsdModel;
 import org.psd4j.spi.AtomicFile;
 import org.psd4j.zoo.Pretrained;
+import org.psd4j.zoo.data.DataReader;
+import org.psd4j.zoo.data.Samples;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -32,6 +36,8 @@ abstract class Subcommand implements Callable<Integer> {
     @Nullable
     Integer threads;
 
+    private final List<Samples> opened = new ArrayList<>();
+
     abstract Report run() throws IOException;
 
     @Override
@@ -40,7 +46,13 @@ abstract class Subcommand implements Callable<Integer> {
             int count = threads;
             checkFlags(() -> PsdKernels.setThreads(count));
         }
-        Report report = run();
+        Report report;
+        try {
+            report = run();
+        } finally {
+            opened.forEach(Samples::close);
+            opened.clear();
+        }
         String result = json ? new ObjectMapper().writeValueAsString(finite(report.values())) : report.toString();
         if (!result.isEmpty()) {
             out().println(result);
@@ -48,12 +60,19 @@ abstract class Subcommand implements Callable<Integer> {
         return 0;
     }
 
+    /** Opens data, which is closed when the command ends. */
+    final Samples open(DataReader reader, Path data) throws IOException {
+        Samples samples = reader.open(data);
+        opened.add(samples);
+        return samples;
+    }
+
     final PrintWriter out() {
         return spec.commandLine().getOut();
     }
 
     final void say(String message) {
-        spec.commandLine().getErr().println(message);
+        spec.commandLine().getErr().println(Flags.inPlaceOfCalls(message, spec));
     }
 
     final ParameterException wrongCall(String message) {

@@ -42,12 +42,8 @@ final class TrainCommand extends Subcommand {
     @Option(names = "--classifier", paramLabel = "KIND", description = "logistic (default), svm or ridge.")
     Classifier classifier = Classifier.LOGISTIC;
 
-    @Option(
-            names = "--label-column",
-            paramLabel = "COLUMN",
-            description = "A table's classes: a name, or a number from 1.")
-    @Nullable
-    String labelColumn;
+    @Mixin
+    LabelOptions labels;
 
     @Option(names = "--id-columns", split = ",", paramLabel = "COLUMN", description = "Columns to copy to results.")
     List<String> idColumns = new ArrayList<>();
@@ -72,12 +68,14 @@ final class TrainCommand extends Subcommand {
 
     @Override
     Report run() throws IOException {
-        requireOutput(modelFile, dataFile, Objects.requireNonNullElse(pretraining.unlabelled, dataFile));
+        requireOutput(
+                modelFile,
+                dataFile,
+                Objects.requireNonNullElse(pretraining.unlabelled, dataFile),
+                Objects.requireNonNullElse(labels.file, dataFile));
         Path checkpoint = modelFile.resolveSibling(modelFile.getFileName() + ".checkpoint");
         DataReader reader = reading.reader(this::say).idColumns(idColumns).ignoreColumns(ignoredColumns);
-        if (labelColumn != null) {
-            reader.labelColumn(labelColumn);
-        }
+        labels.configure(reader);
         Training training = new Training().seed(seed).messages(this::say).provenance("data", nameOf(dataFile));
         training.warnings(json ? warning -> {} : warning -> say("warning: " + warning));
         training.classifier(
@@ -94,9 +92,9 @@ final class TrainCommand extends Subcommand {
         } else {
             checkFlags(() -> pretraining.configure(reader, training, checkpoint, this::say));
         }
-        Samples data = reader.open(dataFile);
+        Samples data = open(reader, dataFile);
         if (pretraining.unlabelled != null) {
-            training.unlabelled(reading.reader(this::say).like(data).open(pretraining.unlabelled));
+            training.unlabelled(open(reading.reader(this::say).like(data), pretraining.unlabelled));
         }
         checkFlags(() -> training.check(data));
         TrainingResult result = training.run(data);
@@ -119,7 +117,7 @@ final class TrainCommand extends Subcommand {
         Report report = new Report()
                 .value("model", modelFile.toString())
                 .value("classes", result.model().classNames().size())
-                .value("warnings", String.join("\n", result.warnings()));
+                .value("warnings", Flags.inPlaceOfCalls(String.join("\n", result.warnings()), spec));
         Stream.of("architecture", "normalization")
                 .forEach(key -> Optional.ofNullable(result.model().provenance().get(key))
                         .ifPresent(value -> report.value(key, value)));

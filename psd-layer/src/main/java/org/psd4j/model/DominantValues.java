@@ -63,9 +63,7 @@ final class DominantValues {
             measureFirst();
         }
         List<Finding> findings = groups.stream()
-                .flatMap(group -> group.findings().stream()
-                        .max(Comparator.comparingDouble(Finding::gap))
-                        .stream())
+                .flatMap(group -> group.findings().stream().max(Comparator.comparingDouble(Finding::gap)).stream())
                 .sorted(Comparator.comparing(Finding::fatal)
                         .thenComparingDouble(Finding::gap)
                         .reversed())
@@ -93,7 +91,8 @@ final class DominantValues {
         median = new double[first.get(0).length];
         Arrays.setAll(
                 median,
-                column -> first.stream().mapToDouble(row -> row[column]).sorted().toArray()[first.size() / 2]);
+                column ->
+                        first.stream().mapToDouble(row -> row[column]).sorted().toArray()[first.size() / 2]);
         first.forEach(this::measure);
         first.clear();
     }

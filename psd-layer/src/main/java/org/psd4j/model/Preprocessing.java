@@ -135,7 +135,9 @@ public final class Preprocessing {
         List<Moments> features = Stream.generate(Moments::new).limit(width).toList();
         DominantValues dominant = new DominantValues(width, normalization == Normalization.COLUMN);
         int row = 0;
-        for (INDArray batch = first; batch != null; batch = data.hasNext() ? data.next().getFeatures() : null) {
+        for (INDArray batch = first;
+                batch != null;
+                batch = data.hasNext() ? data.next().getFeatures() : null) {
             double[] values = doubles(batch);
             for (int start = 0; start < values.length; start += width, row++) {
                 for (int column = 0; column < width; column++) {
@@ -316,7 +318,8 @@ public final class Preprocessing {
         double centre = Vectors.sum(values, start, start + width) / width;
         double[] centred = Vectors.generate(width, column -> values[start + column] - centre);
         double spread = divisor(Math.sqrt(Vectors.dot(centred, centred) / width), centre, FLOAT_ROUNDING);
-        return new Preprocessing(shape, Normalization.GLOBAL, new double[] {centre}, new double[] {spread}, null, false);
+        return new Preprocessing(
+                shape, Normalization.GLOBAL, new double[] {centre}, new double[] {spread}, null, false);
     }
 
     private static double divisor(double scale, double mean, double rounding) {

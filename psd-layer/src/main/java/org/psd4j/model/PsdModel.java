@@ -167,8 +167,7 @@ public final class PsdModel {
     public INDArray codes(INDArray raw, Inference inference) {
         return run(
                 raw,
-                (network, input) ->
-                        inference.codes(coder(), network.inputOf(lastPsdLayer(), new INDArray[] {input})));
+                (network, input) -> inference.codes(coder(), network.inputOf(lastPsdLayer(), new INDArray[] {input})));
     }
 
     /**

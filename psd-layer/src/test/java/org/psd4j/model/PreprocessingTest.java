@@ -46,7 +46,8 @@ class PreprocessingTest {
         Preprocessing fitted = Preprocessing.fit(Normalization.COLUMN, batches(rows, 1));
         assertThat(fitted.inputType()).isEqualTo(DataType.DOUBLE);
         assertClose(values(fitted.apply(rows)), new double[] {-1, 0, 1, 0}, 1e-9);
-        assertThat(fitted.invert(fitted.apply(rows).castTo(DataType.FLOAT), rows).getDouble(1, 0))
+        assertThat(fitted.invert(fitted.apply(rows).castTo(DataType.FLOAT), rows)
+                        .getDouble(1, 0))
                 .isEqualTo(2.4e9 + 81);
         assertThat(Preprocessing.fit(Normalization.COLUMN, batches(rows.sub(2.4e9), 1))
                         .inputType())
@@ -71,7 +72,10 @@ class PreprocessingTest {
         for (int row = 40; row < 1000; row += 50) {
             rows.putScalar(row, 1, -9999);
         }
-        assertThat(warnings(Normalization.COLUMN, rows)).singleElement().asString().contains("40/1", "19 more");
+        assertThat(warnings(Normalization.COLUMN, rows))
+                .singleElement()
+                .asString()
+                .contains("40/1", "19 more");
     }
 
     @Test

@@ -78,7 +78,9 @@ class PsdModelTest {
     @Test
     void onlyAModelThatNeedsVersionTwoStatesItAndItsKeysSurviveSaving() throws IOException {
         PsdModel plain = model();
-        assertThat(savedManifest(plain)).contains("\"formatVersion\" : 1").doesNotContain("fill", "doubleInput", "warn");
+        assertThat(savedManifest(plain))
+                .contains("\"formatVersion\" : 1")
+                .doesNotContain("fill", "doubleInput", "warn");
 
         Preprocessing filling = plain.preprocessing().withFillValues(values(raw.slice(0)));
         assertThat(savedManifest(PsdModel.builder(plain.network(), filling).build()))

@@ -5,12 +5,15 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.data.Samples;
 
 /** How predictions compare with the truth. Accuracies are percentages. */
 public final class Accuracy {
+    private static final int LONGEST_LIST = 300;
+
     private final long[][] confusions;
 
     private Accuracy(int classes) {
@@ -30,8 +33,11 @@ public final class Accuracy {
         for (int row = 0; row < truth.length; row++) {
             if (truth[row] < 0) {
                 throw new IllegalArgumentException(
-                        "Sample %s has the label \"%s\", which is not one of the model's classes."
-                                .formatted(String.join(" ", samples.id(row)), samples.label(row)));
+                        "Sample %s has the label \"%s\", which is not one of the model's classes: %s."
+                                .formatted(
+                                        String.join(" ", samples.id(row)),
+                                        samples.label(row),
+                                        StringUtils.abbreviate(String.join(", ", classNames), LONGEST_LIST)));
             }
         }
         int[] predicted = new int[truth.length];
@@ -41,7 +47,8 @@ public final class Accuracy {
     }
 
     /** Runs a model over labelled samples. */
-    public static Accuracy of(Samples samples, PsdModel model) {
+    public static Accuracy of(Samples labelled, PsdModel model) {
+        Samples samples = labelled.as(model.preprocessing().inputType());
         model.scores(samples.read(0)); // says so if there is no classifier
         return of(
                 samples,

@@ -1,6 +1,8 @@
 package org.psd4j.zoo.data;
 
 import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -11,10 +13,13 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.internal.kernel.Grid;
-import org.psd4j.model.Columns;
+import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.model.Normalization;
+import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
+import org.psd4j.zoo.data.Request.Trained;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,109 +34,210 @@ public final class DataReader {
     private static final int IMAGES_TO_JUDGE_BY = 25;
     private static final Logger LOG = LoggerFactory.getLogger(DataReader.class);
 
-    private int @Nullable [] shape;
-    private @Nullable Grid size;
+    private int @Nullable [] size;
     private boolean grey;
     private boolean skipUnreadable;
     private @Nullable Boolean header;
     private @Nullable String label;
     private List<String> ids = List.of();
     private List<String> ignored = List.of();
-    private @Nullable Columns trained;
+    private @Nullable Path labels;
+    private Charset charset = StandardCharsets.UTF_8;
+    private @Nullable Missing missing;
+    private @Nullable Trained trained;
+    private boolean trainedToFill;
     private Consumer<String> warnings = LOG::warn;
 
-    /** Reads data as this model's training data was read. */
+    /**
+     * Reads data as this model's training data was read: with its shape, columns and treatment of missing values.
+     *
+     * @return this reader
+     */
     public DataReader like(PsdModel model) {
-        shape = model.preprocessing().shape();
-        trained = model.columns().orElse(null);
+        Preprocessing preprocessing = model.preprocessing();
+        double[] means = preprocessing.fillValues().orElse(null);
+        trainedToFill = means != null;
+        if (means == null
+                && Set.of(Normalization.COLUMN, Normalization.CENTER).contains(preprocessing.normalization())) {
+            INDArray zeros = Nd4j.zeros(DataType.DOUBLE, 1, Samples.width(preprocessing.shape()));
+            means = preprocessing.invert(zeros, zeros).data().asDouble(); // these two take the means to zero
+        }
+        trained = new Trained(preprocessing.shape(), model.columns().orElse(null), means, model.classNames(), true);
         return this;
     }
 
-    /** Reads data as these samples were read. */
+    /**
+     * Reads data as these samples were read: with their shape, columns and treatment of missing values.
+     *
+     * @return this reader
+     */
     public DataReader like(Samples samples) {
-        shape = samples.shape();
-        trained = samples.columns().orElse(null);
+        double[] means = samples.storage().fill();
+        trainedToFill = means != null;
+        trained = new Trained(samples.shape(), samples.columns().orElse(null), means, samples.classNames(), false);
         return this;
     }
 
-    /** Stretches images to this size. By default they get their median proportions, and at most 143 pixels a side. */
+    /**
+     * Stretches images to this size. By default they get their median proportions, and at most 143 pixels a side.
+     *
+     * @return this reader
+     */
     public DataReader size(int height, int width) {
-        size = new Grid(height, width);
+        size = new int[] {height, width};
         return this;
     }
 
-    /** Whether to drop colour. By default it is kept, unless a sample of the images has none. */
+    /**
+     * Says whether to drop colour. By default it is kept, unless a sample of the images has none.
+     *
+     * @return this reader
+     */
     public DataReader grey(boolean grey) {
         this.grey = grey;
         return this;
     }
 
-    /** Whether to leave out, with a warning each, images that cannot be read. That costs one more pass over them. */
+    /**
+     * Says whether to leave out, with a warning each, images that cannot be read. That costs one more pass over them.
+     *
+     * @return this reader
+     */
     public DataReader skipUnreadable(boolean skip) {
         skipUnreadable = skip;
         return this;
     }
 
-    /** Says whether a table's first row is a header, where that cannot be told from the rows. */
+    /**
+     * Says whether a table's first row is a header, where that cannot be told from the rows.
+     *
+     * @return this reader
+     */
     public DataReader header(boolean header) {
         this.header = header;
         return this;
     }
 
-    /** The column of classes, by name or by number from 1. A row with nothing there is unlabelled. */
+    /**
+     * Names the encoding of tables, which is UTF-8 by default.
+     *
+     * @return this reader
+     */
+    public DataReader charset(Charset charset) {
+        this.charset = charset;
+        return this;
+    }
+
+    /**
+     * Says what to do about missing values. By default they are refused, unless the training data's were filled in.
+     *
+     * @return this reader
+     */
+    public DataReader missing(Missing missing) {
+        this.missing = missing;
+        return this;
+    }
+
+    /**
+     * Labels an array by a table with a row for each sample. The class is in the {@link #labelColumn}, or else in the column "label", or in the only column. The other columns follow the row number in {@link Samples#id}, unless {@link #idColumns} chooses among them.
+     *
+     * @return this reader
+     */
+    public DataReader labels(Path table) {
+        labels = table;
+        return this;
+    }
+
+    /**
+     * Names the column of classes, or gives its number from 1. A row with nothing or NA there is unlabelled.
+     *
+     * @return this reader
+     */
     public DataReader labelColumn(String column) {
         label = column;
         return this;
     }
 
-    /** Columns that are copied to results and not learnt from. */
+    /**
+     * Names the columns that are copied to results and not learnt from.
+     *
+     * @return this reader
+     */
     public DataReader idColumns(List<String> columns) {
         ids = List.copyOf(columns);
         return this;
     }
 
+    /**
+     * Names the columns that are left out.
+     *
+     * @return this reader
+     */
     public DataReader ignoreColumns(List<String> columns) {
         ignored = List.copyOf(columns);
         return this;
     }
 
-    /** Where warnings go; the log by default. */
+    /**
+     * Says where warnings go, which is the log by default.
+     *
+     * @return this reader
+     */
     public DataReader warnings(Consumer<String> warnings) {
         this.warnings = warnings;
         return this;
     }
 
+    /**
+     * Opens data. A table is parsed at once, whereas arrays and images are read as their samples are needed.
+     *
+     * @return samples of [width] or [channels, height, width], which the caller closes
+     * @throws IOException if the data cannot be read, is ambiguous, or does not suit the settings or the model
+     */
     public Samples open(Path data) throws IOException {
         if (!Files.exists(data)) {
             throw new NoSuchFileException(data.toString(), null, "there is no such file or folder");
         }
         boolean images = Files.isDirectory(data) || ImageFolder.isImage(data.toString());
         boolean table = !images && Set.of("csv", "tsv", "tab", "txt").contains(extension(data));
-        if (!table && shape == null && (label != null || !ids.isEmpty() || !ignored.isEmpty())) {
-            throw new IOException(data + " is not a table, so it has no label, id or ignored columns.");
+        if (labels != null && (images || table)) {
+            throw new IOException("%s is not an array, so `labels(...)` cannot apply. %s"
+                    .formatted(
+                            data,
+                            table
+                                    ? "Name its classes with `labelColumn(...)`."
+                                    : "Subfolders are the classes of images."));
         }
-        if (!images && shape == null && (size != null || grey)) {
+        if (!table && labels == null && trained == null && (label != null || !ids.isEmpty() || !ignored.isEmpty())) {
+            throw new IOException(data + " is not a table, so it has no label, id or ignored columns."
+                    + (images ? "" : " Give a table of its labels with `labels(...)`."));
+        }
+        if (!images && trained == null && (size != null || grey)) {
             throw new IOException(data + " is not a folder of images, so its size and colour cannot be changed.");
         }
-        Samples samples = images
-                ? images(data)
-                : table
-                        ? TableReader.open(
-                                data, new TableLayout.Request(header, label, ids, ignored, trained), warnings)
-                        : array(data);
-        return shape == null ? samples : samples.shapedAs(shape, data.toString());
+        Missing policy = missing != null ? missing : trainedToFill ? Missing.MEAN : Missing.REFUSE;
+        Request request = new Request(charset, header, label, ids, ignored, policy, trained, warnings);
+        Samples samples = images ? images(data) : table ? TableReader.open(data, request) : array(data, request);
+        try {
+            Samples shaped = trained == null ? samples : samples.shapedAs(trained.shape(), data.toString());
+            return labels == null ? shaped : shaped.annotated(LabelFile.read(labels, request, shaped.annotations()));
+        } catch (IOException | RuntimeException e) {
+            samples.close();
+            throw e;
+        }
     }
 
     static String extension(Path file) {
         return FilenameUtils.getExtension(String.valueOf(file.getFileName())).toLowerCase(Locale.ROOT);
     }
 
-    private static Samples array(Path file) throws IOException {
+    private static Samples array(Path file, Request request) throws IOException {
         if (extension(file).equals("npy")) {
-            return NpyReader.open(file);
+            ArrayFile array = NpyReader.open(file);
+            return array.samples(array.numbered(), request);
         }
         if (file.getFileName().toString().toLowerCase(Locale.ROOT).matches(".*(idx|ubyte).*")) {
-            return Idx.open(file);
+            return Idx.samples(file, request);
         }
         throw new IOException(file + " is not a folder, an image, or an IDX, .npy, .csv or .tsv file.");
     }
@@ -140,7 +246,7 @@ public final class DataReader {
         ImageFolder listed = ImageFolder.list(path);
         ImageFolder folder =
                 skipUnreadable ? listed.readable(failure -> warnings.accept("Skipped. " + failure)) : listed;
-        return folder.samples(ImagePipeline.giving(shape != null ? shape : chooseShape(folder.files())));
+        return folder.samples(ImagePipeline.giving(trained != null ? trained.shape() : chooseShape(folder.files())));
     }
 
     private int[] chooseShape(List<Path> files) throws IOException {
@@ -157,7 +263,7 @@ public final class DataReader {
         }
         Arrays.sort(heights);
         Arrays.sort(widths);
-        Grid chosen = size != null ? size : new Grid((int) heights[count / 2], (int) widths[count / 2]);
-        return new int[] {colour && !grey ? 3 : 1, chosen.height(), chosen.width()};
+        int[] chosen = size != null ? size : new int[] {(int) heights[count / 2], (int) widths[count / 2]};
+        return new int[] {colour && !grey ? 3 : 1, chosen[0], chosen[1]};
     }
 }

@@ -7,8 +7,6 @@ import java.io.InputStream;
 import java.net.URL;
 import java.net.URLConnection;
 import java.nio.ByteOrder;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -17,7 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
-import org.psd4j.spi.AtomicFile;
+import org.jspecify.annotations.Nullable;
 
 /** The IDX format of MNIST and Fashion-MNIST, plain or compressed with gzip. */
 public final class Idx {
@@ -39,49 +37,59 @@ public final class Idx {
 
     private Idx() {}
 
-    /** Opens an images file, with the labels file that has "labels-idx1" in place of its "images-idx3", if any. */
+    /**
+     * Opens an images file, with the labels file that has "labels-idx1" in place of its "images-idx3", if any.
+     *
+     * @return samples of [1, height, width], which the caller closes
+     * @throws IOException if a file cannot be read or is damaged, or the two do not match
+     */
     public static Samples open(Path images) throws IOException {
-        Samples samples = read(images.toUri().toURL(), images.toString()).samples();
+        return samples(images, null);
+    }
+
+    /**
+     * Opens a pair of classpath resources, as {@code Class.getResource} gives them.
+     *
+     * @return samples of [1, height, width], which the caller closes
+     * @throws IOException if a resource cannot be read or is damaged, or the two do not match
+     */
+    public static Samples open(URL images, URL labels) throws IOException {
+        return labelled(samples(read(images, images.toString(), false), null), labels, labels.toString());
+    }
+
+    /** Does what {@link #open(Path)} does, and treats missing values as requested. */
+    static Samples samples(Path images, @Nullable Request request) throws IOException {
+        Samples samples = samples(read(images.toUri().toURL(), images.toString(), false), request);
         String name = images.getFileName().toString().replaceFirst("(?i)\\.gz$", "");
         String labels = name.replace("images", "labels").replace("idx3", "idx1");
         for (Path candidate : List.of(images.resolveSibling(labels), images.resolveSibling(labels + ".gz"))) {
             if (!labels.equals(name) && Files.exists(candidate)) {
-                return labelled(samples, read(candidate.toUri().toURL(), candidate.toString()));
+                return labelled(samples, candidate.toUri().toURL(), candidate.toString());
             }
         }
         return samples;
     }
 
-    /** Opens a pair of classpath resources, as {@code Class.getResource} gives them. */
-    public static Samples open(URL images, URL labels) throws IOException {
-        return labelled(read(images, images.toString()).samples(), read(labels, labels.toString()));
+    private static Samples samples(ArrayFile array, @Nullable Request request) throws IOException {
+        return request == null ? array.samples() : array.samples(array.numbered(), request);
     }
 
-    private record Array(ArrayFile file, long[] dimensions, boolean vector) {
-        Samples samples() throws IOException {
-            if (vector) {
-                throw new IOException(file.source() + " holds labels. Give the images file beside it.");
+    private static Samples labelled(Samples images, URL location, String source) throws IOException {
+        try (Samples labels = read(location, source, true).samples()) {
+            if (labels.size() != images.size()) {
+                throw new IOException(
+                        "%s should hold %d labels, but has %d.".formatted(source, images.size(), labels.size()));
             }
-            return rows();
-        }
-
-        Samples rows() {
-            return file.samples(dimensions, Annotations.numbered((int) dimensions[0]));
+            return images.withLabels(Arrays.stream(labels.readAll().ravel().toIntVector())
+                    .mapToObj(value -> Integer.toString(value).intern())
+                    .toList());
+        } catch (IOException | RuntimeException e) {
+            images.close();
+            throw e;
         }
     }
 
-    private static Samples labelled(Samples images, Array labels) throws IOException {
-        if (!labels.vector() || labels.dimensions()[0] != images.size()) {
-            throw new IOException("%s should hold %d labels, but has the shape %s."
-                    .formatted(labels.file().source(), images.size(), Arrays.toString(labels.dimensions())));
-        }
-        int[] values = labels.rows().readAll().reshape(images.size()).toIntVector();
-        return images.withLabels(Arrays.stream(values)
-                .mapToObj(value -> Integer.toString(value).intern())
-                .toList());
-    }
-
-    private static Array read(URL location, String source) throws IOException {
+    private static ArrayFile read(URL location, String source, boolean labels) throws IOException {
         boolean compressed = source.toLowerCase(Locale.ROOT).endsWith(".gz");
         URLConnection connection = location.openConnection();
         try (InputStream raw = connection.getInputStream();
@@ -92,15 +100,21 @@ public final class Idx {
             if (type == null || rank == 0) {
                 throw new IOException(source + " is not an IDX file.");
             }
+            if (labels != (rank == 1)) {
+                throw new IOException(source
+                        + (labels
+                                ? " should hold labels, but has " + rank + " dimensions."
+                                : " holds labels. Give the images file beside it."));
+            }
             long[] dimensions = new long[Math.max(2, rank)];
             for (int axis = 0; axis < dimensions.length; axis++) {
                 dimensions[axis] = axis < rank ? Integer.toUnsignedLong(in.readInt()) : 1;
             }
             long atMost = connection.getContentLengthLong() * (compressed ? GREATEST_COMPRESSION : 1);
-            int width = ArrayFile.checkedWidth(source, dimensions, type, atMost);
-            FileChannel rows = AtomicFile.scratch();
-            ArrayFile.checkedWidth(source, dimensions, type, in.transferTo(Channels.newOutputStream(rows)));
-            return new Array(new ArrayFile(source, rows, 0, type, ByteOrder.BIG_ENDIAN, width), dimensions, rank == 1);
+            ArrayFile.check(source, dimensions, type, atMost);
+            SharedFile copy =
+                    SharedFile.temporary(out -> ArrayFile.check(source, dimensions, type, in.transferTo(out)));
+            return new ArrayFile(source, copy, 0, type, ByteOrder.BIG_ENDIAN, dimensions);
         } catch (EOFException | ZipException e) {
             throw new IOException(source + " is truncated or damaged.", e);
         }

@@ -4,8 +4,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,7 +11,6 @@ import java.util.Arrays;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.psd4j.spi.AtomicFile;
 
 /** NumPy's {@code .npy} format, versions 1 to 3. ND4J's reader loads the whole array, and knows few of its types. */
 final class NpyReader {
@@ -25,7 +22,7 @@ final class NpyReader {
 
     private NpyReader() {}
 
-    static Samples open(Path file) throws IOException {
+    static ArrayFile open(Path file) throws IOException {
         String source = file.toString();
         ByteBuffer head;
         try (InputStream in = Files.newInputStream(file)) {
@@ -55,38 +52,39 @@ final class NpyReader {
                 .results()
                 .mapToLong(size -> (long) Double.parseDouble(size.group()))
                 .toArray();
-        int width = ArrayFile.checkedWidth(source, dimensions, type, Files.size(file) - start);
+        ArrayFile.check(source, dimensions, type, Files.size(file) - start);
         ByteOrder order = descr.group(1).equals(">") ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN;
-        ArrayFile array = new ArrayFile(source, FileChannel.open(file), start, type, order, width);
-        return (COLUMN_ORDER.matcher(header).find() ? inRowOrder(array, dimensions) : array)
-                .samples(dimensions, Annotations.numbered((int) dimensions[0]));
+        ArrayFile array = new ArrayFile(source, SharedFile.open(file), start, type, order, dimensions);
+        return COLUMN_ORDER.matcher(header).find() ? inRowOrder(array) : array;
     }
 
     /** A sample of a Fortran array is strewn over the whole file, so the array is copied once, a block at a time. */
-    private static ArrayFile inRowOrder(ArrayFile columns, long[] dimensions) throws IOException {
+    private static ArrayFile inRowOrder(ArrayFile columns) throws IOException {
+        long[] dimensions = columns.dimensions();
         int width = columns.width();
         int bytes = columns.type().bytes();
         int blockRows = Math.max(1, BLOCK_BYTES / bytes / width);
-        FileChannel spool = AtomicFile.scratch();
-        try (FileChannel ignored = columns.channel()) {
-            for (long first = 0; first < dimensions[0]; first += blockRows) {
-                int rows = (int) Math.min(blockRows, dimensions[0] - first);
-                byte[] block = new byte[rows * width * bytes];
-                ByteBuffer run = ByteBuffer.allocate(rows * bytes);
-                for (int column = 0; column < width; column++) {
-                    columns.fill(run.clear(), reversed(column, dimensions) * dimensions[0] + first);
-                    for (int row = 0; row < rows; row++) {
-                        run.get(block, (row * width + column) * bytes, bytes);
+        try (SharedFile ignored = columns.file()) {
+            SharedFile copy = SharedFile.temporary(out -> {
+                for (long first = 0; first < dimensions[0]; first += blockRows) {
+                    int rows = (int) Math.min(blockRows, dimensions[0] - first);
+                    byte[] block = new byte[rows * width * bytes];
+                    ByteBuffer run = ByteBuffer.allocate(rows * bytes);
+                    for (int column = 0; column < width; column++) {
+                        columns.read(run, fortranIndex(column, dimensions) * dimensions[0] + first);
+                        for (int row = 0; row < rows; row++) {
+                            run.get(block, (row * width + column) * bytes, bytes);
+                        }
                     }
+                    out.write(block);
                 }
-                Channels.newOutputStream(spool).write(block);
-            }
+            });
+            return new ArrayFile(columns.source(), copy, 0, columns.type(), columns.order(), dimensions);
         }
-        return new ArrayFile(columns.source(), spool, 0, columns.type(), columns.order(), width);
     }
 
-    /** The place, with the first axis fastest, of a sample's value that is {@code index} with the last axis fastest. */
-    private static long reversed(long index, long[] dimensions) {
+    /** Converts a value's index within a sample from C order (last axis fastest) to Fortran order. */
+    private static long fortranIndex(long index, long[] dimensions) {
         long place = 0;
         long rest = index;
         for (int axis = dimensions.length - 1; axis > 0; axis--) {

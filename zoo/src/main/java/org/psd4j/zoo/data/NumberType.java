@@ -2,7 +2,7 @@ package org.psd4j.zoo.data;
 
 import java.nio.ByteBuffer;
 import org.bytedeco.javacpp.indexer.HalfIndexer;
-import org.nd4j.shade.guava.primitives.UnsignedLong;
+import org.nd4j.linalg.api.buffer.DataType;
 
 /** The element types of array files, by NumPy's codes. */
 enum NumberType {
@@ -23,19 +23,35 @@ enum NumberType {
         return name().charAt(1) - '0';
     }
 
-    float next(ByteBuffer in) {
+    /** Returns the {@link Storage#precision} of values of this type. */
+    DataType precision() {
+        return bytes() == 1 ? DataType.UINT8 : bytes() == 2 || this == F4 ? DataType.FLOAT : DataType.DOUBLE;
+    }
+
+    /** Fills the array with the next values. */
+    void read(ByteBuffer in, double[] values) {
+        for (int i = 0; i < values.length; i++) {
+            values[i] = next(in);
+        }
+    }
+
+    double next(ByteBuffer in) {
         return switch (this) {
             case B1, I1 -> in.get();
             case I2 -> in.getShort();
             case I4 -> in.getInt();
-            case I8 -> (float) in.getLong();
+            case I8 -> (double) in.getLong();
             case U1 -> Byte.toUnsignedInt(in.get());
             case U2 -> Short.toUnsignedInt(in.getShort());
-            case U4 -> (float) Integer.toUnsignedLong(in.getInt());
-            case U8 -> UnsignedLong.fromLongBits(in.getLong()).floatValue();
+            case U4 -> (double) Integer.toUnsignedLong(in.getInt());
+            case U8 -> unsigned(in.getLong());
             case F2 -> HalfIndexer.toFloat(in.getShort());
             case F4 -> in.getFloat();
-            case F8 -> (float) in.getDouble();
+            case F8 -> in.getDouble();
         };
+    }
+
+    private static double unsigned(long bits) {
+        return (double) bits + (bits < 0 ? 0x1p64 : 0);
     }
 }

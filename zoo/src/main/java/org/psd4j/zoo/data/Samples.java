@@ -1,5 +1,6 @@
 package org.psd4j.zoo.data;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -15,74 +16,127 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
 import org.nd4j.linalg.factory.Nd4j;
-import org.nd4j.shade.guava.primitives.Ints;
-import org.psd4j.internal.kernel.Kernels;
+import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.psd4j.model.Columns;
+import org.psd4j.model.Preprocessing;
 import org.psd4j.spi.Draws;
 
 /**
  * Samples that can be read in any order without all being in memory, with their labels and ids. Instances are
- * immutable, and may be read from many threads. A file that fails while being read throws {@link
- * java.io.UncheckedIOException}.
+ * immutable, and may be read from many threads. Samples from a table or an array hold a file open until they are {@link
+ * #close closed}. A file that fails while being read throws {@link java.io.UncheckedIOException}, as does reading it
+ * from an interrupted thread, which leaves the other threads unaffected.
  */
-public final class Samples {
+public final class Samples implements Closeable {
     /** About 2 MB of floats a batch, since features may be many times as large. */
     private static final int BATCH_VALUES = 1 << 19;
 
     private final int[] shape;
-    private final Function<int[], INDArray> reader;
+    private final Storage storage;
     private final Annotations annotations;
+    private final DataType type;
 
-    Samples(int[] shape, Function<int[], INDArray> reader, Annotations annotations) {
+    private Samples(int[] shape, Storage storage, Annotations annotations, DataType type) {
         this.shape = shape;
-        this.reader = reader;
+        this.storage = storage;
         this.annotations = annotations;
+        this.type = type;
     }
 
-    /** Wraps a batch that is already in memory. */
+    Samples(int[] shape, Storage storage, Annotations annotations) {
+        this(shape, storage, annotations, DataType.FLOAT);
+    }
+
+    /** Makes samples of images, which a function decodes to FLOAT pixels. */
+    Samples(int[] shape, Function<int[], INDArray> images, Annotations annotations) {
+        this(shape, Storage.withoutFiles((rows, as) -> images.apply(rows).castTo(as), DataType.UINT8), annotations);
+    }
+
+    /**
+     * Wraps a batch that is already in memory.
+     *
+     * @param batch [samples, width] or [samples, channels, height, width]
+     * @return unlabelled samples, whose ids are their row numbers
+     */
     public static Samples of(INDArray batch) {
         int[] shape =
                 Arrays.stream(batch.shape()).skip(1).mapToInt(Math::toIntExact).toArray();
         int size = Math.toIntExact(batch.size(0));
-        INDArray flat = Kernels.forType(DataType.FLOAT).contiguous(batch).reshape(size, -1);
-        return new Samples(shape, rows -> Nd4j.pullRows(flat, 1, rows, 'c'), Annotations.numbered(size));
+        boolean fitsFloat =
+                batch.dataType() == DataType.FLOAT || batch.dataType().width() < Float.BYTES;
+        INDArray typed = batch.castTo(fitsFloat ? DataType.FLOAT : DataType.DOUBLE);
+        boolean inRowOrder = typed.ordering() == 'c' && Shape.hasDefaultStridesForShape(typed);
+        INDArray flat = (inRowOrder ? typed : typed.dup('c')).reshape(size, -1);
+        return new Samples(
+                shape,
+                Storage.withoutFiles(
+                        (rows, as) -> Nd4j.pullRows(flat, 1, rows, 'c').castTo(as), flat.dataType()),
+                Annotations.numbered(size));
     }
 
-    /** Returns these samples with one label each; an empty one means unlabelled. */
+    /**
+     * Labels the samples.
+     *
+     * @param labels one for each sample; an empty one means unlabelled
+     * @return a view with these labels
+     * @throws IllegalArgumentException if there are more or fewer labels than samples
+     */
     public Samples withLabels(List<String> labels) {
         if (labels.size() != size()) {
             throw new IllegalArgumentException("There are %d samples but %d labels.".formatted(size(), labels.size()));
         }
-        return new Samples(shape, reader, annotations.withLabels(List.copyOf(labels)::get));
+        return annotated(annotations.withLabels(List.copyOf(labels)::get));
     }
 
+    /**
+     * Chooses the type of the batches, which is FLOAT until this is called. DOUBLE keeps the precision of a table, or
+     * of an array of doubles or wide integers, for a model whose {@link Preprocessing#inputType} asks for it.
+     *
+     * @return a view whose batches have this type
+     * @throws IllegalArgumentException unless the type is FLOAT or DOUBLE
+     */
+    public Samples as(DataType type) {
+        if (type != DataType.FLOAT && type != DataType.DOUBLE) {
+            throw new IllegalArgumentException("Samples are read as FLOAT or DOUBLE, but got " + type + ".");
+        }
+        return new Samples(shape, storage, annotations, type);
+    }
+
+    /** {@return the number of samples} */
     public int size() {
         return annotations.size();
     }
 
-    /** Returns the shape of one sample: [width], or [channels, height, width]. */
+    /** {@return the shape of one sample: [width], or [channels, height, width]} */
     public int[] shape() {
         return shape.clone();
     }
 
-    /** Returns the given samples as a FLOAT batch. */
+    /**
+     * Reads the given samples.
+     *
+     * @return [rows, shape...], as FLOAT unless {@link #as} chose otherwise
+     * @throws IndexOutOfBoundsException if a row is not between 0 and {@code size() - 1}
+     * @throws IllegalStateException if the samples' file has been closed
+     */
     public INDArray read(int... rows) {
-        Arrays.stream(rows).forEach(row -> Objects.checkIndex(row, size()));
-        return reader.apply(rows).reshape(Ints.concat(new int[] {rows.length}, shape));
+        return read(rows, type);
     }
 
+    /** {@return all samples as one batch of [size, shape], in the type that {@link #read} gives} */
     public INDArray readAll() {
-        return collect(UnaryOperator.identity()).reshape(Ints.concat(new int[] {size()}, shape));
+        return collect(UnaryOperator.identity(), type).reshape(batchShape(size()));
     }
 
-    /** Returns a sample's label, which is empty if it has none. */
+    /** {@return a sample's label, which is empty if it has none} */
     public String label(int row) {
         return annotations.label().apply(row);
     }
 
-    /** Returns the distinct labels, in order: by value if all are whole numbers, and otherwise as text. */
+    /** {@return the distinct labels, in order: by value if all are whole numbers, and otherwise as text} */
     public List<String> classNames() {
         List<String> names = IntStream.range(0, size())
                 .mapToObj(this::label)
@@ -98,16 +152,23 @@ public final class Samples {
                 : names;
     }
 
-    /** Returns each sample's place among the given classes, or -1. */
+    /**
+     * Finds each sample's class. A whole number matches however it is written, so 0 is the class "0.0".
+     *
+     * @return each sample's place among the given classes, or -1
+     */
     public int[] classIndices(List<String> classNames) {
         Map<String, Integer> places = new HashMap<>();
-        classNames.forEach(name -> places.put(name, places.size()));
+        IntStream.range(0, classNames.size()).forEach(place -> places.put(classNames.get(place), place));
+        IntStream.range(0, classNames.size())
+                .forEach(place -> places.putIfAbsent(Labels.key(classNames.get(place)), place));
         return IntStream.range(0, size())
-                .map(row -> places.getOrDefault(label(row), -1))
+                .mapToObj(this::label)
+                .mapToInt(label -> places.getOrDefault(places.containsKey(label) ? label : Labels.key(label), -1))
                 .toArray();
     }
 
-    /** Returns samples × classes, with a row of zeros for a sample of none of them. */
+    /** {@return [samples, classes], with a row of zeros for a sample of none of them} */
     public INDArray oneHotLabels(List<String> classNames) {
         float[][] oneHot = new float[size()][classNames.size()];
         int[] indices = classIndices(classNames);
@@ -115,60 +176,91 @@ public final class Samples {
         return Nd4j.createFromArray(oneHot);
     }
 
-    /** Returns the headings of {@link #id}: "path", "row", or a table's id columns. */
+    /** {@return the headings of {@link #id}: "path", "row", or the columns of a table or a file of labels} */
     public List<String> idNames() {
         return annotations.idNames();
     }
 
-    /** Returns what tells a sample from the others in results. Rows count from 1. */
+    /** {@return what tells a sample from the others in results, where rows count from 1} */
     public List<String> id(int row) {
         return annotations.id().apply(row);
     }
 
-    /** Returns the roles of the columns, if the samples are a table's rows. */
+    /** {@return the roles of the columns, if the samples are a table's rows} */
     public Optional<Columns> columns() {
         return Optional.ofNullable(annotations.columns());
     }
 
-    /** Returns a view of the given samples. */
+    /** {@return a view of the given samples} */
     public Samples select(int... rows) {
         int[] chosen = rows.clone();
-        return new Samples(
-                shape, some -> read(Arrays.stream(some).map(row -> chosen[row]).toArray()), annotations.select(chosen));
+        Storage selected = storage.withReader(
+                (some, as) -> read(Arrays.stream(some).map(row -> chosen[row]).toArray(), as));
+        return new Samples(shape, selected, annotations.select(chosen), type);
     }
 
-    /** Returns a view of the samples that pass a test of their row. */
+    /** {@return a view of the samples that pass a test of their row} */
     public Samples filter(IntPredicate keep) {
         return select(IntStream.range(0, size()).filter(keep).toArray());
     }
 
-    /** Returns a view of these samples and then the others, with row numbers for ids and no labels. */
+    /**
+     * Joins two sets of samples. Closing the result closes both.
+     *
+     * @return a view of these samples and then the others, with row numbers for ids and no labels
+     * @throws IllegalArgumentException if their shapes differ
+     */
     public Samples followedBy(Samples others) {
         if (!Arrays.equals(shape, others.shape)) {
             throw new IllegalArgumentException("Samples of %s and of %s cannot be used together."
                     .formatted(Arrays.toString(shape), Arrays.toString(others.shape)));
         }
-        return new Samples(shape, rows -> readMixed(rows, others), Annotations.numbered(size() + others.size()));
+        DataType precision =
+                storage.precision().width() >= others.storage.precision().width()
+                        ? storage.precision()
+                        : others.storage.precision();
+        double[] fill = storage.fill() != null ? storage.fill() : others.storage.fill();
+        Storage both = new Storage((rows, as) -> readMixed(rows, others, as), precision, fill, () -> {
+            try (others) {
+                close();
+            }
+        });
+        Annotations numbered = Annotations.numbered(size() + others.size())
+                .withPlaces((row, column) -> row < size()
+                        ? annotations.place().apply(row, column)
+                        : others.annotations.place().apply(row - size(), column));
+        return new Samples(shape, both, numbered, type);
     }
 
-    /** Returns a view whose batches pass through a function that keeps their shape. */
+    /** {@return a view whose batches pass through a function that keeps their shape} */
     public Samples map(UnaryOperator<INDArray> function) {
-        return new Samples(shape, rows -> function.apply(read(rows)), annotations);
+        // The function gets this view's type, whatever a later view asks for. Its results have other units, so the
+        // values that fill in the raw samples do not apply to them.
+        Storage mapped = new Storage(
+                (rows, as) -> {
+                    INDArray result = function.apply(read(rows));
+                    return as == type ? result : result.castTo(as);
+                },
+                storage.precision() == DataType.UINT8 ? DataType.UINT8 : type,
+                null,
+                storage.closer());
+        return new Samples(shape, mapped, annotations, type);
     }
 
     /**
-     * Applies a function to all samples once, and returns its results, held in memory, with the same labels and ids.
+     * Applies a function to all samples once.
+     *
+     * @return its results, held in memory as FLOAT, with the same labels and ids
      */
     public Samples cached(UnaryOperator<INDArray> function) {
         long[] resultShape = function.apply(read(0)).shape().clone();
         resultShape[0] = size();
-        Samples results = of(collect(function).reshape(resultShape));
-        return new Samples(results.shape, results.reader, annotations);
+        return of(collect(function).reshape(resultShape)).annotated(annotations);
     }
 
     /** Hands over the samples in order, in batches of a size that suits them, each with the row that it starts at. */
     public void forEachBatch(ObjIntConsumer<INDArray> work) {
-        int batch = Math.max(2, Math.min(1024, BATCH_VALUES / width(shape)));
+        int batch = batchSize();
         for (int from = 0; from < size(); from += batch) {
             INDArray features =
                     read(IntStream.range(from, Math.min(size(), from + batch)).toArray());
@@ -176,29 +268,52 @@ public final class Samples {
         }
     }
 
-    /** Applies a function, such as a network's {@code output}, batch by batch, and returns its rows as one matrix. */
+    /**
+     * Applies a function, such as a network's {@code output}, batch by batch.
+     *
+     * @return its results as one FLOAT matrix of [samples, values in a result]
+     */
     public INDArray collect(UnaryOperator<INDArray> function) {
-        INDArray[] all = new INDArray[1];
-        forEachBatch((batch, from) -> {
-            INDArray rows = function.apply(batch).reshape('c', batch.size(0), -1);
-            if (from == 0) {
-                all[0] = Nd4j.createUninitialized(DataType.FLOAT, size(), rows.size(1));
-            }
-            Kernels kernels = Kernels.forType(DataType.FLOAT);
-            kernels.forEachChunk(1, 1, (first, last) -> kernels.samples(rows).writeTo(all[0], from * rows.size(1)));
-        });
-        return all[0];
+        return collect(function, DataType.FLOAT);
     }
 
-    /** Returns batches without labels, in order. */
+    /**
+     * Iterates in order.
+     *
+     * @return batches without labels
+     * @throws IllegalArgumentException if the batch size is below 1
+     */
     public DataSetIterator iterator(int batchSize) {
         return new SampleIterator(
                 this, batchSize, List.of(), pass -> IntStream.range(0, size()).toArray());
     }
 
-    /** Returns batches in a new order for each pass, with one-hot labels if classes are given. */
+    /**
+     * Iterates in a new order for each pass, which follows from the seed.
+     *
+     * @return batches, with one-hot labels if classes are given
+     * @throws IllegalArgumentException if the batch size is below 1
+     */
     public DataSetIterator shuffled(int batchSize, long seed, List<String> classNames) {
         return new SampleIterator(this, batchSize, classNames, pass -> Draws.permutation(size(), Draws.at(seed, pass)));
+    }
+
+    /** Releases the file that these samples and all their views share. Closing again does nothing. */
+    @Override
+    public void close() {
+        storage.closer().run();
+    }
+
+    Storage storage() {
+        return storage;
+    }
+
+    Annotations annotations() {
+        return annotations;
+    }
+
+    Samples annotated(Annotations others) {
+        return new Samples(shape, storage, others, type);
     }
 
     /** Takes flat rows as images or the reverse, if they have as many values; anything else is the wrong data. */
@@ -208,25 +323,51 @@ public final class Samples {
             throw new IOException("%s has samples of %s, but %s is needed."
                     .formatted(source, Arrays.toString(shape), Arrays.toString(wanted)));
         }
-        return new Samples(wanted, reader, annotations);
+        return new Samples(wanted, storage, annotations, type);
+    }
+
+    int batchSize() {
+        return Math.max(2, Math.min(1024, BATCH_VALUES / width(shape)));
     }
 
     static int width(int[] shape) {
         return Arrays.stream(shape).reduce(1, Math::multiplyExact);
     }
 
-    private INDArray readMixed(int[] rows, Samples others) {
+    private int[] batchShape(int rows) {
+        return IntStream.concat(IntStream.of(rows), Arrays.stream(shape)).toArray();
+    }
+
+    private INDArray read(int[] rows, DataType as) {
+        Arrays.stream(rows).forEach(row -> Objects.checkIndex(row, size()));
+        return storage.reader().apply(rows, as).reshape(batchShape(rows.length));
+    }
+
+    private INDArray collect(UnaryOperator<INDArray> function, DataType as) {
+        INDArray[] all = new INDArray[1];
+        forEachBatch((batch, from) -> {
+            INDArray rows = function.apply(batch).reshape('c', batch.size(0), -1);
+            if (from == 0) {
+                all[0] = Nd4j.createUninitialized(as, size(), rows.size(1));
+            }
+            all[0].get(NDArrayIndex.interval(from, from + rows.size(0)), NDArrayIndex.all())
+                    .assign(rows.castTo(as));
+        });
+        return all[0];
+    }
+
+    private INDArray readMixed(int[] rows, Samples others, DataType as) {
         int[] own = Arrays.stream(rows).filter(row -> row < size()).toArray();
         int[] theirs = Arrays.stream(rows)
                 .filter(row -> row >= size())
                 .map(row -> row - size())
                 .toArray();
         if (own.length == 0 || theirs.length == 0) {
-            return own.length == 0 ? others.read(theirs) : read(own);
+            return own.length == 0 ? others.read(theirs, as) : read(own, as);
         }
         int[] next = {0, own.length};
         int[] places =
                 Arrays.stream(rows).map(row -> next[row < size() ? 0 : 1]++).toArray();
-        return of(Nd4j.concat(0, read(own), others.read(theirs))).read(places);
+        return of(Nd4j.concat(0, read(own, as), others.read(theirs, as))).read(places, as);
     }
 }

@@ -1,109 +1,208 @@
 package org.psd4j.zoo.data;
 
+import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
-import java.nio.charset.StandardCharsets;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
-import org.apache.commons.io.input.BOMInputStream;
+import org.apache.commons.csv.QuoteMode;
 import org.jspecify.annotations.Nullable;
-import org.nd4j.shade.guava.base.CharMatcher;
 
-/** The rows of a delimited UTF-8 file that are not blank, with their line numbers. */
+/** The rows of a delimited text file, with their line numbers. */
 final class TableRecords implements Closeable {
-    private static final int ROWS_TO_JUDGE_BY = 20;
+    /** This many rows that are not empty decide the delimiter, the header and the width. */
+    private static final int HEAD_ROWS = 30;
 
     private final Path file;
+    private final Charset charset;
+    private final char delimiter;
+    private final BufferedReader text;
     private final CSVParser parser;
     private final Iterator<CSVRecord> records;
+    private final List<Row> head = new ArrayList<>();
 
-    /** A row, which ends on the given line. */
-    record Row(long line, List<String> cells) {}
+    /**
+     * A row of trimmed cells. A blank line has at most one.
+     *
+     * @param line the line that the row ends on
+     * @param quotedNa the cells that hold "NA" in quotes, which is how R tells that text from a missing value
+     */
+    record Row(long line, List<String> cells, BitSet quotedNa) {
+        boolean isEmpty() {
+            return cells.stream().allMatch(String::isEmpty);
+        }
 
-    private final boolean trailingDelimiter;
+        int size() {
+            return cells.size();
+        }
 
-    private TableRecords(Path file, char delimiter, boolean trailingDelimiter) throws IOException {
-        this.trailingDelimiter = trailingDelimiter;
+        /** Returns the number of cells up to the last that is not empty. */
+        int usedSize() {
+            int size = cells.size();
+            while (size > 0 && cells.get(size - 1).isEmpty()) {
+                size--;
+            }
+            return size;
+        }
+
+        /** Returns a cell, which is empty beyond the row's end. */
+        String cell(int column) {
+            return column < cells.size() ? cells.get(column) : "";
+        }
+    }
+
+    private TableRecords(Path file, Charset charset, char delimiter) throws IOException {
         this.file = file;
-
-        Reader text = new InputStreamReader(
-                new BOMInputStream(Files.newInputStream(file)), StandardCharsets.UTF_8.newDecoder());
+        this.charset = charset;
+        this.delimiter = delimiter;
+        text = new BufferedReader(new InputStreamReader(Files.newInputStream(file), charset.newDecoder()));
         parser = CSVFormat.DEFAULT
                 .builder()
                 .setDelimiter(delimiter)
-                .setIgnoreSurroundingSpaces(true)
+                .setIgnoreSurroundingSpaces(delimiter != ' ')
+                .setIgnoreEmptyLines(false)
+                .setNullString("NA") // with the next setting, this gives null only for an NA without quotes
+                .setQuoteMode(QuoteMode.ALL_NON_NULL)
                 .build()
                 .parse(text);
         records = parser.iterator();
     }
 
-    /** Takes the delimiter that splits the most of the first rows. Commas come last, since numbers may hold them. */
-    static TableRecords open(Path file) throws IOException {
+    /**
+     * Opens a file with the delimiter that splits the most of its first rows. The earlier of the candidates wins a tie.
+     * Spaces occur in any text, so they must split most rows.
+     */
+    static TableRecords open(Path file, Charset charset, String candidates) throws IOException {
         char best = ',';
-        List<CSVRecord> mostSplit = List.of();
-        for (char candidate : new char[] {'\t', ';', ','}) {
-            List<CSVRecord> split = rowsSplitBy(file, candidate);
-            if (split.size() > mostSplit.size()) {
-                best = candidate;
-                mostSplit = split;
-            }
-        }
-        return new TableRecords(
-                file,
-                best,
-                mostSplit.size() > 1
-                        && mostSplit.stream()
-                                .allMatch(row -> row.get(row.size() - 1).isEmpty()));
-    }
-
-    private static List<CSVRecord> rowsSplitBy(Path file, char delimiter) throws IOException {
-        List<CSVRecord> split = new ArrayList<>();
-        try (TableRecords trial = new TableRecords(file, delimiter, false)) {
-            trial.parser.stream()
-                    .limit(ROWS_TO_JUDGE_BY)
-                    .filter(row -> row.size() > 1)
-                    .forEach(split::add);
-            return split;
-        } catch (UncheckedIOException e) {
-            return split; // under the wrong delimiter, quotes do not parse
-        }
-    }
-
-    /** Returns the next row, or null at the end. */
-    @Nullable
-    Row next() throws IOException {
-        try {
-            while (records.hasNext()) {
-                List<String> cells = records.next().stream()
-                        .map(CharMatcher.whitespace()::trimFrom)
-                        .toList();
-                boolean excelHint =
-                        parser.getRecordNumber() == 1 && cells.get(0).startsWith("sep=");
-                if (!excelHint && cells.stream().anyMatch(cell -> !cell.isEmpty())) {
-                    boolean spare =
-                            trailingDelimiter && cells.get(cells.size() - 1).isEmpty();
-                    return new Row(parser.getCurrentLineNumber(), spare ? cells.subList(0, cells.size() - 1) : cells);
+        long most = 0;
+        for (char candidate : candidates.toCharArray()) {
+            try (TableRecords trial = new TableRecords(file, charset, candidate)) {
+                long split = trial.rowsSplit();
+                if (split > most
+                        && (candidate != ' ' || (2 * split > trial.head().size() && 2 * most < split))) {
+                    best = candidate;
+                    most = split;
                 }
             }
-            return null;
-        } catch (UncheckedIOException e) {
-            throw new IOException(
-                    e.getCause() instanceof CharacterCodingException
-                            ? file + " is not UTF-8 text. Save it as CSV UTF-8."
-                            : "%s, line %d: a quote is out of place or never closed."
-                                    .formatted(file, parser.getCurrentLineNumber()),
-                    e);
         }
+        TableRecords records = new TableRecords(file, charset, best);
+        try {
+            records.readHead();
+            if (records.head().isEmpty()) {
+                throw new IOException(file + " is empty.");
+            }
+            return records;
+        } catch (IOException e) {
+            records.close();
+            throw e;
+        }
+    }
+
+    char delimiter() {
+        return delimiter;
+    }
+
+    /** Returns the first rows that are not empty, of which there is at least one. */
+    List<Row> head() {
+        return head.stream().filter(row -> !row.isEmpty()).toList();
+    }
+
+    /** Returns the next row, from the file's first on, or null at the end. The {@link #head} shrinks as it is read. */
+    @Nullable
+    Row next() throws IOException {
+        return head.isEmpty() ? parse() : head.remove(0);
+    }
+
+    private long rowsSplit() {
+        try {
+            readHead();
+        } catch (IOException e) {
+            // Under the wrong delimiter, quotes do not parse. A real fault is met again under the chosen one.
+        }
+        return head().stream().filter(row -> row.size() > 1).count();
+    }
+
+    private void readHead() throws IOException {
+        try {
+            text.mark(1);
+            if (text.read() != '\uFEFF') {
+                text.reset();
+            }
+        } catch (CharacterCodingException e) {
+            throw undecodable(e);
+        }
+        int filled = 0;
+        for (Row row = parse(); row != null; row = filled < HEAD_ROWS ? parse() : null) {
+            boolean excelHint = row.line() == 1 && row.cell(0).startsWith("sep=");
+            if (!excelHint) {
+                head.add(row);
+                filled += row.isEmpty() ? 0 : 1;
+            }
+        }
+    }
+
+    private @Nullable Row parse() throws IOException {
+        try {
+            if (!records.hasNext()) {
+                return null;
+            }
+            List<String> cells = new ArrayList<>();
+            BitSet quotedNa = new BitSet(0);
+            for (String cell : records.next().values()) {
+                if ("NA".equals(cell)) {
+                    quotedNa.set(cells.size());
+                }
+                if (delimiter != ' ' || !"".equals(cell)) { // a run of spaces is one delimiter
+                    cells.add(cell == null ? "NA" : trimmed(cell));
+                }
+            }
+            if (delimiter == ' ' && cells.size() > 1 && cells.get(0).equals("#")) {
+                cells.set(0, "# " + cells.remove(1)); // NumPy's comment mark is no column
+            }
+            return new Row(parser.getCurrentLineNumber(), cells, quotedNa);
+        } catch (UncheckedIOException e) {
+            throw e.getCause() instanceof CharacterCodingException cause
+                    ? undecodable(cause)
+                    : new IOException(
+                            "%s, line %d: a quote is out of place or never closed."
+                                    .formatted(file, parser.getCurrentLineNumber()),
+                            e);
+        }
+    }
+
+    private IOException undecodable(CharacterCodingException cause) {
+        return new IOException(
+                "%s is not %s text. Name its encoding, such as windows-1252 or UTF-16, with `charset(...)`."
+                        .formatted(file, charset),
+                cause);
+    }
+
+    /** Unlike {@link String#strip}, this also removes no-break spaces. */
+    private static String trimmed(String cell) {
+        int from = 0;
+        int to = cell.length();
+        while (from < to && isSpace(cell.charAt(from))) {
+            from++;
+        }
+        while (from < to && isSpace(cell.charAt(to - 1))) {
+            to--;
+        }
+        return cell.substring(from, to);
+    }
+
+    private static boolean isSpace(char character) {
+        return Character.isWhitespace(character) || Character.isSpaceChar(character);
     }
 
     @Override

@@ -48,7 +48,8 @@ public final class Anomalies {
     }
 
     /** Writes CSV with each sample's ids, error, norm and flag, and returns how many samples were flagged. */
-    public static int write(PsdModel model, Samples data, Writer out) throws IOException {
+    public static int write(PsdModel model, Samples samples, Writer out) throws IOException {
+        Samples data = samples.as(model.preprocessing().inputType());
         measure(model, data.read(0));
         UsualRange usual = model.usualRange()
                 .orElseThrow(
@@ -74,7 +75,7 @@ public final class Anomalies {
     static UsualRange range(PsdModel model, Samples training) {
         DoubleSummaryStatistics errors = new DoubleSummaryStatistics();
         DoubleSummaryStatistics norms = new DoubleSummaryStatistics();
-        training.forEachBatch((batch, from) -> {
+        training.as(model.preprocessing().inputType()).forEachBatch((batch, from) -> {
             for (double[] score : measure(model, batch)) {
                 errors.accept(score[0]);
                 norms.accept(score[1]);

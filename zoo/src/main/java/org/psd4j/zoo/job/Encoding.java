@@ -2,6 +2,7 @@ package org.psd4j.zoo.job;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -9,6 +10,7 @@ import java.util.Comparator;
 import java.util.OptionalDouble;
 import java.util.PriorityQueue;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.function.FailableIntConsumer;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -59,20 +61,25 @@ public final class Encoding {
     }
 
     /** Writes each file whole or not at all. */
-    public Result write(Samples data, Path file) throws IOException {
+    public Result write(Samples samples, Path file) throws IOException {
+        Samples data = samples.as(model.preprocessing().inputType());
         RowWriter.Format format = RowWriter.formatOf(file);
         Path rebuiltFile = reconstructions;
         Result result =
                 new Result(encode(data.read(0)).columns(), (int) data.read(0).length());
         AtomicFile.write(file, partial -> {
-            try (RowWriter rows = format.open(partial, data, result.width)) {
+            try (RowWriter rows = format.open(partial, data, result.width, DataType.FLOAT)) {
                 if (rebuiltFile == null) {
                     stream(data, rows, null, result);
                     return;
                 }
                 AtomicFile.write(rebuiltFile, rebuiltPartial -> {
-                    try (RowWriter rebuilt =
-                            RowWriter.formatOf(rebuiltFile).open(rebuiltPartial, data, result.sums.length)) {
+                    try (RowWriter rebuilt = RowWriter.formatOf(rebuiltFile)
+                            .open(
+                                    rebuiltPartial,
+                                    data,
+                                    result.sums.length,
+                                    model.preprocessing().inputType())) {
                         stream(data, rows, rebuilt, result);
                         rebuilt.finish();
                     }
@@ -91,12 +98,12 @@ public final class Encoding {
                     16,
                     (first, end) -> IntStream.range(first, end).forEach(row -> keepLargest(codes[row])));
             result.count(codes);
-            write(rows, from, codes);
+            write(codes.length, row -> rows.write(from + row, codes[row]));
             if (model.canReconstruct()) {
-                float[][] rebuilt = rowsOf(model.reconstruct(Nd4j.createFromArray(codes), batch));
-                result.compare(rowsOf(batch), rebuilt);
+                double[][] rebuilt = doubleRowsOf(model.reconstruct(Nd4j.createFromArray(codes), batch));
+                result.compare(doubleRowsOf(batch), rebuilt);
                 if (rebuiltRows != null) {
-                    write(rebuiltRows, from, rebuilt);
+                    write(rebuilt.length, row -> rebuiltRows.write(from + row, rebuilt[row]));
                 }
             }
         });
@@ -124,10 +131,10 @@ public final class Encoding {
         }
     }
 
-    private static void write(RowWriter writer, int from, float[][] rows) {
+    private static void write(int rows, FailableIntConsumer<IOException> writer) {
         try {
-            for (int row = 0; row < rows.length; row++) {
-                writer.write(from + row, rows[row]);
+            for (int row = 0; row < rows; row++) {
+                writer.accept(row);
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e.getMessage(), e);
@@ -143,6 +150,15 @@ public final class Encoding {
         return rows;
     }
 
+    private static double[][] doubleRowsOf(INDArray batch) {
+        try (INDArray copy = Nd4j.createUninitializedDetached(DataType.DOUBLE, 'c', batch.shape())) {
+            double[][] rows = new double[(int) batch.size(0)][(int) (batch.length() / batch.size(0))];
+            DoubleBuffer values = copy.assign(batch).data().asNioDouble();
+            Arrays.stream(rows).forEach(values::get);
+            return rows;
+        }
+    }
+
     /** Figures for exactly what was written. */
     public static final class Result {
         private final int width;
@@ -151,7 +167,7 @@ public final class Encoding {
         private long nonZero;
         private double squares;
         private double errors;
-        private float @Nullable [] origin;
+        private double @Nullable [] origin;
 
         private Result(int width, int inputs) {
             this.width = width;
@@ -183,12 +199,12 @@ public final class Encoding {
         }
 
         /** Sums about the first sample, so that large offsets do not cancel. */
-        private void compare(float[][] samples, float[][] rebuilt) {
+        private void compare(double[][] samples, double[][] rebuilt) {
             origin = origin == null ? samples[0] : origin;
             for (int row = 0; row < samples.length; row++) {
                 for (int column = 0; column < sums.length; column++) {
-                    double value = (double) samples[row][column] - origin[column];
-                    double error = (double) samples[row][column] - rebuilt[row][column];
+                    double value = samples[row][column] - origin[column];
+                    double error = samples[row][column] - rebuilt[row][column];
                     sums[column] += value;
                     squares += value * value;
                     errors += error * error;

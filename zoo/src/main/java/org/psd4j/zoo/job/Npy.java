@@ -32,6 +32,11 @@ final class Npy {
                 values.length * Float.BYTES, buffer -> buffer.asFloatBuffer().put(values));
     }
 
+    static byte[] bytes(double[] values) {
+        return packed(
+                values.length * Double.BYTES, buffer -> buffer.asDoubleBuffer().put(values));
+    }
+
     static byte[] bytes(int[] values) {
         return packed(
                 values.length * Integer.BYTES, buffer -> buffer.asIntBuffer().put(values));

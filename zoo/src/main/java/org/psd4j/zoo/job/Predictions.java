@@ -12,7 +12,8 @@ public final class Predictions {
     private Predictions() {}
 
     /** Writes each sample's ids, its class, and a last column headed "probability" or, for a margin, "score". */
-    public static void write(PsdModel model, Samples data, Writer out) throws IOException {
+    public static void write(PsdModel model, Samples samples, Writer out) throws IOException {
+        Samples data = samples.as(model.preprocessing().inputType());
         model.scores(data.read(0)); // fails before anything is written
         List<String> classes = model.classNames();
         ResultCsv csv =

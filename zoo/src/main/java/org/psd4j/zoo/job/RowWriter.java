@@ -7,10 +7,13 @@ import java.io.OutputStream;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.stream.IntStream;
 import org.apache.commons.io.FilenameUtils;
-import org.nd4j.shade.guava.primitives.Floats;
+import org.apache.commons.lang3.ArrayUtils;
+import org.nd4j.common.util.ArrayUtil;
+import org.nd4j.linalg.api.buffer.DataType;
 import org.psd4j.zoo.data.Samples;
 
 /** A file that takes a matrix row by row. It is whole once {@link #finish} has returned. */
@@ -18,11 +21,16 @@ interface RowWriter extends Closeable {
 
     void write(int row, float[] values) throws IOException;
 
+    /** Rounds the values to float, unless the writer was opened for DOUBLE and its format can hold that. */
+    default void write(int row, double[] values) throws IOException {
+        write(row, ArrayUtil.toFloats(values));
+    }
+
     default void finish() throws IOException {}
 
     /** Opens a writer once the width is known. */
     interface Format {
-        RowWriter open(Path file, Samples data, int width) throws IOException;
+        RowWriter open(Path file, Samples data, int width, DataType type) throws IOException;
     }
 
     /** Chooses by the extension. */
@@ -30,18 +38,23 @@ interface RowWriter extends Closeable {
         return switch (FilenameUtils.getExtension(file.toString()).toLowerCase(Locale.ROOT)) {
             case "npy" -> RowWriter::npy;
             case "csv" -> RowWriter::csv;
-            case "npz" -> (path, data, width) -> new SparseWriter(path, data.size(), width);
+            case "npz" -> (path, data, width, type) -> new SparseWriter(path, data.size(), width);
             default -> throw new IllegalArgumentException(file + " must end in .npy, .csv or .npz.");
         };
     }
 
-    private static RowWriter npy(Path file, Samples data, int width) throws IOException {
+    private static RowWriter npy(Path file, Samples data, int width, DataType type) throws IOException {
         OutputStream out = new BufferedOutputStream(Files.newOutputStream(file));
-        out.write(Npy.header("<f4", data.size(), width));
+        out.write(Npy.header("<f" + type.width(), data.size(), width));
         return new RowWriter() {
             @Override
             public void write(int row, float[] values) throws IOException {
                 out.write(Npy.bytes(values));
+            }
+
+            @Override
+            public void write(int row, double[] values) throws IOException {
+                out.write(type == DataType.DOUBLE ? Npy.bytes(values) : Npy.bytes(ArrayUtil.toFloats(values)));
             }
 
             @Override
@@ -51,7 +64,7 @@ interface RowWriter extends Closeable {
         };
     }
 
-    private static RowWriter csv(Path file, Samples data, int width) throws IOException {
+    private static RowWriter csv(Path file, Samples data, int width, DataType type) throws IOException {
         Writer out = Files.newBufferedWriter(file);
         ResultCsv csv = new ResultCsv(
                 out,
@@ -60,7 +73,16 @@ interface RowWriter extends Closeable {
         return new RowWriter() {
             @Override
             public void write(int row, float[] values) {
-                csv.write(row, Floats.asList(values));
+                csv.write(row, Arrays.asList(ArrayUtils.toObject(values)));
+            }
+
+            @Override
+            public void write(int row, double[] values) {
+                if (type == DataType.DOUBLE) {
+                    csv.write(row, Arrays.asList(ArrayUtils.toObject(values)));
+                } else {
+                    write(row, ArrayUtil.toFloats(values));
+                }
             }
 
             @Override

@@ -1,6 +1,7 @@
 package org.psd4j.zoo.job;
 
 import java.nio.LongBuffer;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -15,6 +16,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.PretrainResult;
 import org.psd4j.PsdPretrainer;
@@ -27,6 +29,7 @@ import org.psd4j.spi.Folds;
 import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.PsdZooModel;
 import org.psd4j.zoo.data.Samples;
+import org.psd4j.zoo.data.Scaling;
 import org.psd4j.zoo.internal.Stacks;
 
 /**
@@ -155,7 +158,7 @@ public final class Training {
      * Trains on samples of [width] or [channels, height, width]. Those without a label are used for pretraining only.
      *
      * @return the model, with its cross-validated accuracy and the run's warnings
-     * @throws IllegalArgumentException as {@link #check} does, or if a sample holds NaN or infinity
+     * @throws IllegalArgumentException as {@link #check} does, or if a sample holds NaN, infinity or a value that dwarfs all others
      * @throws IllegalStateException as {@link #check} does, or if pretraining diverges or cannot resume
      */
     public TrainingResult run(Samples data) {
@@ -166,7 +169,9 @@ public final class Training {
         Map<String, String> facts = new LinkedHashMap<>(provenance);
         List<PretrainResult> pretrained = new ArrayList<>();
         Samples all = withUnlabelled(data);
-        PsdModel features = base != null ? base : pretrain(plan(data, warned), all, facts, pretrained::add);
+        PsdModel features = base != null ? base : pretrain(plan(data, warned), all, facts, pretrained::add, warned);
+        Preprocessing preprocessing =
+                base != null ? Scaling.keep(base.preprocessing(), data, warned::onWarning) : features.preprocessing();
         // A resumed run's result also holds the warnings from before its checkpoint.
         pretrained.forEach(result -> result.warnings().forEach(warned::onWarning));
         if (base != null) {
@@ -175,7 +180,7 @@ public final class Training {
         MultiLayerNetwork network = (MultiLayerNetwork) features.network();
         Optional<Validation> validation = Optional.empty();
         if (!classes.isEmpty()) {
-            Samples labelled = data.filter(row -> !data.label(row).isEmpty());
+            Samples labelled = data.filter(row -> !data.label(row).isEmpty()).as(preprocessing.inputType());
             messages.accept("Computing the features of %d labelled samples in %d classes"
                     .formatted(labelled.size(), classes.size()));
             LongBuffer groups = LongBuffer.allocate(labelled.size());
@@ -184,20 +189,18 @@ public final class Training {
                 return features.features(batch);
             });
             messages.accept("Cross-validating, beside a classifier on the raw input");
-            validation = Validation.of(classifier, labelled, groups.array(), matrix, features.preprocessing(), seed);
+            validation = Validation.of(classifier, labelled, groups.array(), matrix, preprocessing, seed);
             if (validation.isEmpty()) {
                 warned.onWarning(
                         "There are too few labels on distinct samples to cross-validate, so the accuracy is unknown.");
             }
             messages.accept("Fitting the classifier to all labels");
             LinearClassifier.Fit fit = classifier.fit(matrix, labelled.oneHotLabels(classes), groups.array());
-            network = fit.appendTo(
-                    network, Stacks.inputType(features.preprocessing().shape()));
+            network = fit.appendTo(network, Stacks.inputType(preprocessing.shape()));
             facts.put("labels", Integer.toString(labelled.size()));
             facts.put("regularization", String.format(Locale.ROOT, "%.3g", fit.regularization()));
         }
-        PsdModel.Builder model =
-                PsdModel.builder(network, features.preprocessing()).classNames(classes);
+        PsdModel.Builder model = PsdModel.builder(network, preprocessing).classNames(classes);
         facts.forEach(model::provenance);
         data.columns().map(columns -> inOrderOf(features, columns)).ifPresent(model::columns);
         if (features.canReconstruct()) {
@@ -227,7 +230,11 @@ public final class Training {
     private static void warnOfNearTwins(List<String> classes, Warnings warned) {
         Map<String, String> seen = new HashMap<>();
         for (String name : classes) {
-            String twin = seen.put(name.toLowerCase(Locale.ROOT).replaceFirst("\\.0*$", ""), name);
+            String twin = seen.put(
+                    Normalizer.normalize(name, Normalizer.Form.NFKC)
+                            .toLowerCase(Locale.ROOT)
+                            .replaceFirst("\\.0*$", ""),
+                    name);
             if (twin != null) {
                 warned.onWarning("\"%s\" and \"%s\" are being treated as different classes.".formatted(twin, name));
             }
@@ -276,7 +283,8 @@ public final class Training {
         return new Plan(chosen, scaling, passes, perStep, perRead, network, pretrainer.build());
     }
 
-    private PsdModel pretrain(Plan plan, Samples all, Map<String, String> facts, Consumer<PretrainResult> result) {
+    private PsdModel pretrain(
+            Plan plan, Samples all, Map<String, String> facts, Consumer<PretrainResult> result, Warnings warned) {
         String scaling = plan.normalization().name().toLowerCase(Locale.ROOT);
         facts.put("samples", Integer.toString(all.size()));
         facts.put("architecture", plan.architecture().toString());
@@ -287,9 +295,10 @@ public final class Training {
                 .formatted(all.size(), Arrays.toString(all.shape()), plan.architecture(), scaling, plan.epochs()));
         MultiLayerNetwork network = plan.network().init();
         Inspection.describeLayers(network).forEach(messages);
-        Preprocessing preprocessing = Preprocessing.fit(plan.normalization(), all.iterator(plan.perRead()));
-        result.accept(plan.pretrainer()
-                .pretrain(network, all.map(preprocessing::apply).shuffled(plan.perRead(), seed, List.of())));
+        Preprocessing preprocessing = Scaling.fit(plan.normalization(), all, warned::onWarning);
+        Samples input =
+                all.as(preprocessing.inputType()).map(preprocessing::apply).as(DataType.FLOAT);
+        result.accept(plan.pretrainer().pretrain(network, input.shuffled(plan.perRead(), seed, List.of())));
         return PsdModel.builder(network, preprocessing).build();
     }
 
