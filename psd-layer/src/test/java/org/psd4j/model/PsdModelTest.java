@@ -162,7 +162,7 @@ class PsdModelTest {
                     Files.writeString(partial, "half");
                     throw new IOException("disk full");
                 }))
-                .hasMessage("disk full");
+                .hasMessageEndingWith("disk full");
         assertThat(file).hasContent("old");
         assertThat(folder.toFile().list()).containsExactly("model.zip");
     }

@@ -2,12 +2,15 @@ package org.psd4j.zoo;
 
 import java.awt.image.BufferedImage;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import javax.imageio.ImageIO;
+import javax.imageio.stream.ImageOutputStream;
+import javax.imageio.stream.MemoryCacheImageOutputStream;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.spi.AtomicFile;
 
 /** Draws filters, patches or small images as tiles. */
@@ -26,7 +29,11 @@ public final class Pictures {
         return tiles(tiles, (int) Math.ceil(Math.sqrt((double) tiles.size(0))));
     }
 
-    /** Lays out tiles in rows of the given length. */
+    /**
+     * {@return a picture like that of {@link #tiles(INDArray)}, with rows of the given length}
+     *
+     * @throws IllegalArgumentException unless the tiles are [count, channels, height, width]
+     */
     public static BufferedImage tiles(INDArray tiles, int columns) {
         if (tiles.rank() != 4) {
             throw new IllegalArgumentException(
@@ -43,7 +50,7 @@ public final class Pictures {
         double[][] values =
                 tiles.castTo(DataType.DOUBLE).reshape('c', count, -1).toDoubleMatrix();
         for (int tile = 0; tile < count; tile++) {
-            double range = Math.max(Double.MIN_NORMAL, Vectors.largestMagnitude(values[tile]));
+            double range = Arrays.stream(values[tile]).map(Math::abs).reduce(Double.MIN_NORMAL, Math::max);
             int left = GAP + tile % columns * (width * zoom + GAP);
             int top = GAP + tile / columns * (height * zoom + GAP);
             for (int y = 0; y < height * zoom; y++) {
@@ -58,9 +65,19 @@ public final class Pictures {
         return picture;
     }
 
-    /** Writes a PNG file whole or not at all. */
+    /**
+     * Writes a PNG file whole or not at all.
+     *
+     * @throws IOException if the file cannot be written
+     */
     public static void save(BufferedImage picture, Path file) throws IOException {
-        AtomicFile.write(file, partial -> ImageIO.write(picture, "png", partial.toFile()));
+        AtomicFile.write(file, partial -> {
+            // Given a file, ImageIO would delete it and make another with the default permissions.
+            try (OutputStream out = Files.newOutputStream(partial);
+                    ImageOutputStream png = new MemoryCacheImageOutputStream(out)) {
+                ImageIO.write(picture, "png", png);
+            }
+        });
     }
 
     private static int colour(double[] tile, int pixel, int pixels, double range) {
