@@ -12,6 +12,8 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.internal.classify.LinearFit;
+import org.psd4j.internal.classify.Loss;
 import org.psd4j.spi.Folds;
 
 /**
@@ -32,22 +34,26 @@ public final class LinearClassifier {
         this.regularization = regularization;
     }
 
-    /** Multinomial logistic regression, whose scores are probabilities. */
+    /** {@return multinomial logistic regression, whose scores are probabilities} */
     public static LinearClassifier logistic() {
         return new LinearClassifier(Loss.LOGISTIC, null);
     }
 
-    /** A one-against-rest SVM with the squared hinge loss. */
+    /** {@return a one-against-rest SVM with the squared hinge loss} */
     public static LinearClassifier svm() {
         return new LinearClassifier(Loss.SQUARED_HINGE, null);
     }
 
-    /** Least squares on targets of ±1. */
+    /** {@return least squares on targets of ±1} */
     public static LinearClassifier ridge() {
         return new LinearClassifier(Loss.SQUARED, null);
     }
 
-    /** Fixes the regularisation, which is otherwise chosen by cross-validation on the training samples. */
+    /**
+     * {@return this classifier with a fixed regularisation, which is otherwise chosen by cross-validation}
+     *
+     * @throws IllegalArgumentException unless the strength is positive and finite
+     */
     public LinearClassifier regularization(double strength) {
         if (!(strength > 0 && Double.isFinite(strength))) {
             throw new IllegalArgumentException("regularization must be positive and finite, but got " + strength + ".");
@@ -95,16 +101,8 @@ public final class LinearClassifier {
                                     + " classes], but got %s and %s.")
                             .formatted(Arrays.toString(features.shape()), Arrays.toString(labels.shape())));
         }
-        Targets targets = Targets.of(labels);
         try (MemoryWorkspace ignored = Nd4j.getMemoryManager().scopeOutOfWorkspaces()) {
-            CentredFeatures centred = new CentredFeatures(features);
-            Space space = centred.space();
-            double strength = regularization != null
-                    ? regularization
-                    : CrossValidation.choose(space, loss, targets, groups.get());
-            Point solution = new ConjugateGradient(space, loss, targets, strength).converge();
-            INDArray weights = centred.weights(solution);
-            return new Fit(loss, strength, weights, centred.bias(solution, weights));
+            return new Fit(LinearFit.of(loss, regularization, features, labels, groups));
         }
     }
 
@@ -115,19 +113,23 @@ public final class LinearClassifier {
         private final INDArray weights;
         private final INDArray bias;
 
-        private Fit(Loss loss, double regularization, INDArray weights, INDArray bias) {
-            this.loss = loss;
-            this.regularization = regularization;
-            this.weights = weights;
-            this.bias = bias;
+        private Fit(LinearFit fit) {
+            loss = fit.loss();
+            regularization = fit.regularization();
+            weights = fit.weights();
+            bias = fit.bias();
         }
 
-        /** Returns the regularisation that was given or chosen. */
+        /** {@return the regularisation that was given or chosen} */
         public double regularization() {
             return regularization;
         }
 
-        /** Returns the index of the best class for each row of features. */
+        /**
+         * {@return the index of the best class for each row of features, which are [batch, width]}
+         *
+         * @throws IllegalArgumentException if the width is not that of the fit
+         */
         public int[] predict(INDArray features) {
             if (features.rank() != 2 || features.size(1) != weights.size(0)) {
                 throw new IllegalArgumentException("The classifier expects [batch, %d] but got %s."
@@ -140,7 +142,7 @@ public final class LinearClassifier {
                     .toIntVector();
         }
 
-        /** Returns the configuration of the output layer: softmax for logistic regression, otherwise linear. */
+        /** {@return the configuration of the output layer: softmax for logistic regression, otherwise linear} */
         public OutputLayer layer() {
             return new OutputLayer.Builder(loss.dl4j())
                     .activation(loss == Loss.LOGISTIC ? Activation.SOFTMAX : Activation.IDENTITY)
@@ -149,7 +151,11 @@ public final class LinearClassifier {
                     .build();
         }
 
-        /** Copies the weights into an output layer of the same size, such as {@code net.getOutputLayer()}. */
+        /**
+         * Copies the weights into an output layer, such as {@code net.getOutputLayer()}.
+         *
+         * @throws IllegalArgumentException unless the layer's weights are [width, classes]
+         */
         public void copyTo(Layer outputLayer) {
             long[] found = outputLayer.getParam("W").shape();
             if (!Arrays.equals(found, weights.shape())) {
@@ -162,9 +168,9 @@ public final class LinearClassifier {
                     "b", bias.castTo(type).reshape(outputLayer.getParam("b").shape()));
         }
 
-        /** Returns a copy of the network that made the features, with this classifier as its last layer. */
+        /** {@return a copy of the network that made the features, with this classifier in place of any output layer} */
         public MultiLayerNetwork appendTo(MultiLayerNetwork extractor, InputType input) {
-            MultiLayerNetwork network = Heads.replace(extractor, input, layer());
+            MultiLayerNetwork network = OutputLayers.replace(extractor, input, layer());
             copyTo(network.getOutputLayer());
             return network;
         }

@@ -11,6 +11,7 @@ import static org.psd4j.testing.Fixtures.softmax;
 
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.junit.jupiter.api.Test;
@@ -21,6 +22,7 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.ops.transforms.Transforms;
+import org.psd4j.spi.Draws;
 
 class LinearClassifierTest {
     private static final Map<String, LinearClassifier> KINDS = Map.of(
@@ -82,6 +84,24 @@ class LinearClassifierTest {
     }
 
     @Test
+    void copiesOfARowDoNotMakeMemorisingLookGood() {
+        INDArray noise = gaussian(DataType.FLOAT, 5, 60, 50);
+        INDArray labels = oneHot(DataType.FLOAT, 60, 2);
+        INDArray copies = Nd4j.vstack(noise, noise, noise);
+        INDArray copiedLabels = Nd4j.vstack(labels, labels, labels);
+        // Shuffling puts a row's copies at unrelated places, so that dealing rows out in turn would part them.
+        int[] order = Draws.permutation(180, Draws.at(1));
+        INDArray x = copies.getRows(order);
+        INDArray y = copiedLabels.getRows(order);
+        LinearClassifier ridge = LinearClassifier.ridge();
+        double parted = ridge.fit(x, y, LongStream.range(0, 180).toArray()).regularization();
+        double together = ridge.fit(
+                        x, y, IntStream.of(order).mapToLong(row -> row % 60).toArray())
+                .regularization();
+        assertThat(ridge.fit(x, y).regularization()).isEqualTo(together).isGreaterThan(10 * parted);
+    }
+
+    @Test
     void oneSampleAClassIsEnough() {
         INDArray x = clusters(DataType.FLOAT, 2, 3, 20);
         assertThat(LinearClassifier.logistic()
@@ -95,6 +115,8 @@ class LinearClassifierTest {
         LinearClassifier classifier = LinearClassifier.ridge();
         assertThatThrownBy(() -> classifier.fit(Nd4j.zeros(4, 2), oneHot(DataType.FLOAT, 3, 2)))
                 .hasMessageContainingAll("[4, 2]", "[3, 2]");
+        assertThatThrownBy(() -> classifier.fit(Nd4j.zeros(4, 2), oneHot(DataType.FLOAT, 4, 2), new long[3]))
+                .hasMessageContaining("each of 4 samples, but got 3");
         assertThatThrownBy(() -> classifier.fit(Nd4j.zeros(4, 2), Nd4j.zeros(4, 2)))
                 .hasMessageContaining("one-hot");
         assertThatThrownBy(

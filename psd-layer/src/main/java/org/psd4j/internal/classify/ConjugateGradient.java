@@ -1,4 +1,4 @@
-package org.psd4j.model;
+package org.psd4j.internal.classify;
 
 import java.util.function.BiFunction;
 import org.psd4j.internal.kernel.Kernels;
@@ -7,40 +7,40 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Preconditioned Polak–Ribière conjugate gradients, with a line search on the scores alone. */
-record ConjugateGradient(Space space, Loss loss, Targets targets, double regularization) {
-    /** The gradient's length, relative to that at the origin, which counts as the minimum. */
+record ConjugateGradient(DesignMatrix design, Loss loss, ClassLabels labels, double regularization) {
+    /** The solver has converged once the gradient is this much shorter than at the origin. */
     private static final double CONVERGED = 1e-5;
-    /** Enough to compare one regularisation with another. */
+    /** This looser tolerance is enough to compare one regularisation with another. */
     static final double ROUGH = 2e-3;
 
-    private static final Logger LOG = LoggerFactory.getLogger(LinearClassifier.class);
+    private static final Logger LOG = LoggerFactory.getLogger("org.psd4j.model.LinearClassifier");
     private static final int MAX_ITERATIONS = 5000;
     private static final int MAX_LINE_STEPS = 30;
 
-    /** The scores that a search carries along gather rounding, so it is finished from freshly computed ones. */
-    Point converge() {
-        Point near = minimize(Point.origin(space, targets), CONVERGED);
+    /** Finds the minimum. Updated scores gather rounding errors, so a second run starts from recomputed ones. */
+    Iterate converge() {
+        Iterate near = minimize(Iterate.origin(design, labels), CONVERGED);
         return minimize(
-                space.rows().kernels().scoped(() -> space.point(near.coefficients(), near.intercept())), CONVERGED);
+                design.rows().kernels().scoped(() -> design.iterate(near.coefficients(), near.intercept())), CONVERGED);
     }
 
-    Point minimize(Point start, double tolerance) {
-        Kernels kernels = space.rows().kernels();
-        BiFunction<double[], Point, Point> ascent = space.ascent(loss.typicalCurvature(), regularization);
+    Iterate minimize(Iterate start, double tolerance) {
+        Kernels kernels = design.rows().kernels();
+        BiFunction<double[], Iterate, Iterate> ascent = design.ascent(loss.typicalCurvature(), regularization);
         double[] gradient = new double[start.scores().length];
-        Point origin = Point.origin(space, targets);
-        loss.evaluate(origin.scores(), targets, gradient);
+        Iterate origin = Iterate.origin(design, labels);
+        loss.evaluate(origin.scores(), labels, gradient);
         double enough =
                 tolerance * tolerance * slope(gradient, origin, kernels.scoped(() -> ascent.apply(gradient, origin)));
-        loss.evaluate(start.scores(), targets, gradient);
-        Point point = start;
-        Point direction = origin;
-        Point lastSteepest = origin;
+        loss.evaluate(start.scores(), labels, gradient);
+        Iterate point = start;
+        Iterate direction = origin;
+        Iterate lastSteepest = origin;
         double lastSlope = Double.POSITIVE_INFINITY;
         double step = 1;
         for (int iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
-            Point here = point;
-            Point steepest = kernels.scoped(() -> ascent.apply(gradient, here));
+            Iterate here = point;
+            Iterate steepest = kernels.scoped(() -> ascent.apply(gradient, here));
             double slope = slope(gradient, point, steepest);
             if (slope <= enough) {
                 return point;
@@ -61,12 +61,15 @@ record ConjugateGradient(Space space, Loss loss, Targets targets, double regular
         return point;
     }
 
-    private double slope(double[] gradient, Point at, Point direction) {
+    private double slope(double[] gradient, Iterate at, Iterate direction) {
         return Vectors.dot(gradient, direction.scores()) + regularization * at.dot(direction);
     }
 
-    /** Finds by secants how far against the direction its slope vanishes, and leaves the gradient of that point. */
-    private double search(Point from, Point direction, double guess, double[] gradient) {
+    /**
+     * Returns the step against the direction at which the objective stops falling, found by the secant method. It
+     * leaves the loss's gradient at that step in {@code gradient}.
+     */
+    private double search(Iterate from, Iterate direction, double guess, double[] gradient) {
         double cross = from.dot(direction);
         double square = direction.dot(direction);
         double initial = slope(gradient, from, direction);
@@ -76,7 +79,7 @@ record ConjugateGradient(Space space, Loss loss, Targets targets, double regular
         double highSlope = 0;
         double t = guess;
         for (int tries = 1; ; tries++) {
-            loss.evaluate(Point.sum(from.scores(), -t, direction.scores()), targets, gradient);
+            loss.evaluate(Iterate.sum(from.scores(), -t, direction.scores()), labels, gradient);
             double slope = Vectors.dot(gradient, direction.scores()) + regularization * (cross - t * square);
             if (Math.abs(slope) < 0.02 * initial || tries == MAX_LINE_STEPS) {
                 return t;

@@ -1,4 +1,4 @@
-package org.psd4j.model;
+package org.psd4j.internal.classify;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -7,7 +7,7 @@ import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
 
-/** Features less their mean, and the way back from a solution on them to weights for the originals. */
+/** Subtracts the mean from the features, and turns a solution on the result into weights for the originals. */
 final class CentredFeatures {
     /** Wide features are read this many columns at a time, so that they are never copied whole. */
     private static final int BLOCK = 2048;
@@ -27,11 +27,11 @@ final class CentredFeatures {
         this.mean = new double[features.columns()];
     }
 
-    Space space() {
+    DesignMatrix design() {
         int samples = features.rows();
         if (!dual) {
             Matrix centred = centred(0, features.columns());
-            return new Space(centred, Preconditioner.of(centred), centred.squaredNorm() / samples);
+            return new DesignMatrix(centred, Preconditioner.of(centred), centred.squaredNorm() / samples);
         }
         List<Matrix> bands = new ArrayList<>();
         double squares = 0;
@@ -48,11 +48,11 @@ final class CentredFeatures {
             }
             squares += block.squaredNorm();
         }
-        return new Space(mirrored(bands), null, squares / samples);
+        return new DesignMatrix(mirrored(bands), null, squares / samples);
     }
 
     /** Returns W, width × classes. */
-    INDArray weights(Point solution) {
+    INDArray weights(Iterate solution) {
         int classes = solution.intercept().length;
         Matrix coefficients =
                 kernels.matrix(solution.coefficients(), solution.coefficients().length / classes, classes);
@@ -67,7 +67,7 @@ final class CentredFeatures {
         return weights;
     }
 
-    INDArray bias(Point solution, INDArray weights) {
+    INDArray bias(Iterate solution, INDArray weights) {
         return kernels.toArray(
                 kernels.row(solution.intercept()).minus(kernels.row(mean).times(kernels.samples(weights))));
     }
@@ -87,10 +87,12 @@ final class CentredFeatures {
         });
     }
 
+    /** Returns the first sample of a band. */
     private int edge(int band) {
         return (int) ((long) band * features.rows() / Math.min(BANDS, features.rows()));
     }
 
+    /** Completes the Gram matrix from the bands of its upper part. */
     private Matrix mirrored(List<Matrix> bands) {
         List<Matrix> rows = new ArrayList<>();
         for (int band = 0; band < bands.size(); band++) {

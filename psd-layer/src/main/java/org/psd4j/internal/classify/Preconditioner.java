@@ -1,4 +1,4 @@
-package org.psd4j.model;
+package org.psd4j.internal.classify;
 
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -10,18 +10,13 @@ import org.deeplearning4j.nn.conf.layers.OutputLayer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.ndarray.INDArray;
 
-/** The boundary between a network's features and the output layer on top of them. */
-final class Heads {
-    private Heads() {}
-
-    /** How many layers come before any output layer. */
-    static int featureLayers(MultiLayerNetwork network) {
-        return network.getnLayers() - (network.getOutputLayer() instanceof IOutputLayer ? 1 : 0);
-    }
+/** Puts an output layer on a network's features. */
+final class OutputLayers {
+    private OutputLayers() {}
 
     /** Copies the feature layers, and puts a newly initialised output layer on them. */
     static MultiLayerNetwork replace(MultiLayerNetwork network, InputType input, OutputLayer head) {
-        int kept = featureLayers(network);
+        int kept = network.getnLayers() - (network.getOutputLayer() instanceof IOutputLayer ? 1 : 0);
         MultiLayerConfiguration conf = network.getLayerWiseConfigurations().clone();
         InputType features =
                 kept == 0 ? input : conf.getLayerActivationTypes(input).get(kept - 1);

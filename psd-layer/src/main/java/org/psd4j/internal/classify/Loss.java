@@ -1,9 +1,9 @@
-package org.psd4j.model;
+package org.psd4j.internal.classify;
 
 import org.nd4j.linalg.lossfunctions.LossFunctions.LossFunction;
 
 /** A classifier's loss on scores of samples × classes, in row order. All are convex, with continuous slopes. */
-enum Loss {
+public enum Loss {
     LOGISTIC(LossFunction.MCXENT, 0.03),
     SQUARED_HINGE(LossFunction.SQUARED_HINGE, 0.3),
     SQUARED(LossFunction.L2, 2);
@@ -16,22 +16,23 @@ enum Loss {
         this.typicalCurvature = typicalCurvature;
     }
 
-    LossFunction dl4j() {
+    /** Returns the same loss as an output layer names it. */
+    public LossFunction dl4j() {
         return dl4j;
     }
 
-    /** Roughly the mean second derivative near a good fit. It only steers the preconditioner. */
+    /** Returns roughly the mean second derivative near a good fit, which only steers the preconditioner. */
     double typicalCurvature() {
         return typicalCurvature;
     }
 
     /** Returns the mean loss, and fills {@code gradient} with its derivatives. */
-    double evaluate(double[] scores, Targets targets, double[] gradient) {
-        int classes = targets.classes();
-        double weight = 1.0 / targets.samples();
+    double evaluate(double[] scores, ClassLabels labels, double[] gradient) {
+        int classes = labels.classes();
+        double weight = 1.0 / labels.samples();
         double total = 0;
         for (int sample = 0, start = 0; start < scores.length; sample++, start += classes) {
-            int right = start + targets.labels()[sample];
+            int right = start + labels.indices()[sample];
             total += this == LOGISTIC
                     ? softmax(scores, start, start + classes, right, weight, gradient)
                     : margins(scores, start, start + classes, right, weight, gradient);

@@ -1,4 +1,4 @@
-package org.psd4j.model;
+package org.psd4j.internal.classify;
 
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,7 +10,10 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.psd4j.spi.Folds;
 
-/** Chooses a regularisation on the training samples, walking from strong to weak with each fit starting at the last. */
+/**
+ * Chooses a regularisation on the training samples. Candidates are tried from strong to weak, and each fit starts from
+ * the previous one. An instance is one fold.
+ */
 final class CrossValidation {
     private static final int FOLDS = 5;
     /** This many held-out samples tell regularisations apart, so further folds are skipped. */
@@ -18,32 +21,33 @@ final class CrossValidation {
 
     private static final int CANDIDATES = 12;
     private static final double RATIO = 4;
+    /** The search ends after this many candidates in a row improve neither accuracy nor loss. */
     private static final int PATIENCE = 2;
 
-    private final Space training;
-    private final Targets trainingTargets;
-    private final Space heldOut;
-    private final Targets heldOutTargets;
-    private Point fit;
+    private final DesignMatrix training;
+    private final ClassLabels trainingLabels;
+    private final DesignMatrix heldOut;
+    private final ClassLabels heldOutLabels;
+    private Iterate fit;
 
-    private CrossValidation(Space space, Targets targets, IntPredicate isHeldOut) {
+    private CrossValidation(DesignMatrix design, ClassLabels labels, IntPredicate isHeldOut) {
         int[] in =
-                IntStream.range(0, targets.samples()).filter(isHeldOut.negate()).toArray();
-        int[] out = IntStream.range(0, targets.samples()).filter(isHeldOut).toArray();
-        training = space.select(in, in);
-        trainingTargets = targets.select(in);
-        heldOut = space.select(out, in);
-        heldOutTargets = targets.select(out);
-        fit = Point.origin(training, trainingTargets);
+                IntStream.range(0, labels.samples()).filter(isHeldOut.negate()).toArray();
+        int[] out = IntStream.range(0, labels.samples()).filter(isHeldOut).toArray();
+        training = design.select(in, in);
+        trainingLabels = labels.select(in);
+        heldOut = design.select(out, in);
+        heldOutLabels = labels.select(out);
+        fit = Iterate.origin(training, trainingLabels);
     }
 
-    /** The regularisation with the most held-out samples right and, among equals, the lowest held-out loss. */
-    static double choose(Space space, Loss loss, Targets targets, long[] groups) {
+    /** Returns the regularisation with the best held-out accuracy and, among equals, the lowest held-out loss. */
+    static double choose(DesignMatrix design, Loss loss, ClassLabels labels, long[] groups) {
         double strongest = 16
                 * loss.typicalCurvature()
-                * (space.variance() > 0 ? space.variance() : 1)
-                / Math.min(targets.samples(), space.size());
-        List<CrossValidation> folds = folds(space, targets, groups);
+                * (design.variance() > 0 ? design.variance() : 1)
+                / Math.min(labels.samples(), design.columns());
+        List<CrossValidation> folds = folds(design, labels, groups);
         double chosen = strongest / 16;
         Score best = new Score(-1, 0);
         double lowestLoss = Double.POSITIVE_INFINITY;
@@ -68,12 +72,12 @@ final class CrossValidation {
     }
 
     /** Deals each class's groups out in turn. The only group that has some class is never held out. */
-    private static List<CrossValidation> folds(Space space, Targets targets, long[] groups) {
-        int[] foldOf = Folds.assign(groups, targets.labels(), FOLDS);
+    private static List<CrossValidation> folds(DesignMatrix design, ClassLabels labels, long[] groups) {
+        int[] foldOf = Folds.assign(groups, labels.indices(), FOLDS);
         Map<Integer, Set<Long>> groupsOfClass = new HashMap<>();
         for (int sample = 0; sample < groups.length; sample++) {
             groupsOfClass
-                    .computeIfAbsent(targets.labels()[sample], label -> new HashSet<>())
+                    .computeIfAbsent(labels.indices()[sample], label -> new HashSet<>())
                     .add(groups[sample]);
         }
         Set<Long> neverHeldOut = new HashSet<>();
@@ -85,7 +89,7 @@ final class CrossValidation {
             IntPredicate isHeldOut = sample -> foldOf[sample] == index && !neverHeldOut.contains(groups[sample]);
             long size = IntStream.range(0, groups.length).filter(isHeldOut).count();
             if (size > 0 && size < groups.length) {
-                folds.add(new CrossValidation(space, targets, isHeldOut));
+                folds.add(new CrossValidation(design, labels, isHeldOut));
                 heldOut += size;
             }
         }
@@ -93,10 +97,10 @@ final class CrossValidation {
     }
 
     private Score score(Loss loss, double strength) {
-        fit = new ConjugateGradient(training, loss, trainingTargets, strength).minimize(fit, ConjugateGradient.ROUGH);
-        double[] scores = heldOut.point(fit.coefficients(), fit.intercept()).scores();
+        fit = new ConjugateGradient(training, loss, trainingLabels, strength).minimize(fit, ConjugateGradient.ROUGH);
+        double[] scores = heldOut.iterate(fit.coefficients(), fit.intercept()).scores();
         return new Score(
-                heldOutTargets.correct(scores), loss.evaluate(scores, heldOutTargets, new double[scores.length]));
+                heldOutLabels.correct(scores), loss.evaluate(scores, heldOutLabels, new double[scores.length]));
     }
 
     private record Score(int correct, double loss) {

@@ -1,16 +1,16 @@
-package org.psd4j.model;
+package org.psd4j.internal.classify;
 
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 
-/** Each sample's class. */
-record Targets(int[] labels, int classes) {
+/** Each sample's class, as an index below the number of classes. */
+record ClassLabels(int[] indices, int classes) {
 
-    static Targets of(INDArray oneHot) {
+    static ClassLabels of(INDArray oneHot) {
         double[][] rows = oneHot.castTo(DataType.DOUBLE).toDoubleMatrix();
-        int[] labels = new int[rows.length];
+        int[] indices = new int[rows.length];
         for (int sample = 0; sample < rows.length; sample++) {
             double[] row = rows[sample];
             int[] marked = IntStream.range(0, row.length)
@@ -20,28 +20,29 @@ record Targets(int[] labels, int classes) {
                 throw new IllegalArgumentException(
                         "Labels must be one-hot, but row %d is %s.".formatted(sample, Arrays.toString(row)));
             }
-            labels[sample] = marked[0];
+            indices[sample] = marked[0];
         }
-        return new Targets(labels, rows[0].length);
+        return new ClassLabels(indices, rows[0].length);
     }
 
     int samples() {
-        return labels.length;
+        return indices.length;
     }
 
-    Targets select(int[] samples) {
-        return new Targets(Arrays.stream(samples).map(sample -> labels[sample]).toArray(), classes);
+    ClassLabels select(int[] samples) {
+        return new ClassLabels(
+                Arrays.stream(samples).map(sample -> indices[sample]).toArray(), classes);
     }
 
-    /** How many rows of scores are highest at the right class. */
+    /** Counts the rows of scores that are highest at the right class. */
     int correct(double[] scores) {
         int correct = 0;
-        for (int sample = 0; sample < labels.length; sample++) {
+        for (int sample = 0; sample < indices.length; sample++) {
             int best = 0;
             for (int c = 1; c < classes; c++) {
                 best = scores[sample * classes + c] > scores[sample * classes + best] ? c : best;
             }
-            correct += best == labels[sample] ? 1 : 0;
+            correct += best == indices[sample] ? 1 : 0;
         }
         return correct;
     }

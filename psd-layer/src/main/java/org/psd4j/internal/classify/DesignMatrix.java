@@ -1,4 +1,4 @@
-package org.psd4j.model;
+package org.psd4j.internal.classify;
 
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
@@ -6,39 +6,40 @@ import org.jspecify.annotations.Nullable;
 import org.psd4j.internal.kernel.Matrix;
 
 /**
- * The samples as a classifier's coefficients see them: rows of centred features X in the primal, and rows of the Gram
- * matrix XXᵀ in the dual.
+ * The matrix that turns a classifier's coefficients into scores, with a row for each sample: the centred features X in
+ * the primal, and the Gram matrix XXᵀ in the dual.
  *
  * @param preconditioner absent in the dual
  * @param variance the mean squared length of a centred sample
  */
-record Space(Matrix rows, @Nullable Preconditioner preconditioner, double variance) {
+record DesignMatrix(Matrix rows, @Nullable Preconditioner preconditioner, double variance) {
 
     private boolean dual() {
         return preconditioner == null;
     }
 
-    /** The rows of coefficients. */
-    int size() {
+    /** Returns how many coefficients each class has: one for each feature or, in the dual, each training sample. */
+    int columns() {
         return rows.columns();
     }
 
-    /** The given samples, as a classifier fitted to the {@code training} samples sees them. */
-    Space select(int[] samples, int[] training) {
+    /** Returns the given samples' rows. In the dual, only the columns of the {@code training} samples are kept. */
+    DesignMatrix select(int[] samples, int[] training) {
         // The Gram matrix is symmetric, so its columns can be picked as rows.
-        return new Space(
+        return new DesignMatrix(
                 dual() ? rows.select(training).transposed().select(samples) : rows.select(samples),
                 preconditioner,
                 variance);
     }
 
-    Point point(double[] coefficients, double[] intercept) {
+    /** Returns the classifier with these parameters, and its scores on these samples. */
+    Iterate iterate(double[] coefficients, double[] intercept) {
         double[] product = product(coefficients, intercept.length);
-        return new Point(coefficients, dual() ? product : coefficients, intercept, withIntercept(product, intercept));
+        return new Iterate(coefficients, dual() ? product : coefficients, intercept, withIntercept(product, intercept));
     }
 
     /** Returns the function from the loss's gradient at a point to the direction of steepest ascent, preconditioned. */
-    BiFunction<double[], Point, Point> ascent(double curvature, double regularization) {
+    BiFunction<double[], Iterate, Iterate> ascent(double curvature, double regularization) {
         UnaryOperator<Matrix> inverse =
                 preconditioner == null ? UnaryOperator.identity() : preconditioner.inverse(curvature, regularization);
         // An intercept acts like one more feature, so it is given the scale of the others.
@@ -47,10 +48,10 @@ record Space(Matrix rows, @Nullable Preconditioner preconditioner, double varian
             int classes = at.intercept().length;
             double[] coefficients;
             if (dual()) {
-                coefficients = Point.sum(gradient, regularization, at.coefficients());
+                coefficients = Iterate.sum(gradient, regularization, at.coefficients());
             } else {
                 Matrix slopes = rows.kernels().matrix(gradient, rows.rows(), classes);
-                Matrix weights = rows.kernels().matrix(at.coefficients(), size(), classes);
+                Matrix weights = rows.kernels().matrix(at.coefficients(), columns(), classes);
                 coefficients = inverse.apply(
                                 rows.weightedSums(slopes).transposed().plus(regularization, weights))
                         .toDoubles();
@@ -61,12 +62,13 @@ record Space(Matrix rows, @Nullable Preconditioner preconditioner, double varian
                     intercept[column] += interceptScale * gradient[start + column];
                 }
             }
-            return point(coefficients, intercept);
+            return iterate(coefficients, intercept);
         };
     }
 
     private double[] product(double[] coefficients, int classes) {
-        return rows.times(rows.kernels().matrix(coefficients, size(), classes)).toDoubles();
+        return rows.times(rows.kernels().matrix(coefficients, columns(), classes))
+                .toDoubles();
     }
 
     private static double[] withIntercept(double[] product, double[] intercept) {
