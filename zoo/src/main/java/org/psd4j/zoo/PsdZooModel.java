@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
@@ -18,6 +19,8 @@ import org.deeplearning4j.zoo.ZooType;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.activations.Activation;
 import org.nd4j.linalg.learning.config.IUpdater;
+import org.nd4j.shade.jackson.databind.JsonNode;
+import org.nd4j.shade.jackson.databind.ObjectMapper;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
 import org.psd4j.options.Encoder;
@@ -33,6 +36,9 @@ import org.psd4j.zoo.internal.Stacks;
  */
 @SuppressWarnings("unchecked") // DL4J declares <M extends Model> M init()
 public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
+    /** These settings of a layer, named as in its JSON, affect further training but not what its weights compute. */
+    private static final Set<String> TRAINING_SETTINGS = Set.of("lambda", "density", "alpha", "iupdater");
+
     private final Architecture architecture;
     private final int classes;
     private final long seed;
@@ -96,8 +102,13 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
     }
 
     /**
-     * Returns the network with the zoo's weights, which suit any height and width. The output layer is new, unless the
-     * weights have one for as many classes.
+     * Loads the zoo's weights, which suit any height and width. The output layer is new, unless the weights have one for
+     * as many classes.
+     *
+     * @return the network with those weights
+     * @throws UnsupportedOperationException if the zoo has no such weights for this architecture
+     * @throws IllegalStateException if the channels, units, kernel or encoder are not those of the weights
+     * @throws IOException if the weights are damaged
      */
     @Override
     public MultiLayerNetwork initPretrained(PretrainedType type) throws IOException {
@@ -106,29 +117,42 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
                         "The zoo has no %s weights for %s.".formatted(type, architecture)));
         PsdModel trained = weights.load();
         MultiLayerNetwork source = (MultiLayerNetwork) trained.network();
+        requireSameFeatures(weights, trained.preprocessing().shape()[0]);
         MultiLayerNetwork network = init();
-        int layers = Math.min(source.getnLayers(), network.getnLayers())
-                - (classes > 0
-                                && !trained.classNames().isEmpty()
-                                && trained.classNames().size() != classes
-                        ? 1
-                        : 0);
+        boolean newHead = classes > 0
+                && !trained.classNames().isEmpty()
+                && trained.classNames().size() != classes;
+        int layers = Math.min(source.getnLayers(), network.getnLayers()) - (newHead ? 1 : 0);
         for (int index = 0; index < layers; index++) {
-            if (network.getLayer(index).numParams() != source.getLayer(index).numParams()) {
-                throw new IllegalStateException(
-                        ("The weights of %s are for inputs of %s and the standard units and kernel, and do"
-                                        + " not fit layer %d of this network for %s.")
-                                .formatted(
-                                        weights,
-                                        Arrays.toString(trained.preprocessing().shape()),
-                                        index,
-                                        Arrays.toString(shape)));
-            }
             if (source.getLayer(index).numParams() > 0) {
                 network.getLayer(index).setParams(source.getLayer(index).params());
             }
         }
         return network;
+    }
+
+    /**
+     * The weights were trained in the architecture's standard layers. Every setting of those is compared, so that one
+     * which is added later is compared too.
+     */
+    private void requireSameFeatures(Pretrained weights, int channels) {
+        MultiLayerConfiguration own = conf();
+        Builder standard = builder(architecture).inputShape(channels, shape[1], shape[2]);
+        List<NeuralNetConfiguration> expected = standard.build().conf().getConfs();
+        ObjectMapper json = NeuralNetConfiguration.mapper();
+        for (int index = 0; index < expected.size(); index++) {
+            JsonNode wanted = json.valueToTree(expected.get(index).getLayer());
+            JsonNode found = json.valueToTree(own.getConf(index).getLayer());
+            for (String setting : (Iterable<String>) wanted::fieldNames) {
+                if (!TRAINING_SETTINGS.contains(setting)
+                        && !wanted.path(setting).equals(found.path(setting))) {
+                    throw new IllegalStateException(
+                            ("The weights of %s need %s = %s in layer %d, but this network has %s."
+                                            + " Leave that setting at its default, or call init() and pretrain.")
+                                    .formatted(weights, setting, wanted.path(setting), index, found.path(setting)));
+                }
+            }
+        }
     }
 
     @Override
@@ -251,6 +275,11 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
             return this;
         }
 
+        /**
+         * {@return the zoo model}
+         *
+         * @throws IllegalArgumentException if the input shape or the number of classes is invalid
+         */
         public PsdZooModel build() {
             return new PsdZooModel(this);
         }

@@ -1,9 +1,11 @@
 package org.psd4j.zoo;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import java.io.IOException;
+import java.util.Map;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.zoo.PretrainedType;
@@ -16,6 +18,7 @@ import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.learning.config.Adam;
 import org.psd4j.PsdCoder;
 import org.psd4j.model.PsdModel;
+import org.psd4j.options.Encoder;
 
 class PsdZooModelTest {
 
@@ -54,6 +57,41 @@ class PsdZooModelTest {
                                 DataType.FLOAT, 1, model.preprocessing().shape()[0], 44, 47))
                         .shape())
                 .containsExactly(1, 4);
+    }
+
+    @ParameterizedTest
+    @EnumSource(Pretrained.class)
+    void settingsOfTrainingLeaveThePretrainedFeaturesAsSaved(Pretrained weights) throws IOException {
+        PsdModel saved = weights.load();
+        int[] shape = saved.preprocessing().shape();
+        MultiLayerNetwork network = PsdZooModel.builder(weights.architecture())
+                .classes(saved.classNames().size())
+                .lambda(0.3)
+                .alpha(2)
+                .updater(new Adam(1e-3))
+                .seed(7)
+                .build()
+                .initPretrained(PretrainedType.IMAGENET);
+        INDArray image =
+                Nd4j.rand(DataType.FLOAT, 1, shape[0], shape[1], shape[2]).muli(255);
+        assertThat(network.output(image)).isEqualTo(((MultiLayerNetwork) saved.network()).output(image));
+    }
+
+    @Test
+    void pretrainedWeightsAreRefusedWhereTheyWouldComputeSomethingElse() {
+        Map<String, PsdZooModel.Builder> changes = Map.of(
+                "encoder = \"SHRINKAGE\"",
+                        PsdZooModel.builder(Architecture.SMALL_IMAGE).encoder(Encoder.TANH),
+                "encoder = \"TANH\"",
+                        PsdZooModel.builder(Architecture.ONE_STAGE).encoder(Encoder.SHRINKAGE),
+                "nout = 256", PsdZooModel.builder(Architecture.SMALL_IMAGE).units(100),
+                "kernelSize = [7,7]",
+                        PsdZooModel.builder(Architecture.SMALL_IMAGE).kernel(5),
+                "nin = 1", PsdZooModel.builder(Architecture.SMALL_IMAGE).inputShape(3, 28, 28));
+        changes.forEach(
+                (cause, changed) -> assertThatThrownBy(() -> changed.build().initPretrained())
+                        .isInstanceOf(IllegalStateException.class)
+                        .hasMessageContaining(cause));
     }
 
     @Test
