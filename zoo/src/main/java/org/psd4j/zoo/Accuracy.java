@@ -20,14 +20,18 @@ public final class Accuracy {
         confusions = new long[classes][classes];
     }
 
-    /** Compares two lists of class indices. */
+    /** {@return the comparison of two equally long arrays of class indices} */
     public static Accuracy of(int[] truth, int[] predicted, int classes) {
         Accuracy accuracy = new Accuracy(classes);
         IntStream.range(0, truth.length).forEach(sample -> accuracy.confusions[truth[sample]][predicted[sample]]++);
         return accuracy;
     }
 
-    /** Runs a classifier over labelled samples, all of which must be of the given classes. */
+    /**
+     * {@return the accuracy of a classifier, which gives a class index for each sample of a batch}
+     *
+     * @throws IllegalArgumentException if a sample's label is not one of the classes
+     */
     public static Accuracy of(Samples samples, List<String> classNames, Function<INDArray, int[]> classifier) {
         int[] truth = samples.classIndices(classNames);
         for (int row = 0; row < truth.length; row++) {
@@ -46,7 +50,12 @@ public final class Accuracy {
         return of(truth, predicted, classNames.size());
     }
 
-    /** Runs a model over labelled samples. */
+    /**
+     * {@return the accuracy of a model on labelled samples}
+     *
+     * @throws IllegalArgumentException if a sample's label is not one of the model's classes
+     * @throws IllegalStateException if the model has no classifier
+     */
     public static Accuracy of(Samples labelled, PsdModel model) {
         Samples samples = labelled.as(model.preprocessing().inputType());
         model.scores(samples.read(0)); // says so if there is no classifier
@@ -56,6 +65,7 @@ public final class Accuracy {
                 batch -> model.scores(batch).argMax(1).toIntVector());
     }
 
+    /** {@return the percentage of all samples that were classified rightly} */
     public double overall() {
         long right = IntStream.range(0, confusions.length)
                 .mapToLong(c -> confusions[c][c])
@@ -66,7 +76,7 @@ public final class Accuracy {
                         Arrays.stream(confusions).flatMapToLong(Arrays::stream).sum();
     }
 
-    /** Returns the mean of the classes' own accuracies, over the classes that have samples. */
+    /** {@return the mean of the classes' own accuracies, over the classes that have samples} */
     public double meanOverClasses() {
         return IntStream.range(0, confusions.length)
                 .mapToDouble(c -> 100.0
@@ -77,7 +87,7 @@ public final class Accuracy {
                 .orElse(Double.NaN);
     }
 
-    /** Returns the accuracy of always guessing the commonest class, as a control. */
+    /** {@return the accuracy of always guessing the commonest class, as a control} */
     public double ofMajority() {
         LongSummaryStatistics sizes = Arrays.stream(confusions)
                 .mapToLong(row -> Arrays.stream(row).sum())
@@ -85,7 +95,7 @@ public final class Accuracy {
         return 100.0 * (double) sizes.getMax() / (double) sizes.getSum();
     }
 
-    /** Returns how many samples of one class were given another. */
+    /** {@return how many samples of one class were given another} */
     public long count(int truth, int predicted) {
         return confusions[truth][predicted];
     }

@@ -27,22 +27,28 @@ public enum Pretrained {
         this.description = description;
     }
 
-    /** Finds a model by the name that {@link #toString} gives. */
+    /** {@return the model whose {@link #toString} is this name, if there is one} */
     public static Optional<Pretrained> named(String name) {
         return Arrays.stream(values())
                 .filter(model -> model.toString().equals(name))
                 .findFirst();
     }
 
+    /** {@return the architecture that the weights belong to} */
     public Architecture architecture() {
         return architecture;
     }
 
+    /** {@return one line on what the model is for} */
     public String description() {
         return description;
     }
 
-    /** Loads the model from the classpath, and checks its Adler-32 sum as DL4J's zoo does. */
+    /**
+     * {@return the model, loaded from the classpath}
+     *
+     * @throws IOException if its Adler-32 sum, which DL4J's zoo also checks, is wrong
+     */
     public PsdModel load() throws IOException {
         byte[] bytes;
         try (InputStream in = location().openStream()) {

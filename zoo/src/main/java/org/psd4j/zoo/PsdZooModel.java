@@ -102,8 +102,8 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
     }
 
     /**
-     * Loads the zoo's weights, which suit any height and width. The output layer is new, unless the weights have one for
-     * as many classes.
+     * Loads the zoo's weights, which suit any height and width. The output layer is new, unless the weights have one
+     * for as many classes.
      *
      * @return the network with those weights
      * @throws UnsupportedOperationException if the zoo has no such weights for this architecture

@@ -1,2 +1,2 @@
-/** The zoo's parts that the experiments vary. */
+/** The parts that the zoo's architectures are built from. */
 package org.psd4j.zoo.internal;

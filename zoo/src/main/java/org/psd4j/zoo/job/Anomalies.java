@@ -9,10 +9,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.internal.kernel.Elementwise;
-import org.psd4j.internal.kernel.Kernels;
-import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.model.Inference;
 import org.psd4j.model.PsdModel;
 import org.psd4j.model.UsualRange;
@@ -28,26 +26,35 @@ public final class Anomalies {
 
     private Anomalies() {}
 
-    /** Returns samples × 2: each sample's reconstruction error, and its code's ℓ₁ norm. */
+    /**
+     * Scores a batch of raw samples, [batch, ...] in the model's input shape.
+     *
+     * @return [batch, 2]: each sample's reconstruction error, and its code's ℓ₁ norm
+     * @throws IllegalStateException if the model cannot reconstruct its input
+     */
     public static double[][] measure(PsdModel model, INDArray raw) {
         if (!model.canReconstruct()) {
             throw new IllegalStateException(
                     "Scoring needs a model that can reconstruct its input. Train one with the dense architecture.");
         }
         INDArray codes = model.codes(raw, Inference.PREDICTOR);
-        Kernels kernels = Kernels.forType(codes.dataType());
-        INDArray rebuilt = model.coder().reconstruct(codes);
-        return kernels.scoped(() -> {
-            Matrix residual = kernels.samples(model.preprocessing().apply(raw)).minus(kernels.samples(rebuilt));
-            double[] squares = residual.rowDots(residual);
-            double[] norms = kernels.samples(codes).map(Elementwise.ABS).rowSums();
-            return IntStream.range(0, norms.length)
-                    .mapToObj(row -> new double[] {Math.sqrt(squares[row] / residual.columns()), norms[row]})
-                    .toArray(double[][]::new);
-        });
+        INDArray samples =
+                model.preprocessing().apply(raw).reshape('c', codes.rows(), -1).castTo(DataType.DOUBLE);
+        INDArray residual = samples.sub(model.coder().reconstruct(codes).castTo(DataType.DOUBLE));
+        double[] errors = residual.norm2(1).divi(Math.sqrt(residual.columns())).toDoubleVector();
+        double[] norms = codes.norm1(1).toDoubleVector();
+        return IntStream.range(0, norms.length)
+                .mapToObj(row -> new double[] {errors[row], norms[row]})
+                .toArray(double[][]::new);
     }
 
-    /** Writes CSV with each sample's ids, error, norm and flag, and returns how many samples were flagged. */
+    /**
+     * Writes CSV with each sample's ids, error, norm and flag.
+     *
+     * @return how many samples were flagged
+     * @throws IllegalStateException if the model cannot reconstruct, or does not record its training data's range
+     * @throws IOException if the writer fails
+     */
     public static int write(PsdModel model, Samples samples, Writer out) throws IOException {
         Samples data = samples.as(model.preprocessing().inputType());
         measure(model, data.read(0));

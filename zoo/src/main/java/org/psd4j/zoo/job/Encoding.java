@@ -15,8 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
-import org.psd4j.internal.kernel.Vectors;
-import org.psd4j.internal.kernel.Workers;
+import org.psd4j.PsdKernels;
 import org.psd4j.model.Inference;
 import org.psd4j.model.PsdModel;
 import org.psd4j.spi.AtomicFile;
@@ -36,12 +35,17 @@ public final class Encoding {
         this.model = model;
     }
 
+    /** Sets how the codes are found; by the predictor by default. */
     public Encoding inference(Inference inference) {
         this.inference = inference;
         return this;
     }
 
-    /** Keeps only each row's K largest magnitudes. */
+    /**
+     * Keeps only each row's K largest magnitudes.
+     *
+     * @throws IllegalArgumentException if K is below 1
+     */
     public Encoding topK(int k) {
         if (k < 1) {
             throw new IllegalArgumentException("top-k must be at least 1, but got " + k + ".");
@@ -50,7 +54,11 @@ public final class Encoding {
         return this;
     }
 
-    /** Also writes the samples as those rows rebuild them, in the original units. It needs a dense model. */
+    /**
+     * Also writes the samples as those rows rebuild them, in the original units.
+     *
+     * @throws IllegalArgumentException if the model is not dense, or the file's extension is unknown
+     */
     public Encoding reconstructions(Path file) {
         if (!model.canReconstruct()) {
             throw new IllegalArgumentException("Only a dense model can write reconstructions.");
@@ -60,7 +68,13 @@ public final class Encoding {
         return this;
     }
 
-    /** Writes each file whole or not at all. */
+    /**
+     * Writes [samples, width], with each file whole or not at all.
+     *
+     * @return figures for what was written
+     * @throws IllegalArgumentException if the file's extension is unknown
+     * @throws IOException if a file cannot be written
+     */
     public Result write(Samples samples, Path file) throws IOException {
         Samples data = samples.as(model.preprocessing().inputType());
         RowWriter.Format format = RowWriter.formatOf(file);
@@ -93,10 +107,12 @@ public final class Encoding {
             throws IOException {
         data.forEachBatch((batch, from) -> {
             float[][] codes = rowsOf(encode(batch));
-            Workers.forEachChunk(
-                    codes.length,
-                    16,
-                    (first, end) -> IntStream.range(first, end).forEach(row -> keepLargest(codes[row])));
+            int threads = topK < result.width ? PsdKernels.threads() : 0;
+            IntStream.range(0, threads).parallel().forEach(first -> {
+                for (int row = first; row < codes.length; row += threads) {
+                    keepLargest(codes[row]);
+                }
+            });
             result.count(codes);
             write(codes.length, row -> rows.write(from + row, codes[row]));
             if (model.canReconstruct()) {
@@ -115,9 +131,6 @@ public final class Encoding {
     }
 
     private void keepLargest(float[] row) {
-        if (topK >= row.length) {
-            return;
-        }
         PriorityQueue<Integer> kept = new PriorityQueue<>(Comparator.comparingDouble(column -> Math.abs(row[column])));
         float floor = -1;
         for (int column = 0; column < row.length; column++) {
@@ -174,18 +187,20 @@ public final class Encoding {
             this.sums = new double[inputs];
         }
 
+        /** {@return the number of values in a row} */
         public int width() {
             return width;
         }
 
-        /** Returns the share of values that are not zero. */
+        /** {@return the share of values that are not zero} */
         public double density() {
             return (double) nonZero / (double) rows / width;
         }
 
-        /** Returns the share of the samples' variance, in their own units, that a dense model's rows rebuild. */
+        /** {@return the share of the samples' variance, in their own units, that a dense model's rows rebuild} */
         public OptionalDouble explainedVariance() {
-            double variance = squares - Vectors.dot(sums, sums) / (double) rows;
+            double variance =
+                    squares - Arrays.stream(sums).map(sum -> sum * sum).sum() / (double) rows;
             return variance > 0 ? OptionalDouble.of(1 - errors / variance) : OptionalDouble.empty();
         }
 
@@ -198,7 +213,7 @@ public final class Encoding {
             }
         }
 
-        /** Sums about the first sample, so that large offsets do not cancel. */
+        /** Adds to the sums. They are taken about the first sample, so that a large offset costs no precision. */
         private void compare(double[][] samples, double[][] rebuilt) {
             origin = origin == null ? samples[0] : origin;
             for (int row = 0; row < samples.length; row++) {

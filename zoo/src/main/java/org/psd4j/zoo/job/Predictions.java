@@ -11,7 +11,12 @@ import org.psd4j.zoo.data.Samples;
 public final class Predictions {
     private Predictions() {}
 
-    /** Writes each sample's ids, its class, and a last column headed "probability" or, for a margin, "score". */
+    /**
+     * Writes each sample's ids, its class, and a last column headed "probability" or, for a margin, "score".
+     *
+     * @throws IllegalStateException if the model has no classifier
+     * @throws IOException if the writer fails
+     */
     public static void write(PsdModel model, Samples samples, Writer out) throws IOException {
         Samples data = samples.as(model.preprocessing().inputType());
         model.scores(data.read(0)); // fails before anything is written

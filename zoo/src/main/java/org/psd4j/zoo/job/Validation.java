@@ -17,7 +17,8 @@ import org.psd4j.zoo.data.Samples;
 
 /**
  * Cross-validated accuracy in percent, of a classifier on the features and of the same on the raw input. Each fold
- * chooses its own regularisation, and equal samples share a fold. Pretraining has seen the held-out samples, but never their labels.
+ * chooses its own regularisation, and equal samples share a fold. Pretraining has seen the held-out samples, but never
+ * their labels.
  */
 public final class Validation {
     private static final int FOLDS = 5;

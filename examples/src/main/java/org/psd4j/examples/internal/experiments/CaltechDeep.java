@@ -15,11 +15,10 @@ import org.psd4j.examples.Report;
 import org.psd4j.examples.internal.Context;
 import org.psd4j.examples.internal.Networks;
 import org.psd4j.examples.internal.Split;
+import org.psd4j.examples.internal.experiments.TwoStageVariants.Choice;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.zoo.data.ImagePipeline;
 import org.psd4j.zoo.data.Samples;
-import org.psd4j.zoo.internal.Overrides;
-import org.psd4j.zoo.internal.TwoStage;
 
 /**
  * The two-stage architecture on Caltech-101, with no labels in its features, and each design choice removed in turn.
@@ -29,13 +28,12 @@ public final class CaltechDeep {
     static final int EPOCHS = 3;
 
     /** Removing any other choice leaves the stages' pretraining as it was. */
-    private static final Set<TwoStage.Choice> CHANGE_WHAT_IS_LEARNT =
-            Set.of(TwoStage.Choice.CONTRAST_BETWEEN_STAGES, TwoStage.Choice.SHRINKAGE);
+    private static final Set<Choice> CHANGE_WHAT_IS_LEARNT = Set.of(Choice.CONTRAST_BETWEEN_STAGES, Choice.SHRINKAGE);
 
     /** Twice the zoo's units, with as many of them active. */
-    private static final Overrides WIDE = new Overrides(1024, null, null, 0.05, null, 1, null);
+    private static final TwoStageVariants WIDE = new TwoStageVariants(1024, 0.05);
 
-    private static final Overrides TINY = new Overrides(32, null, null, null, null, 1, null);
+    private static final TwoStageVariants TINY = new TwoStageVariants(32, 0.1);
 
     private CaltechDeep() {}
 
@@ -62,13 +60,13 @@ public final class CaltechDeep {
     }
 
     private static ComputationGraph twoPaths(Context context, Samples images) {
-        Overrides size = context.size(WIDE, TINY);
+        TwoStageVariants size = context.size(WIDE, TINY);
         ComputationGraphConfiguration.GraphBuilder conf = new NeuralNetConfiguration.Builder()
                 .seed(context.seed())
                 .graphBuilder()
                 .addInputs("image");
-        String early = addPath(conf, "early", TwoStage.layers(1, size, Set.of()));
-        String late = addPath(conf, "late", TwoStage.normalizingLate(1, size));
+        String early = addPath(conf, "early", size.without(Set.of()));
+        String late = addPath(conf, "late", size.normalizingLate());
         ComputationGraph graph = new ComputationGraph(conf.addVertex("features", new MergeVertex(), early, late)
                 .setOutputs("features")
                 .setInputTypes(Networks.inputType(images.shape()))
@@ -91,15 +89,14 @@ public final class CaltechDeep {
     /** Goes down to the zoo's network first, which makes every later row four times as quick. */
     private static void removeEachChoice(Context context, Caltech caltech, Report.Table table) {
         Split split = caltech.split(0);
-        Overrides size = context.size(Overrides.NONE, TINY);
-        MultiLayerNetwork whole = caltech.pretrained(split, TwoStage.layers(1, size, Set.of()), EPOCHS);
+        TwoStageVariants size = context.size(TwoStageVariants.ZOO, TINY);
+        MultiLayerNetwork whole = caltech.pretrained(split, size.without(Set.of()), EPOCHS);
         BiConsumer<String, MultiLayerNetwork> row = (name, network) ->
                 table.row(name, caltech.accuracy(name, split, LinearClassifier.ridge(), network::output));
         row.accept("One path with half the units, as in the zoo", whole);
-        for (TwoStage.Choice choice : TwoStage.Choice.values()) {
+        for (Choice choice : Choice.values()) {
             MultiLayerNetwork network = context.network(
-                    split.train().shape(),
-                    TwoStage.layers(1, size, Set.of(choice)).toArray(Layer[]::new));
+                    split.train().shape(), size.without(Set.of(choice)).toArray(Layer[]::new));
             if (CHANGE_WHAT_IS_LEARNT.contains(choice)) {
                 context.pretrain(network, split.train(), EPOCHS);
             } else {

@@ -11,18 +11,26 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.deeplearning4j.nn.conf.layers.Layer;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.psd4j.ContrastNormalizationLayer;
 import org.psd4j.examples.BundledData;
 import org.psd4j.examples.Experiment;
 import org.psd4j.examples.Report;
+import org.psd4j.examples.internal.Context;
 import org.psd4j.examples.internal.Split;
+import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.Pictures;
+import org.psd4j.zoo.PsdZooModel;
 import org.psd4j.zoo.data.Samples;
 
 /** Every experiment, from files to report, on tiny generated data in the official archives' layout. */
@@ -115,5 +123,19 @@ class ExperimentTest {
         atoms[0][3] = 1;
         atoms[1][77] = -1;
         assertThat(ConvolutionalTraining.redundancy(atoms)).isEqualTo(1);
+    }
+
+    @Test
+    void theAblationStartsFromTheZoosTwoStages() {
+        Layer[] layers = Stream.concat(
+                        Stream.of(new ContrastNormalizationLayer(9)), TwoStageVariants.ZOO.without(Set.of()).stream())
+                .toArray(Layer[]::new);
+        MultiLayerNetwork ablated = new Context(data, 1, true, line -> {}).network(new int[] {1, 143, 143}, layers);
+        assertThat(ablated.getLayerWiseConfigurations().toJson())
+                .isEqualTo(PsdZooModel.builder(Architecture.TWO_STAGE)
+                        .build()
+                        .init()
+                        .getLayerWiseConfigurations()
+                        .toJson());
     }
 }
