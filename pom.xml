@@ -34,6 +34,8 @@
     <dl4j.version>1.0.0-M2.1</dl4j.version>
     <javacpp.version>1.5.7</javacpp.version>
     <slf4j.version>1.7.36</slf4j.version>
+    <!-- True in the modules whose classes no program is meant to call. -->
+    <api.unpromised>false</api.unpromised>
     <!-- Off: arrays in internal records, and orders that the file format fixes. picocli fills its own fields. -->
     <errorprone.off>-Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF</errorprone.off>
     <nullaway>-XepOpt:NullAway:AnnotatedPackages=org.psd4j -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.*</nullaway>
@@ -61,6 +63,41 @@
         <groupId>org.psd4j</groupId>
         <artifactId>psd-cli</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.deeplearning4j</groupId>
+        <artifactId>deeplearning4j-nn</artifactId>
+        <version>${dl4j.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.deeplearning4j</groupId>
+        <artifactId>deeplearning4j-utility-iterators</artifactId>
+        <version>${dl4j.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.nd4j</groupId>
+        <artifactId>nd4j-api</artifactId>
+        <version>${dl4j.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.nd4j</groupId>
+        <artifactId>nd4j-common</artifactId>
+        <version>${dl4j.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.nd4j</groupId>
+        <artifactId>jackson</artifactId>
+        <version>${dl4j.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.bytedeco</groupId>
+        <artifactId>javacpp</artifactId>
+        <version>${javacpp.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>info.picocli</groupId>
+        <artifactId>picocli</artifactId>
+        <version>4.7.7</version>
       </dependency>
       <dependency>
         <groupId>org.nd4j</groupId>
@@ -200,6 +237,7 @@
             <version>3.11.2</version>
             <configuration>
               <doclint>all,-missing</doclint>
+              <failOnWarnings>true</failOnWarnings>
               <quiet>true</quiet>
               <detectOfflineLinks>false</detectOfflineLinks>
               <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
@@ -208,6 +246,70 @@
               <execution>
                 <goals>
                   <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>declare-what-is-used</id>
+                <goals>
+                  <goal>analyze-only</goal>
+                </goals>
+                <configuration>
+                  <failOnWarning>true</failOnWarning>
+                  <ignoreUnusedRuntime>true</ignoreUnusedRuntime>
+                  <!-- DL4J needs these at run time even where only our tests name them. -->
+                  <ignoreAllNonTestScoped>true</ignoreAllNonTestScoped>
+                  <ignoredDependencies>
+                    <!-- junit-jupiter stands for its parts. -->
+                    <dependency>org.junit.jupiter</dependency>
+                    <!-- Part of ND4J, whose signatures name it. -->
+                    <dependency>org.nd4j:guava</dependency>
+                  </ignoredDependencies>
+                  <ignoredUnusedDeclaredDependencies>
+                    <!-- The backend and the logger, which tests find at run time. -->
+                    <dependency>org.nd4j:nd4j-native</dependency>
+                    <dependency>org.slf4j:slf4j-simple</dependency>
+                    <!-- Every module inherits these. -->
+                    <dependency>org.assertj:assertj-core</dependency>
+                    <dependency>org.jspecify:jspecify</dependency>
+                  </ignoredUnusedDeclaredDependencies>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <!-- Compares the public API with the release's, which config/api/record keeps. -->
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.23.1</version>
+            <configuration>
+              <skip>${api.unpromised}</skip>
+              <oldVersion>
+                <file>
+                  <path>${maven.multiModuleProjectDirectory}/config/api/${project.artifactId}.jar</path>
+                </file>
+              </oldVersion>
+              <parameter>
+                <accessModifier>protected</accessModifier>
+                <onlyModified>true</onlyModified>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+                <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
+                <excludes>
+                  <exclude>*.internal</exclude>
+                  <!-- It took an internal type, so no program could rely on it. -->
+                  <exclude>org.psd4j.PsdPretrainer#pretrain(org.deeplearning4j.nn.api.Model,org.psd4j.internal.pretrain.Source)</exclude>
+                </excludes>
+              </parameter>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>cmp</goal>
                 </goals>
               </execution>
             </executions>

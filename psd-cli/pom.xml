@@ -11,15 +11,38 @@
   <artifactId>psd-cli</artifactId>
   <description>The psd command</description>
 
+  <properties>
+    <api.unpromised>true</api.unpromised>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.psd4j</groupId>
       <artifactId>psd-examples</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.psd4j</groupId>
+      <artifactId>psd-zoo</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.psd4j</groupId>
+      <artifactId>psd-layer</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.deeplearning4j</groupId>
+      <artifactId>deeplearning4j-nn</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.nd4j</groupId>
+      <artifactId>nd4j-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.nd4j</groupId>
+      <artifactId>jackson</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
-      <version>4.7.7</version>
     </dependency>
     <dependency>
       <groupId>org.nd4j</groupId>

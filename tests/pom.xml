@@ -11,10 +11,49 @@
   <artifactId>psd-tests</artifactId>
   <description>What crosses modules: end-to-end runs, saved files and the README example</description>
 
+  <properties>
+    <api.unpromised>true</api.unpromised>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.psd4j</groupId>
       <artifactId>psd-cli</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.psd4j</groupId>
+      <artifactId>psd-examples</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.psd4j</groupId>
+      <artifactId>psd-zoo</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.psd4j</groupId>
+      <artifactId>psd-layer</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.deeplearning4j</groupId>
+      <artifactId>deeplearning4j-nn</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.nd4j</groupId>
+      <artifactId>nd4j-api</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.nd4j</groupId>
+      <artifactId>jackson</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -26,6 +26,45 @@
       <artifactId>deeplearning4j-zoo</artifactId>
       <version>${dl4j.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.deeplearning4j</groupId>
+      <artifactId>deeplearning4j-nn</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.nd4j</groupId>
+      <artifactId>nd4j-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.nd4j</groupId>
+      <artifactId>nd4j-common</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.nd4j</groupId>
+      <artifactId>jackson</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.bytedeco</groupId>
+      <artifactId>javacpp</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.7</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-lang3</artifactId>
+      <version>3.11</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-math3</artifactId>
+      <version>3.5</version>
+    </dependency>
     <!-- For images alone. Excluding it also leaves out its natives, which the profiles below add. -->
     <dependency>
       <groupId>org.bytedeco</groupId>
@@ -51,11 +90,13 @@
       <groupId>com.twelvemonkeys.imageio</groupId>
       <artifactId>imageio-pnm</artifactId>
       <version>${twelvemonkeys.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>com.twelvemonkeys.imageio</groupId>
       <artifactId>imageio-webp</artifactId>
       <version>${twelvemonkeys.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
@@ -91,6 +132,7 @@
           <artifactId>opencv</artifactId>
           <version>${opencv.version}</version>
           <classifier>linux-x86_64</classifier>
+          <scope>runtime</scope>
         </dependency>
       </dependencies>
     </profile>
@@ -108,6 +150,7 @@
           <artifactId>opencv</artifactId>
           <version>${opencv.version}</version>
           <classifier>linux-arm64</classifier>
+          <scope>runtime</scope>
         </dependency>
       </dependencies>
     </profile>
@@ -125,6 +168,7 @@
           <artifactId>opencv</artifactId>
           <version>${opencv.version}</version>
           <classifier>macosx-x86_64</classifier>
+          <scope>runtime</scope>
         </dependency>
       </dependencies>
     </profile>
@@ -142,6 +186,7 @@
           <artifactId>opencv</artifactId>
           <version>${opencv.version}</version>
           <classifier>macosx-arm64</classifier>
+          <scope>runtime</scope>
         </dependency>
       </dependencies>
     </profile>
@@ -159,6 +204,7 @@
           <artifactId>opencv</artifactId>
           <version>${opencv.version}</version>
           <classifier>windows-x86_64</classifier>
+          <scope>runtime</scope>
         </dependency>
       </dependencies>
     </profile>

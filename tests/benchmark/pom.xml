@@ -13,6 +13,7 @@
   <description>The Java side of the benchmark: psd4j and stock DL4J layers, under JMH</description>
 
   <properties>
+    <api.unpromised>true</api.unpromised>
     <jmh.version>1.37</jmh.version>
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <!-- JMH sets up the fields of its states, and generates code of its own. -->
@@ -23,6 +24,31 @@
     <dependency>
       <groupId>org.psd4j</groupId>
       <artifactId>psd-cli</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.psd4j</groupId>
+      <artifactId>psd-examples</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.psd4j</groupId>
+      <artifactId>psd-zoo</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.psd4j</groupId>
+      <artifactId>psd-layer</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.deeplearning4j</groupId>
+      <artifactId>deeplearning4j-nn</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.deeplearning4j</groupId>
+      <artifactId>deeplearning4j-utility-iterators</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.nd4j</groupId>
+      <artifactId>nd4j-api</artifactId>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>
