@@ -29,7 +29,8 @@ final class ZooUser {
 
         Path image = Files.writeString(Path.of("image.pgm"), "P5 1 1 255\nA", StandardCharsets.US_ASCII);
         try {
-            System.out.println("pixel: " + new DataReader().open(image).readAll().sumNumber());
+            System.out.println(
+                    "pixel: " + new DataReader().open(image).readAll().sumNumber());
         } catch (IllegalStateException e) {
             System.out.println("refused: " + e.getMessage());
         }
