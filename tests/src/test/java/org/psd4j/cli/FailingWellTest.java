@@ -98,6 +98,13 @@ class FailingWellTest {
     }
 
     @Test
+    void unitsWhoseOutputsCannotBeCountedAreAWrongCall() {
+        Psd refused = call("--units=2000000000");
+        assertThat(refused.err()).contains("units must be below 2^30, but got 2000000000");
+        assertThat(refused.status()).isEqualTo(2);
+    }
+
+    @Test
     void aBatchSizeBeyondTheDataIsOneBatch() {
         assertThat(call("--units=8", "--epochs=2", "--batch-size=2000000000").status())
                 .isZero();

@@ -61,6 +61,10 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
                 builder.alpha,
                 builder.encoder);
         Preprocessing.none(shape); // checks it
+        // With a split rectifier each unit has two outputs, and DL4J counts those in an int.
+        if (builder.units != null && builder.units > Integer.MAX_VALUE / 2) {
+            throw new IllegalArgumentException("units must be below 2^30, but got " + builder.units + ".");
+        }
         if (classes < 0 || classes == 1) {
             throw new IllegalArgumentException(
                     "classes must be 0, for features only, or at least 2, but got " + classes + ".");
@@ -278,7 +282,7 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
         /**
          * {@return the zoo model}
          *
-         * @throws IllegalArgumentException if the input shape or the number of classes is invalid
+         * @throws IllegalArgumentException if the input shape, or the number of units or classes, is invalid
          */
         public PsdZooModel build() {
             return new PsdZooModel(this);

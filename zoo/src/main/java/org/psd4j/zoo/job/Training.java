@@ -158,7 +158,8 @@ public final class Training {
      * Trains on samples of [width] or [channels, height, width]. Those without a label are used for pretraining only.
      *
      * @return the model, with its cross-validated accuracy and the run's warnings
-     * @throws IllegalArgumentException as {@link #check} does, or if a sample holds NaN, infinity or a value that dwarfs all others
+     * @throws IllegalArgumentException as {@link #check} does, or if a sample holds NaN, infinity or a value that
+     *     dwarfs all others
      * @throws IllegalStateException as {@link #check} does, or if pretraining diverges or cannot resume
      */
     public TrainingResult run(Samples data) {

@@ -22,6 +22,9 @@ import org.psd4j.zoo.data.Samples;
 /**
  * Figure 1's learned baselines, on the same kernels as PSD. Each has one weight matrix for both directions, takes
  * pixels from 0 to 1, and like PSD is trained by Adam with steps that decay to zero.
+ *
+ * <p>Alone among the examples, this class uses the library's internal kernels. The figures in docs/results.md come
+ * from their arithmetic, and an RBM's sampling makes its result depend on rounding.
  */
 final class TiedAutoencoders {
     private static final int BATCH = 100;
