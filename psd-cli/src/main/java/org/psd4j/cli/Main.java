@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
+import java.util.Objects;
 import org.psd4j.PsdPretrainer;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -95,7 +96,8 @@ public final class Main {
         if (failure instanceof OutOfMemoryError) {
             return "out of memory. Give Java more, as with JAVA_OPTS=-Xmx8g, or use fewer units or smaller images.";
         }
-        Throwable cause = failure instanceof UncheckedIOException unchecked ? unchecked.getCause() : failure;
+        Throwable cause =
+                failure instanceof UncheckedIOException ? Objects.requireNonNull(failure.getCause()) : failure;
         if (cause instanceof FileSystemException problem && problem.getReason() == null) {
             return problem.getMessage()
                     + (problem instanceof AccessDeniedException ? ": permission denied" : ": cannot be opened");

@@ -40,7 +40,7 @@ record TwoStageVariants(int units, double density) {
         return completed(List.of(first.build()), removed);
     }
 
-    /** Returns a second path, which normalises contrast after pooling and a square root, and so makes other mistakes. */
+    /** Returns a second path, which normalises contrast after pooling and a square root, and makes other mistakes. */
     List<Layer> normalizingLate() {
         return completed(
                 List.of(firstStage().build(), new PowerNormalizationLayer(), new ContrastNormalizationLayer(5)),
