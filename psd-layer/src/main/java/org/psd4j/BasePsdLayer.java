@@ -8,11 +8,13 @@ import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.FeedForwardLayer;
 import org.deeplearning4j.nn.conf.memory.LayerMemoryReport;
+import org.deeplearning4j.nn.weights.IWeightInit;
 import org.deeplearning4j.optimize.api.TrainingListener;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.activations.impl.ActivationIdentity;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.learning.config.AdaGrad;
 import org.nd4j.linalg.learning.config.IUpdater;
 import org.nd4j.linalg.learning.config.NoOp;
 import org.nd4j.shade.jackson.annotation.JsonProperty;
@@ -49,6 +51,10 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
     @JsonProperty
     private boolean ownWeightInit;
 
+    /** False in networks saved by 0.1.0, whose updater state is shorter: see {@link #getUpdaterByParam}. */
+    @JsonProperty
+    private boolean paddedUpdaterState;
+
     BasePsdLayer() {}
 
     BasePsdLayer(Builder<?> builder) {
@@ -61,6 +67,7 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
         tolerance = builder.tolerance;
         maxIterations = builder.maxIterations;
         ownWeightInit = weightInitFn != null;
+        paddedUpdaterState = true;
     }
 
     /** Validates, once a subclass has its own settings in place. */
@@ -188,16 +195,32 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
         return !Param.isPredictor(key);
     }
 
-    /** Supervised training keeps no updater state for what it does not move. */
+    /**
+     * Supervised training never moves the dictionary. It still gets an updater with state if the filters have one,
+     * because DL4J's {@code setLearningRate} throws in a network where only some parameters have state.
+     */
     @Override
     public IUpdater getUpdaterByParam(String key) {
-        return isPretrainParam(key) ? new NoOp() : super.getUpdaterByParam(key);
+        if (!isPretrainParam(key)) {
+            return super.getUpdaterByParam(key);
+        }
+        return paddedUpdaterState && iUpdater != null && iUpdater.stateSize(1) > 0 ? new AdaGrad(0) : new NoOp();
+    }
+
+    /** The network's default only fills a gap. Replacing a scheme, as {@code nOutReplace} does, is a choice. */
+    @Override
+    public void setWeightInitFn(@Nullable IWeightInit scheme) {
+        ownWeightInit |= weightInitFn != null;
+        super.setWeightInitFn(scheme);
     }
 
     @Override
     public LayerMemoryReport getMemoryReport(InputType inputType) {
         LayerSpec spec = spec();
-        long updaterState = getIUpdater() == null ? 0 : getIUpdater().stateSize(spec.units() * (spec.inputs() + 2L));
+        long updaterState = getIUpdater() == null
+                ? 0
+                : getIUpdater().stateSize(spec.units() * (spec.inputs() + 2L))
+                        + getUpdaterByParam(Param.DICTIONARY.key()).stateSize(spec.units() * (spec.inputs() + 1L) + 2);
         return Configurations.memoryReport(this, inputType, updaterState);
     }
 

@@ -118,11 +118,17 @@ public final class PsdCoder {
 
     /**
      * Returns Bz. Code maps give images of the size that their patches cover: overlapping patches are averaged, and the
-     * atoms of a convolutional dictionary are summed. A mean that the layer removed is not put back.
+     * atoms of a convolutional dictionary are summed. A layer with {@code removePatchMean} codes
+     * each patch less its mean, so the result lacks those means: {@link #reconstruct(INDArray, INDArray)} puts them back.
      */
     public INDArray reconstruct(INDArray codes) {
         warnIfFineTuned();
         return maps.decode(codes, atoms);
+    }
+
+    /** Returns {@link #reconstruct(INDArray)}, plus any means that the layer removed from the input of these codes. */
+    public INDArray reconstruct(INDArray codes, INDArray input) {
+        return reconstruct(codes).addi(maps.removedMeans(input));
     }
 
     /** Returns a copy of B: inputs × units, with unit columns. */

@@ -19,6 +19,7 @@ import org.psd4j.zoo.Pretrained;
 /** What any release saved opens whole in this one. */
 class SavedFilesTest {
     private static final Path TRAINED = Path.of("src/test/resources/fixtures/v1-trained");
+
     static Stream<Path> versions() {
         return Stream.of("v1").map(Path.of("src/test/resources/fixtures")::resolve);
     }
@@ -61,7 +62,11 @@ class SavedFilesTest {
         for (Pretrained model : List.of(Pretrained.NATURAL_ONE_STAGE, Pretrained.NATURAL_TWO_STAGE, Pretrained.MNIST)) {
             assertAsReleased(TrainedFixtures.outputs(model.load()), model.toString(), 1e-4);
         }
-        assertThat(PsdModel.load(TRAINED.resolve("dense.zip")).columns().orElseThrow().ignored()).containsExactly("note");
+        assertThat(PsdModel.load(TRAINED.resolve("dense.zip"))
+                        .columns()
+                        .orElseThrow()
+                        .ignored())
+                .containsExactly("note");
     }
 
     @Test
@@ -85,7 +90,9 @@ class SavedFilesTest {
         double[] expected = expected(TRAINED, name);
         assertThat(actual).as(name).hasSameSizeAs(expected);
         for (int i = 0; i < actual.length; i++) {
-            assertThat(actual[i]).as("%s[%d]", name, i).isCloseTo(expected[i], within(tolerance * Math.max(1, Math.abs(expected[i]))));
+            assertThat(actual[i])
+                    .as("%s[%d]", name, i)
+                    .isCloseTo(expected[i], within(tolerance * Math.max(1, Math.abs(expected[i]))));
         }
     }
 

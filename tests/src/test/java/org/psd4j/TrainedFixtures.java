@@ -83,7 +83,10 @@ public final class TrainedFixtures {
                 @Override
                 public void onStep(PretrainReport report) {
                     if (++steps == 6) {
-                        assertThat(running.toFile().renameTo(folder.resolve(name + ".checkpoint").toFile())).isTrue();
+                        assertThat(running.toFile()
+                                        .renameTo(folder.resolve(name + ".checkpoint")
+                                                .toFile()))
+                                .isTrue();
                     }
                 }
             };
@@ -106,11 +109,21 @@ public final class TrainedFixtures {
     /** Runs or resumes one of the {@link #CHECKPOINTS}, and returns the final parameters. */
     static double[] checkpointedRun(String name, Path checkpoint, PretrainListener listener) {
         ConvPsdLayer.Builder stage = new ConvPsdLayer.Builder(3).nOut(6).removePatchMean(true);
-        Model network = switch (name) {
-            case "patches" -> list(stage.stride(2).padding(1).rectifier(Rectifier.ABS).pooling(Pooling.max(2)).build());
-            case "crops" -> list(stage.encoder(Encoder.SHRINKAGE).trainOnCrops(6).lambda(20).build());
-            default -> graph();
-        };
+        Model network =
+                switch (name) {
+                    case "patches" ->
+                        list(stage.stride(2)
+                                .padding(1)
+                                .rectifier(Rectifier.ABS)
+                                .pooling(Pooling.max(2))
+                                .build());
+                    case "crops" ->
+                        list(stage.encoder(Encoder.SHRINKAGE)
+                                .trainOnCrops(6)
+                                .lambda(20)
+                                .build());
+                    default -> graph();
+                };
         PsdPretrainer.builder()
                 .epochs(3)
                 .sampleSize(128)
@@ -132,7 +145,9 @@ public final class TrainedFixtures {
             double phase = 7 * random.nextDouble();
             String cells = IntStream.range(0, 10)
                     .mapToObj(t -> String.format(
-                            Locale.ROOT, "%.2f", 100 + 40 * StrictMath.sin(frequency * t + phase) + random.nextGaussian()))
+                            Locale.ROOT,
+                            "%.2f",
+                            100 + 40 * StrictMath.sin(frequency * t + phase) + random.nextGaussian()))
                     .collect(Collectors.joining(","));
             lines.add("r%d,%s,fine,%s".formatted(row, cells, row % 2 == 0 ? "idle" : "busy"));
         }
@@ -153,10 +168,29 @@ public final class TrainedFixtures {
                 .seed(1)
                 .graphBuilder()
                 .addInputs("image")
-                .addLayer("maps", new ConvPsdLayer.Builder(3).nOut(4).removePatchMean(true).build(), "image")
+                .addLayer(
+                        "maps",
+                        new ConvPsdLayer.Builder(3)
+                                .nOut(4)
+                                .removePatchMean(true)
+                                .build(),
+                        "image")
                 .addLayer("pooled", PyramidPoolingLayer.max(1, 2), "maps")
-                .addLayer("whole", new PsdLayer.Builder().nOut(8).rectifier(Rectifier.SPLIT).build(), "image")
-                .addLayer("out", new OutputLayer.Builder().nOut(2).activation(Activation.SOFTMAX).build(), "pooled", "whole")
+                .addLayer(
+                        "whole",
+                        new PsdLayer.Builder()
+                                .nOut(8)
+                                .rectifier(Rectifier.SPLIT)
+                                .build(),
+                        "image")
+                .addLayer(
+                        "out",
+                        new OutputLayer.Builder()
+                                .nOut(2)
+                                .activation(Activation.SOFTMAX)
+                                .build(),
+                        "pooled",
+                        "whole")
                 .setOutputs("out")
                 .setInputTypes(InputType.convolutional(8, 8, 1))
                 .build());
@@ -167,8 +201,12 @@ public final class TrainedFixtures {
     }
 
     private static INDArray input(int samples, int... shape) {
-        long[] batch = LongStream.concat(LongStream.of(samples), Arrays.stream(shape).asLongStream()).toArray();
-        int[] values = new Random(2).ints(Arrays.stream(batch).reduce(1, Math::multiplyExact), 0, 256).toArray();
+        long[] batch = LongStream.concat(
+                        LongStream.of(samples), Arrays.stream(shape).asLongStream())
+                .toArray();
+        int[] values = new Random(2)
+                .ints(Arrays.stream(batch).reduce(1, Math::multiplyExact), 0, 256)
+                .toArray();
         return Nd4j.createFromArray(values).castTo(DataType.FLOAT).reshape(batch);
     }
 

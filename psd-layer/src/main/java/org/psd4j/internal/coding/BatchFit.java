@@ -1,5 +1,6 @@
 package org.psd4j.internal.coding;
 
+import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Rows;
 
 /**
@@ -8,4 +9,4 @@ import org.psd4j.internal.kernel.Rows;
  * @param gradient summed over the batch
  * @param residual what the dictionary left unexplained, in pieces the size of an atom
  */
-public record BatchFit(Weights gradient, Statistics statistics, Rows residual) {}
+public record BatchFit(Weights gradient, Statistics statistics, Matrix codes, Rows residual) {}

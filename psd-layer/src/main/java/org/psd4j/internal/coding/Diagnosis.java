@@ -8,25 +8,57 @@ public final class Diagnosis {
     /** Beyond this mean of tanh², the tanh's mean slope is under a tenth. */
     private static final double SATURATED = 0.9;
 
+    /** Codes that explain less than this share of the variance say little about their samples. */
+    private static final double LEAST_EXPLAINED = 0.2;
+
+    /** Samples whose variance is below this share of their mean square differ by little more than rounding. */
+    private static final double ALIKE = 1e-4;
+
     private Diagnosis() {}
 
-    /** Says what is wrong with the batches behind these statistics, and the likely cause. */
-    public static Optional<String> of(Statistics statistics, double lambda) {
+    /** Says what is most wrong with the batches behind these statistics, and what to change. */
+    public static Optional<String> of(Statistics statistics) {
         if (statistics.informativeRows() == 0) {
-            return Optional.of(
-                    "every sample is zero, so there is nothing to learn. Check the data and the layers below.");
+            return problem("every sample is zero, so there is nothing to learn. Check the data and the layers below.");
         }
         if (statistics.density() == 0) {
-            return Optional.of(String.format(
-                    Locale.ROOT,
-                    "all codes are zero, most likely because lambda (%.4g) is too large for this data."
-                            + " Lower it, or use density(...).",
-                    lambda));
+            return problem("all codes are zero, most likely because lambda is too large for this data. Lower it, or"
+                    + " ask for a density.");
         }
         if (statistics.saturation() > SATURATED) {
-            return Optional.of("the tanh has saturated, most likely because the learning rate is too high, or because"
+            return problem("the tanh has saturated, most likely because the learning rate is too high, or because"
                     + " later batches are on a much larger scale than the first. Lower the rate, or shuffle the data.");
         }
+        if (statistics.relativeVariance() < ALIKE) {
+            return problem("the samples are nearly all alike, so they all get one code. Centre the data, and check"
+                    + " that it varies.");
+        }
+        if (statistics.explainedVariance() < LEAST_EXPLAINED) {
+            return problem(
+                    "the codes explain only %.0f%% of the variance. Raise the density or lower lambda, centre the data,"
+                            + " or train for more epochs.",
+                    100 * Math.max(0, statistics.explainedVariance()));
+        }
+        if (2 * statistics.deadUnits() > statistics.units()) {
+            return problem(
+                    "%d of its %d units are never active. Use fewer units, a higher density or more data.",
+                    statistics.deadUnits(), statistics.units());
+        }
         return Optional.empty();
+    }
+
+    /** Says so if the density that the user asked for is far from met. */
+    public static Optional<String> ofDensity(Statistics statistics, double target) {
+        return statistics.density() <= 2 * target
+                ? Optional.empty()
+                : problem(
+                        "the density is %.3g, not the %.3g that was asked for. If more epochs do not lower it, the"
+                                + " atoms are too alike to be active apart: use fewer units.",
+                        statistics.density(), target);
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod") // the annotation would be one more dependency
+    private static Optional<String> problem(String format, Object... values) {
+        return Optional.of(String.format(Locale.ROOT, format, values));
     }
 }

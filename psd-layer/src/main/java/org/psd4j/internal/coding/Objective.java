@@ -67,6 +67,6 @@ public record Objective(
         Weights gradient =
                 new Weights(trace.backward(predictionGradient).weights(), unexplained.weightedSums(codes.scaled(-2)));
         Statistics statistics = new Statistics(targets, residual, codes, miss, lambda, weight, trace.saturation());
-        return new BatchFit(gradient, statistics, unexplained);
+        return new BatchFit(gradient, statistics, codes, unexplained);
     }
 }

@@ -156,7 +156,17 @@ public final class Statistics implements Serializable {
     }
 
     public double explainedVariance() {
-        return 1 - residualSquares / (inputSquares - Vectors.dot(inputSums, inputSums) / samples);
+        return 1 - residualSquares / (inputSquares * relativeVariance());
+    }
+
+    /** The share of the samples' squared length, their mean included, that the codes reconstruct. */
+    double explainedEnergy() {
+        return 1 - residualSquares / inputSquares;
+    }
+
+    /** The share of the samples' squared length that is not in their mean. */
+    double relativeVariance() {
+        return 1 - Vectors.dot(inputSums, inputSums) / samples / inputSquares;
     }
 
     /** The mean of tanh². */

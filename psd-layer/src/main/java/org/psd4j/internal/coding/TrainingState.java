@@ -7,6 +7,7 @@ public final class TrainingState {
     private final long[] silence;
     private final INDArray updaterState;
     private int steps;
+    private int fullBatch;
 
     /**
      * Takes the arrays as its own.
@@ -29,6 +30,17 @@ public final class TrainingState {
 
     public INDArray updaterState() {
         return updaterState;
+    }
+
+    /** The most samples that any step has had. */
+    public int fullBatch() {
+        return fullBatch;
+    }
+
+    /** Notes a batch's size, and returns it as a share of the largest so far. */
+    public double weigh(int samples) {
+        fullBatch = Math.max(fullBatch, samples);
+        return (double) samples / fullBatch;
     }
 
     public void countSteps(int count) {

@@ -44,14 +44,15 @@ public record TrainingStep(
         if (!Double.isFinite(statistics.loss())) {
             throw new ArithmeticException("the loss is " + statistics.loss());
         }
+        double weight = state.weigh(samples.rows());
         Weights update = rule.update(
-                unitWeights, fit.gradient().scaled(1.0 / statistics.codeRows()), state.steps(), pace.epoch());
+                unitWeights, fit.gradient().scaled(weight / statistics.codeRows()), state.steps(), pace.epoch());
         requireModerate(update);
         Weights weights = moved(current.weights(), update.rescaled(scale), pace.damping());
         weights = restarted(weights, scale, statistics, fit::residual, state, pace);
         double lambda = densityControl == null
                 ? current.lambda()
-                : scale * densityControl.adapt(current.lambda() / scale, statistics);
+                : scale * densityControl.adapt(current.lambda() / scale, statistics, fit.codes(), weight);
         state.countSteps(1);
         return new Outcome(new Parameters(weights, lambda, scale), statistics.rescaled(scale));
     }

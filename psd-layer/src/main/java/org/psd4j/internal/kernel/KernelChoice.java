@@ -1,5 +1,8 @@
 package org.psd4j.internal.kernel;
 
+import com.sun.management.HotSpotDiagnosticMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.factory.Nd4j;
@@ -33,7 +36,8 @@ final class KernelChoice {
             case "vector" -> {
                 if (VECTOR == null) {
                     throw new IllegalStateException(
-                            "-Dpsd4j.kernels=vector needs the CPU backend and a JVM started with " + FLAG + ".");
+                            "-Dpsd4j.kernels=vector needs the CPU backend and a JVM started with " + FLAG
+                                    + ", fused multiply-add and its optimising compiler.");
                 }
                 yield VECTOR;
             }
@@ -42,12 +46,43 @@ final class KernelChoice {
         };
     }
 
+    /** Unless HotSpot's optimising compiler turns them into instructions, vector operations are very slow. */
+    private static Optional<String> compilerObstacle() {
+        if (ModuleLayer.boot().findModule("jdk.management").isEmpty()) {
+            return Optional.empty();
+        }
+        try {
+            HotSpotDiagnosticMXBean vm = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
+            if (vm.getVMOption("UseFMA").getValue().equals("false")) {
+                return Optional.of("without fused multiply-add (-XX:-UseFMA, or a processor that lacks it)");
+            }
+            if (vm.getVMOption("UseCompiler").getValue().equals("false")) {
+                return Optional.of("under -Xint");
+            }
+            String level = vm.getVMOption("TieredStopAtLevel").getValue();
+            boolean stopsEarly = !level.equals("4")
+                    && vm.getVMOption("TieredCompilation").getValue().equals("true");
+            return stopsEarly
+                    ? Optional.of("under -XX:TieredStopAtLevel=" + level + ", which spring-boot:run and some IDEs set")
+                    : Optional.empty();
+        } catch (IllegalArgumentException notHotSpot) {
+            return Optional.empty();
+        }
+    }
+
     private static @Nullable Kernels loadVectorKernels() {
         if (!Nd4j.getEnvironment().isCPU()) {
             return null;
         }
         if (ModuleLayer.boot().findModule("jdk.incubator.vector").isEmpty()) {
             LOG.warn("psd4j is using its slower ND4J kernels. For the fast ones, start Java with {}.", FLAG);
+            return null;
+        }
+        Optional<String> obstacle = compilerObstacle();
+        if (obstacle.isPresent()) {
+            LOG.warn(
+                    "psd4j is using its slower ND4J kernels, since the fast ones cannot be compiled {}.",
+                    obstacle.get());
             return null;
         }
         try {

@@ -1,6 +1,7 @@
 package org.psd4j.internal.layer;
 
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -76,6 +77,21 @@ public record CodeMaps(LayerSpec spec, Kernels kernels) {
             (shares == null ? sums : sums.timesRow(shares)).writeTo(result, (long) from * sums.columns());
         });
         return result;
+    }
+
+    /** What the layer takes away from these inputs before it codes them, in the shape that {@link #decode} gives. */
+    public INDArray removedMeans(INDArray input) {
+        Window window = windowOver(input);
+        Matrix inputs = kernels.samples(input);
+        if (window == null || spec.trainsOnCrops()) {
+            return kernels.toArray(inputs.minus(spec.objective().targets(inputs)))
+                    .reshape(input.shape());
+        }
+        Window covered = Objects.requireNonNull(spec.conv()).windowGiving(window.output(), spec.nIn());
+        Matrix patches = explicit(inputs, window);
+        Matrix means = patches.minus(spec.objective().targets(patches));
+        return kernels.toArray(means.overlapped(covered).timesRow(overlapShares(covered)))
+                .reshape(covered.image().shape(input.size(0)));
     }
 
     /** Writes patches out, as the solvers need them. */

@@ -2,6 +2,7 @@ package org.psd4j.internal.layer;
 
 import org.deeplearning4j.nn.conf.ConvolutionMode;
 import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.coding.ContrastNormalization;
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Layout;
@@ -62,6 +63,24 @@ public record ConvSpec(
         Grid maps = window(image, layer).output();
         Regions regions = regions(maps, layer);
         return new Layout(channels, regions == null ? maps : regions.output(), channelsFirst);
+    }
+
+    /** The mask for the layer's output, given that for its input. */
+    INDArray shrink(INDArray mask) {
+        Layout image = new Layout(1, new Grid((int) mask.size(2), (int) mask.size(3)), true);
+        Window window = mode == ConvolutionMode.Same
+                ? Window.same(image, kernel, stride)
+                : Window.truncated(image, kernel, stride, padding);
+        INDArray codes = Masks.shrink(mask, window);
+        return pooling == null
+                ? codes
+                : Masks.shrink(
+                        codes,
+                        Window.truncated(
+                                new Layout(1, window.output(), true),
+                                new Grid(pooling.height(), pooling.width()),
+                                new Grid(pooling.verticalStride(), pooling.horizontalStride()),
+                                new Grid(0, 0)));
     }
 
     /** The window over an image that has code maps of this size, and no rows or columns to spare. */

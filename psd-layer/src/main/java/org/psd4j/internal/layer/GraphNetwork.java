@@ -81,7 +81,13 @@ record GraphNetwork(ComputationGraph model) implements Network {
         INDArray below = outputOf(model.getVertex(sourceOf(layer)), known);
         LayerVertex vertex = (LayerVertex)
                 Objects.requireNonNull(model.getConfiguration().getVertices().get(Network.nameOf(layer)));
-        return Network.preprocess(vertex.getPreProcessor(), below, features[0]);
+        return Wrappers.innermostInput(
+                vertex.getLayerConf().getLayer(), Network.preprocess(vertex.getPreProcessor(), below, features[0]));
+    }
+
+    @Override
+    public String prefixOf(Layer layer) {
+        return Network.nameOf(layer);
     }
 
     @Override
@@ -117,7 +123,11 @@ record GraphNetwork(ComputationGraph model) implements Network {
         if (output == null) {
             for (int input = 0; input < vertex.getNumInputArrays(); input++) {
                 GraphVertex source = model.getVertices()[vertex.getInputVertices()[input].getVertexIndex()];
-                vertex.setInput(input, outputOf(source, known), LayerWorkspaceMgr.noWorkspaces());
+                // Some of DL4J's layers work in place, and would overwrite what the caller or another vertex reads.
+                boolean shared = source.isInputVertex() || source.getOutputVertices().length > 1;
+                boolean readsOnly = vertex.getLayer() instanceof PsdRuntime;
+                INDArray values = outputOf(source, known);
+                vertex.setInput(input, shared && !readsOnly ? values.dup() : values, LayerWorkspaceMgr.noWorkspaces());
             }
             output = vertex.doForward(false, LayerWorkspaceMgr.noWorkspaces());
             known.put(vertex.getVertexName(), output);

@@ -1,6 +1,7 @@
 package org.psd4j.internal.layer;
 
 import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.coding.DensityControl;
@@ -89,12 +90,9 @@ public record LayerSpec(
         if (lambda != null) {
             return null;
         }
-        if (density != null) {
-            return new DensityControl(density);
-        }
         // A convolutional dictionary has a code vector for each pixel, not for each patch.
-
-        return new DensityControl(DensityControl.defaultTarget(encoder, trainsOnCrops() ? nIn : inputs(), units()));
+        double standard = DensityControl.defaultTarget(encoder, trainsOnCrops() ? nIn : inputs(), units());
+        return new DensityControl(Objects.requireNonNullElse(density, standard), inputs());
     }
 
     public FilterBank bank(PredictorWeights weights) {

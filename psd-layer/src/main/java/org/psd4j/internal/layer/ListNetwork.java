@@ -6,6 +6,7 @@ import java.util.Optional;
 import org.deeplearning4j.nn.api.FwdPassType;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.layers.IOutputLayer;
+import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import org.deeplearning4j.optimize.api.TrainingListener;
@@ -91,7 +92,14 @@ final class ListNetwork implements Network {
         }
         int index = layer.getIndex();
         INDArray below = index == 0 ? features[0] : partial().outputOf(index - 1, features[0]);
-        return Network.preprocess(model.getLayerWiseConfigurations().getInputPreProcess(index), below, features[0]);
+        MultiLayerConfiguration conf = model.getLayerWiseConfigurations();
+        return Wrappers.innermostInput(
+                conf.getConf(index).getLayer(), Network.preprocess(conf.getInputPreProcess(index), below, features[0]));
+    }
+
+    @Override
+    public String prefixOf(Layer layer) {
+        return Integer.toString(layer.getIndex());
     }
 
     @Override
@@ -126,6 +134,7 @@ final class ListNetwork implements Network {
     @Override
     public void present(INDArray input, double score) {
         model.setInput(input);
+        model.setLabels(input); // batchSize() reads these
         model.setScore(score);
     }
 }

@@ -3,11 +3,13 @@ package org.psd4j.internal.layer;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.conf.ComputationGraphConfiguration;
 import org.deeplearning4j.nn.conf.InputPreProcessor;
 import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
+import org.deeplearning4j.nn.gradient.Gradient;
 import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
@@ -94,6 +96,20 @@ public interface Network {
 
     /** Sets what DL4J's listeners read: the score, and an input whose first dimension is the batch size. */
     void present(INDArray input, double score);
+
+    /** What comes before the underscore in the keys of this layer's parameters. */
+    String prefixOf(Layer layer);
+
+    /** Sets the last update, which DL4J's listeners read as the gradient, and returns the one before. */
+    default @Nullable Gradient swapGradient(@Nullable Gradient update) {
+        Gradient before = model().gradient();
+        try {
+            FieldUtils.writeField(model(), "gradient", update, true); // neither kind of network has a setter
+        } catch (IllegalAccessException e) {
+            throw new LinkageError("This version of DL4J hides its networks' gradients.", e);
+        }
+        return before;
+    }
 
     /** The layer with this index among {@code layers}, or an error that says how many there are. */
     static Layer at(Layer[] layers, int index) {

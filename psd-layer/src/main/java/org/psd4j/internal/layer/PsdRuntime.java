@@ -1,11 +1,13 @@
 package org.psd4j.internal.layer;
 
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.function.Supplier;
 import org.deeplearning4j.nn.api.Layer;
+import org.deeplearning4j.nn.api.MaskState;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.layers.FeedForwardLayer;
 import org.deeplearning4j.nn.gradient.DefaultGradient;
@@ -157,6 +159,20 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
             return output;
         });
         return masked(output);
+    }
+
+    @Override
+    public Pair<INDArray, MaskState> feedForwardMaskArray(@Nullable INDArray mask, MaskState state, int batchSize) {
+        ConvSpec conv = spec.conv();
+        if (conv == null || mask == null || mask.rank() != 4) {
+            return super.feedForwardMaskArray(mask, state, batchSize);
+        }
+        return new Pair<>(conv.shrink(mask), state);
+    }
+
+    /** Returns each parameter's part of a flat array, by key. */
+    public Map<String, INDArray> views(INDArray flat) {
+        return new PsdParamInitializer(spec).getGradientsFromFlattened(conf, flat);
     }
 
     /** Returns what the layer would give for these inputs if its predictor had produced these codes. */

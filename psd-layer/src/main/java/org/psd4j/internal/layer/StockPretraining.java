@@ -19,11 +19,13 @@ import org.slf4j.LoggerFactory;
 final class StockPretraining {
     private static final Logger LOG = LoggerFactory.getLogger(StockPretraining.class);
     private static final int STEPS_PER_DIAGNOSIS = 20;
+    private static final int STEPS_TO_LEARN = 200;
 
     private final PsdRuntime layer;
     private final Set<String> warnings = new HashSet<>();
     private final LayerTrainer trainer;
     private Statistics recent;
+    private boolean diagnosed;
 
     StockPretraining(PsdRuntime layer) {
         this.layer = layer;
@@ -41,7 +43,13 @@ final class StockPretraining {
                 batch);
         recent.add(statistics);
         if (trainer.state().steps() % STEPS_PER_DIAGNOSIS == 0) {
-            Diagnosis.of(recent, layer.lambda()).ifPresent(this::warn);
+            // No end of the run is known, so only a layer that has had time to learn is judged, and only once.
+            if (!diagnosed && (recent.density() == 0 || trainer.state().steps() >= STEPS_TO_LEARN)) {
+                Diagnosis.of(recent).ifPresent(problem -> {
+                    warn(problem);
+                    diagnosed = true;
+                });
+            }
             recent = recent.empty();
         }
         return statistics.loss();

@@ -2,6 +2,7 @@ package org.psd4j.internal.layer;
 
 import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
+import org.deeplearning4j.nn.api.MaskState;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.layers.NoParamLayer;
 import org.deeplearning4j.nn.gradient.DefaultGradient;
@@ -9,9 +10,11 @@ import org.deeplearning4j.nn.gradient.Gradient;
 import org.deeplearning4j.nn.layers.AbstractLayer;
 import org.deeplearning4j.nn.workspace.ArrayType;
 import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
+import org.jspecify.annotations.Nullable;
 import org.nd4j.common.primitives.Pair;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.internal.coding.Pyramid;
 import org.psd4j.internal.coding.Transform;
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Kernels;
@@ -61,6 +64,20 @@ public final class TransformRuntime extends AbstractLayer<NoParamLayer> {
             seen.input().write(transform.backward(maps, grid, gradient), result, from);
         });
         return new Pair<>(new DefaultGradient(), result);
+    }
+
+    /** A pyramid's cells divide the whole maps, so it can pass on only a mask that keeps or drops whole samples. */
+    @Override
+    public Pair<INDArray, MaskState> feedForwardMaskArray(@Nullable INDArray mask, MaskState state, int batchSize) {
+        if (mask == null || mask.rank() != 4 || !(transform instanceof Pyramid)) {
+            return super.feedForwardMaskArray(mask, state, batchSize);
+        }
+        INDArray samples = mask.max(1, 2, 3);
+        if (!samples.equals(mask.min(1, 2, 3))) {
+            throw new IllegalArgumentException(
+                    "PyramidPoolingLayer cannot leave out masked positions. Crop the images, or use GlobalPoolingLayer.");
+        }
+        return new Pair<>(samples.reshape(batchSize, 1), state);
     }
 
     private void forEachChunk(Layout layout, ObjIntConsumer<Matrix> work) {

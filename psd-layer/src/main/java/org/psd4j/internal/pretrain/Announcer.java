@@ -1,9 +1,14 @@
 package org.psd4j.internal.pretrain;
 
 import java.util.function.Consumer;
+import org.deeplearning4j.nn.gradient.DefaultGradient;
+import org.deeplearning4j.nn.gradient.Gradient;
 import org.deeplearning4j.optimize.api.TrainingListener;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.layer.Network;
+import org.psd4j.internal.layer.PsdRuntime;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,13 +20,22 @@ record Announcer(Network network, Progress progress, Observer observer) {
         tellDl4j(listener -> listener.onEpochStart(network.model()));
     }
 
-    void step(Summary summary) {
+    /** {@code before} is the layer's parameters before the step, if there are DL4J listeners to show its update to. */
+    void step(Summary summary, PsdRuntime layer, @Nullable INDArray before) {
         observer.step(summary);
-        if (!network.listeners().isEmpty()) {
+        if (before != null) {
+            Gradient update = new DefaultGradient();
+            layer.views(before.subi(layer.params()))
+                    .forEach((key, values) -> update.setGradientFor(network.prefixOf(layer) + "_" + key, values));
             network.present(
                     Nd4j.create(summary.statistics().samples(), 1),
                     summary.statistics().loss());
-            tellDl4j(listener -> listener.iterationDone(network.model(), progress.iterations, progress.epochsDone));
+            Gradient own = network.swapGradient(update);
+            try {
+                tellDl4j(listener -> listener.iterationDone(network.model(), progress.iterations, progress.epochsDone));
+            } finally {
+                network.swapGradient(own);
+            }
         }
         progress.iterations++;
     }

@@ -6,10 +6,16 @@ import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.Model;
+import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.shade.jackson.databind.JsonNode;
+import org.psd4j.internal.io.Json;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
 import org.psd4j.spi.AtomicFile;
@@ -17,7 +23,10 @@ import org.psd4j.spi.AtomicFile;
 /** Saves a run now and then, and takes it up again. Without checkpoint settings it does nothing. */
 final class Checkpointer {
     private final Settings.@Nullable Checkpoints settings;
+    private final Network network;
     private final Model model;
+    private final List<PsdRuntime> plan;
+    private final Supplier<JsonNode> configuration;
     private final Source data;
     private final String run;
     private long lastSave = System.nanoTime();
@@ -27,7 +36,10 @@ final class Checkpointer {
 
     Checkpointer(Settings settings, Network network, List<PsdRuntime> plan, Source data) {
         this.settings = settings.checkpoints();
+        this.network = network;
         this.model = network.model();
+        this.plan = plan;
+        this.configuration = () -> settings.configuration(network);
         this.data = data;
         this.run = settings.fingerprint() + data.fingerprint() + " "
                 + plan.stream()
@@ -53,10 +65,17 @@ final class Checkpointer {
             throw new UncheckedIOException(e.getMessage(), e);
         }
         Progress progress = resumed.progress();
-        INDArray parameters = resumed.array(Checkpoint.PARAMETERS);
+        INDArray parameters = resumed.parameters();
+        if (resumed.configuration() != null) {
+            Optional<String> difference = Json.difference(resumed.configuration(), configuration.get());
+            if (difference.isPresent()) {
+                throw refusal("other settings (" + difference.get() + ")");
+            }
+        }
         if (!progress.run.equals(run) || parameters.length() != model.numParams()) {
             throw refusal("another network or other settings");
         }
+        requireSameFixedLayers(parameters);
         untouched = model.params().dup();
         model.params().assign(parameters.reshape(model.params().shape()));
         data.skipPasses(progress.layer == null ? progress.passes : progress.passes - 1);
@@ -64,6 +83,20 @@ final class Checkpointer {
             verifyData();
         }
         return progress;
+    }
+
+    /** Resuming replaces all parameters, which must not change the layers that the run leaves alone. */
+    private void requireSameFixedLayers(INDArray parameters) {
+        Network saved = Network.restore(model instanceof ComputationGraph, network.configuration(), parameters);
+        for (Layer layer : network.layers()) {
+            String name = Network.nameOf(layer);
+            boolean trained = plan.stream().map(Network::nameOf).anyMatch(name::equals);
+            if (!trained
+                    && layer.numParams() > 0
+                    && !layer.params().equalsWithEps(saved.layer(name).params(), 1e-6)) {
+                throw refusal("other weights in layer \"" + name + "\"");
+            }
+        }
     }
 
     /** An array of the layer that was in training, until {@link #verifyData} has passed. */
@@ -97,7 +130,7 @@ final class Checkpointer {
         Map<String, INDArray> arrays = new TreeMap<>(layerArrays);
         arrays.put(Checkpoint.PARAMETERS, model.params());
         try {
-            new Checkpoint(progress, arrays).write(settings.file());
+            new Checkpoint(progress, configuration.get(), arrays).write(settings.file());
         } catch (IOException e) {
             throw new UncheckedIOException(e.getMessage(), e);
         }

@@ -3,6 +3,7 @@ package org.psd4j.internal.pretrain;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -56,6 +57,9 @@ final class LayerRun {
         INDArray updaterState = checkpointer.resumedArray(Checkpoint.UPDATER);
         TrainingState state = updaterState == null ? null : new TrainingState(at.steps, at.silence, updaterState);
         trainer = new LayerTrainer(layer, pacing.updater(), settings.predictorOnly(), state);
+        if (at.fullBatch > 0) {
+            trainer.state().weigh(at.fullBatch);
+        }
         bestParameters = checkpointer.resumedArray(Checkpoint.BEST);
     }
 
@@ -69,6 +73,11 @@ final class LayerRun {
             layer.setParams(bestParameters);
             kept = at.best;
         }
+        Statistics last = kept.statistics();
+        Diagnosis.of(last)
+                .or(() ->
+                        Optional.ofNullable(layer.spec().density()).flatMap(asked -> Diagnosis.ofDensity(last, asked)))
+                .ifPresent(problem -> announcer.warn(layer.spec().label() + ": " + problem));
         return kept;
     }
 
@@ -90,8 +99,7 @@ final class LayerRun {
             bestParameters = layer.params().dup();
         }
         announcer.epochEnds(summary);
-        Diagnosis.of(at.statistics, layer.lambda())
-                .ifPresent(problem -> announcer.warn(layer.spec().label() + ": " + problem));
+
         at.epoch++;
         at.step = 0;
         at.statistics = at.statistics.empty();
@@ -102,11 +110,14 @@ final class LayerRun {
         double done =
                 (at.epoch + (at.stepsPerEpoch == 0 ? 0 : (double) at.step / at.stepsPerEpoch)) / settings.epochs();
         Supplier<String> batch = () -> "batch %d of epoch %d".formatted(at.step + 1, at.epoch + 1);
+        INDArray before = announcer.network().listeners().isEmpty()
+                ? null
+                : layer.params().dup();
         Statistics statistics =
                 step.take(trainer, pacing.pace(at.epoch, trainer.state().steps(), done), batch);
         at.statistics.add(statistics);
         at.step++;
-        announcer.step(summary(statistics, Double.NaN));
+        announcer.step(summary(statistics, Double.NaN), layer, before);
     }
 
     private double validationLoss() {
@@ -145,6 +156,7 @@ final class LayerRun {
     private void save() {
         at.steps = trainer.state().steps();
         at.silence = trainer.state().silence();
+        at.fullBatch = trainer.state().fullBatch();
         Map<String, INDArray> arrays =
                 new HashMap<>(Map.of(Checkpoint.UPDATER, trainer.state().updaterState()));
         if (bestParameters != null) {

@@ -7,7 +7,7 @@ import org.psd4j.internal.coding.Statistics;
 
 /** Where a run stands. With the parameters and the updater's state, this is a checkpoint; its fields are the JSON. */
 final class Progress {
-    static final int FORMAT_VERSION = 1;
+    static final int FORMAT_VERSION = 2;
 
     int formatVersion = FORMAT_VERSION;
     /** Tells this run's network and settings from any other's. */
@@ -29,6 +29,10 @@ final class Progress {
         long step;
         long stepsPerEpoch;
         int steps;
+
+        /** The most samples that any step has had. Version 1 lacks it. */
+        int fullBatch;
+
         long[] silence = {};
         Statistics statistics = new Statistics(0, 0);
 

@@ -10,8 +10,12 @@ import org.deeplearning4j.nn.api.Layer;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.learning.config.IUpdater;
+import org.nd4j.shade.jackson.databind.JsonNode;
+import org.nd4j.shade.jackson.databind.node.ObjectNode;
+import org.psd4j.internal.io.Json;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
+import org.psd4j.internal.layer.Wrappers;
 
 /**
  * What the user asked of a run.
@@ -49,8 +53,8 @@ public record Settings(
         List<PsdRuntime> plan = network.layers().stream()
                 .filter(layer ->
                         chosen.isEmpty() || chosen.stream().anyMatch(other -> other.getIndex() == layer.getIndex()))
-                .filter(PsdRuntime.class::isInstance) // a frozen layer is inside a wrapper
-                .map(PsdRuntime.class::cast)
+                .filter(layer -> !Wrappers.isFrozen(layer))
+                .flatMap(layer -> PsdRuntime.unwrap(layer).stream())
                 .toList();
         if (plan.isEmpty()) {
             throw new IllegalArgumentException(
@@ -63,6 +67,18 @@ public record Settings(
                     "One dictionary was given for %d layers. Choose one with layers(...).".formatted(plan.size()));
         }
         return plan;
+    }
+
+    /** The network's whole configuration, less its counters, and a checksum of any dictionary that was given. */
+    JsonNode configuration(Network network) {
+        ObjectNode tree = (ObjectNode) Json.tree(network.configuration());
+        for (String counter : List.of("iterationCount", "epochCount")) {
+            tree.findParents(counter).forEach(parent -> ((ObjectNode) parent).remove(counter));
+        }
+        if (dictionary != null) {
+            tree.put("dictionary", Arrays.hashCode(dictionary.dup('c').data().asDouble()));
+        }
+        return tree;
     }
 
     /** The settings that decide the result, for telling whether a checkpoint belongs to this run. */
