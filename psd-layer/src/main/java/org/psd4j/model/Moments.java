@@ -2,8 +2,10 @@ package org.psd4j.model;
 
 /** One feature's running statistics. They are summed about its first value, so that a large offset does no harm. */
 final class Moments {
-    /** A feature is almost constant when at least this share of its values are equal. */
-    private static final double ALMOST_CONSTANT = 0.9;
+    /** A feature is almost constant when at most this share of its values depart from the usual one. */
+    private static final double RARE_SHARE = 0.1;
+    /** From fewer departures than this, a predictor learns those rows by heart, with weights that ruin new rows. */
+    private static final double ENOUGH_DEPARTURES = 32;
 
     private long count;
     private double origin;
@@ -12,10 +14,9 @@ final class Moments {
     private double least = Double.POSITIVE_INFINITY;
     private double greatest = Double.NEGATIVE_INFINITY;
 
-    // Boyer and Moore's vote finds a majority in one pass. The matches are counted from when the candidate was chosen.
+    // Boyer and Moore's majority vote, in which each departure cancels one vote for the usual value.
     private double candidate;
     private long lead;
-    private long matches;
 
     void add(double value) {
         if (count++ == 0) {
@@ -27,13 +28,11 @@ final class Moments {
         greatest = Math.max(greatest, value);
         if (value == candidate) {
             lead++;
-            matches++;
         } else if (lead > 0) {
             lead--;
         } else {
             candidate = value;
             lead = 1;
-            matches = 1;
         }
     }
 
@@ -46,10 +45,19 @@ final class Moments {
     }
 
     /**
-     * Returns the standard deviation or, for an almost constant feature, its range. Such a feature's deviation says how
-     * seldom it moves and not how far, so dividing by it would make each movement enormous.
+     * Returns the standard deviation, unless the feature is almost constant. Its deviation then says how seldom it
+     * moves and not how far, and dividing by it would make each departure enormous. Such a feature is scaled by its
+     * range, which is widened where there are too few departures to learn from.
      */
     double scale() {
-        return (double) matches >= ALMOST_CONSTANT * (double) count ? greatest - least : Math.sqrt(variance());
+        double departures = (double) (count - lead) / 2;
+        if (departures == 0 || departures > RARE_SHARE * (double) count) {
+            return Math.sqrt(variance());
+        }
+        // In a small table a few departures may be a whole class, so fewer are asked of it, unless there are hardly
+        // any.
+        double enough =
+                Math.min(ENOUGH_DEPARTURES, Math.max(RARE_SHARE * (double) count, ENOUGH_DEPARTURES / departures));
+        return (greatest - least) * Math.max(1, enough / departures);
     }
 }

@@ -10,7 +10,7 @@ public enum Normalization {
     GLOBAL,
     /**
      * Gives each feature zero mean and unit deviation. A feature that has one value in nine samples out of ten is
-     * divided by its range instead.
+     * divided by its range instead, or by a multiple of it if very few samples differ.
      */
     COLUMN,
     /** Gives each sample zero mean and unit deviation. */

@@ -27,7 +27,7 @@ class PreprocessingTest {
 
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 100, 199})
-    void anAlmostConstantColumnIsScaledByItsRangeAndOthersByTheirDeviation(int rareRow) {
+    void anAlmostConstantColumnIsScaledByItsWidenedRangeAndOthersByTheirDeviation(int rareRow) {
         float[][] rows = new float[200][];
         for (int row = 0; row < rows.length; row++) {
             int sign = row % 2 * 2 - 1;
@@ -36,8 +36,19 @@ class PreprocessingTest {
         Preprocessing fitted = Preprocessing.fit(Normalization.COLUMN, batches(Nd4j.createFromArray(rows), 64));
         assertClose(
                 values(fitted.apply(Nd4j.createFromArray(new float[][] {{13, 2e-6f, 3e6f, 1}}))),
-                new double[] {(13 - 5.02) / 4, 2, 3, 0.8 / 0.4},
+                new double[] {(13 - 5.02) / (4 * 32), 2, 3, 0.8 / 0.4},
                 1e-5);
+    }
+
+    @Test
+    void aRareFlagThatIsSeenOftenEnoughIsScaledByItsRange() {
+        INDArray flags = Nd4j.zeros(DataType.FLOAT, 2000, 1);
+        for (int row = 0; row < 2000; row += 50) {
+            flags.putScalar(row, 0, 1e-3);
+        }
+        INDArray scaled =
+                Preprocessing.fit(Normalization.COLUMN, batches(flags, 64)).apply(flags);
+        assertClose(values(scaled.getRows(0, 1)), new double[] {0.98, -0.02}, 1e-6);
     }
 
     @Test

@@ -11,6 +11,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -116,6 +117,21 @@ class TableInputTest {
         Path later = Files.writeString(folder.resolve("later.csv"), "hz,x\n40,\n40," + mean + "\n");
         List<String> scores = Psd.succeed("score", model(), later).out().lines().toList();
         assertThat(scores.get(1).substring(1)).isEqualTo(scores.get(2).substring(1));
+    }
+
+    @Test
+    void aColumnThatMovedOnceInTrainingDoesNotRuinNewRows() throws IOException {
+        Random random = new Random(1);
+        Path seen = table("seen.csv", "a,b,c,rare", row -> correlated(random) + (row == 5 ? 1 : 0));
+        Path later = table("later.csv", "a,b,c,rare", row -> correlated(random) + (row % 10 == 0 ? 12 : 0));
+        Psd.succeed("train", seen, "--out", model(), "--units=16", "--lambda=0.2");
+        assertThat(encode(later, folder.resolve("rebuilt.npy")).number("explainedVariance"))
+                .isGreaterThan(0.7);
+    }
+
+    private static String correlated(Random random) {
+        double shared = 10 * random.nextGaussian();
+        return shared + "," + (shared + 3 * random.nextGaussian()) + "," + 10 * random.nextGaussian() + ",";
     }
 
     @Test

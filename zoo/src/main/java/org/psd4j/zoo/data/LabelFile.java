@@ -133,7 +133,7 @@ final class LabelFile {
         if (names.size() == (header.index() == Index.NONE ? 1 : 2)) {
             return names.get(names.size() - 1);
         }
-        throw new IOException("%s has no column \"%s\"; its columns are %s. Name the classes' with `labelColumn(...)`."
+        throw new IOException("%s has no column \"%s\"; its columns are %s. Choose one with `labelColumn(...)`."
                 .formatted(file, USUAL_NAME, TableLayout.listed(names)));
     }
 

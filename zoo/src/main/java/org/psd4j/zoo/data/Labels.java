@@ -54,8 +54,8 @@ final class Labels {
     List<String> finish(Path file, String column) {
         if (marked > 0) {
             request.warnings()
-                    .accept("%s: %d rows have the label %s, and count as unlabelled. If that is a class, rename it."
-                            .formatted(file, marked, marker));
+                    .accept("%s: rows with the label %s count as unlabelled (%d of %d). If it is a class, rename it."
+                            .formatted(file, marker, marked, labels.size()));
         } else if (request.trained() == null && labels.stream().allMatch(String::isEmpty)) {
             request.warnings().accept("The label column \"%s\" is empty.".formatted(column));
         }

@@ -64,7 +64,7 @@ final class TableLayout {
         if (header.index() != Index.NONE && !first.equals(label) && !ids.contains(first) && !ignored.contains(first)) {
             ids.add(0, first);
             request.warnings()
-                    .accept("%s: the first column has no name, and is taken for the rows' ids. Name it to use it."
+                    .accept("%s: the first column has no name, and is taken for the rows' ids, not for a feature."
                             .formatted(header.file()));
         }
         return new Columns(names, header.named(), label, ids, ignored);

@@ -106,7 +106,7 @@ final class TableReader {
         // Spreadsheets leave empty rows at the end, and those shift no other row.
         empty.stream().filter(row -> row.size() > 1).forEach(row -> passedOver.add(row.line()));
         if (!passedOver.isEmpty()) {
-            warn("%s: %d empty rows, from line %d on, are passed over."
+            warn("%s: empty rows are passed over (%d, from line %d on)."
                     .formatted(file, passedOver.size(), passedOver.get(0)));
         }
         if (request.trainedColumns() == null) {

@@ -174,7 +174,7 @@ class TableTest {
         assertThat(open(new DataReader().labelColumn("k"), "x,k/1,EU/5,NA/2,None")
                         .classNames())
                 .containsExactly("EU", "None");
-        assertThat(warnings).singleElement().asString().contains("1 rows have the label NA, and count as unlabelled");
+        assertThat(warnings).singleElement().asString().contains("label NA count as unlabelled (1 of 3)");
         assertThat(open(new DataReader().labelColumn("k"), "x,k/1,\"EU\"/5,\"NA\"")
                         .classNames())
                 .containsExactly("EU", "NA");
@@ -209,7 +209,7 @@ class TableTest {
         assertThat(open(reader.missing(Missing.MEAN), table).readAll().data().asFloat())
                 .containsExactly(1, 2, 2, 4, 5, 8);
         assertThat(open(new DataReader(), table).size()).isEqualTo(2);
-        assertThat(warnings).singleElement().asString().contains("1 empty rows, from line 3");
+        assertThat(warnings).singleElement().asString().contains("empty rows are passed over (1, from line 3");
     }
 
     @Test
