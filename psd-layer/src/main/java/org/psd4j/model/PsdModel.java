@@ -126,7 +126,7 @@ public final class PsdModel {
      *
      * @param raw [samples, shape...] or [samples, width], in the units of the training data
      * @return [samples, features]
-     * @throws IllegalArgumentException if the samples have another shape, or hold infinity or a NaN that is not filled in
+     * @throws IllegalArgumentException if the samples have another shape, or hold infinity or unfilled NaN
      */
     public INDArray features(INDArray raw) {
         INDArray features = run(
@@ -142,7 +142,7 @@ public final class PsdModel {
      *
      * @param raw [samples, shape...] or [samples, width], in the units of the training data
      * @return [samples, features]
-     * @throws IllegalArgumentException if the samples have another shape, or hold infinity or a NaN that is not filled in
+     * @throws IllegalArgumentException if the samples have another shape, or hold infinity or unfilled NaN
      */
     public INDArray features(INDArray raw, Inference inference) {
         if (inference == Inference.PREDICTOR) {
@@ -161,7 +161,7 @@ public final class PsdModel {
      *
      * @param raw [samples, shape...] or [samples, width], in the units of the training data
      * @return [samples, units], or [samples, units, height, width] for a convolutional layer
-     * @throws IllegalArgumentException if the samples have another shape, or hold infinity or a NaN that is not filled in
+     * @throws IllegalArgumentException if the samples have another shape, or hold infinity or unfilled NaN
      * @throws IllegalStateException if the model has no PSD layer
      */
     public INDArray codes(INDArray raw, Inference inference) {
@@ -212,7 +212,7 @@ public final class PsdModel {
      *
      * @param raw [samples, shape...] or [samples, width], in the units of the training data
      * @return [samples, classes]
-     * @throws IllegalArgumentException if the samples have another shape, or hold infinity or a NaN that is not filled in
+     * @throws IllegalArgumentException if the samples have another shape, or hold infinity or unfilled NaN
      * @throws IllegalStateException if the model has no classifier
      */
     public INDArray scores(INDArray raw) {
@@ -227,7 +227,7 @@ public final class PsdModel {
      *
      * @param raw [samples, shape...] or [samples, width], in the units of the training data
      * @return the name of each sample's class
-     * @throws IllegalArgumentException if the samples have another shape, or hold infinity or a NaN that is not filled in
+     * @throws IllegalArgumentException if the samples have another shape, or hold infinity or unfilled NaN
      * @throws IllegalStateException if the model has no classifier
      */
     public List<String> predict(INDArray raw) {

@@ -92,7 +92,7 @@ record ArrayFile(String source, SharedFile file, long start, NumberType type, By
     /** Fills the buffer up to its limit from the given element on, and returns it ready to be read. */
     ByteBuffer read(ByteBuffer buffer, long element) throws IOException {
         try {
-            file.read(start + element * type.bytes(), buffer.array(), buffer.limit());
+            file.read(start + element * type.bytes(), buffer.array(), buffer.arrayOffset(), buffer.limit());
         } catch (EOFException e) {
             throw new IOException(source + " became shorter while it was being read.", e);
         }

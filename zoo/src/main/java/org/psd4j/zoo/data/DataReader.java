@@ -139,7 +139,9 @@ public final class DataReader {
     }
 
     /**
-     * Labels an array by a table with a row for each sample. The class is in the {@link #labelColumn}, or else in the column "label", or in the only column. The other columns follow the row number in {@link Samples#id}, unless {@link #idColumns} chooses among them.
+     * Labels an array by a table with a row for each sample. The class is in the {@link #labelColumn}, or else in the
+     * column "label", or in the only column. The other columns follow the row number in {@link Samples#id}, unless
+     * {@link #idColumns} chooses among them.
      *
      * @return this reader
      */

@@ -56,8 +56,8 @@ final class SharedFile implements Closeable {
         }
     }
 
-    /** Fills the start of {@code target} with the bytes from the given position on. */
-    synchronized void read(long position, byte[] target, int length) throws IOException {
+    /** Fills a part of {@code target} with the bytes from the given position on. */
+    synchronized void read(long position, byte[] target, int offset, int length) throws IOException {
         if (closed) {
             throw new IllegalStateException("These samples have been closed, so they cannot be read.");
         }
@@ -65,7 +65,7 @@ final class SharedFile implements Closeable {
             throw new InterruptedIOException("Reading was interrupted.");
         }
         file.seek(position);
-        file.readFully(target, 0, length);
+        file.readFully(target, offset, length);
     }
 
     @Override

@@ -119,7 +119,7 @@ final class TableNumbers {
             if (usual > Math.sqrt(1000) * Math.abs(cell.value())) {
                 throw new IOException(String.format(
                         Locale.ROOT,
-                        "%s, since this column is usually near %.0f. Remove the separators, or write %s0 for a decimal.",
+                        "%s, since this column is usually near %.0f. Remove the separators, or write %s0 as a decimal.",
                         ambiguity,
                         usual,
                         cell.text()));

@@ -86,7 +86,8 @@ final class TableRecords implements Closeable {
     static TableRecords open(Path file, Charset charset, String candidates) throws IOException {
         char best = ',';
         long most = 0;
-        for (char candidate : candidates.toCharArray()) {
+        for (int i = 0; i < candidates.length(); i++) {
+            char candidate = candidates.charAt(i);
             try (TableRecords trial = new TableRecords(file, charset, candidate)) {
                 long split = trial.rowsSplit();
                 if (split > most
