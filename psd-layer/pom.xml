@@ -114,6 +114,44 @@
 
   <build>
     <plugins>
+      <!-- The host and the JDK choose the products' tiles, so the kernel contract also runs with each forced. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>wide-tiles</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>KernelContractTest</include>
+              </includes>
+              <reportNameSuffix>wide-tiles</reportNameSuffix>
+              <systemPropertyVariables>
+                <psd4j.test.wideTiles>true</psd4j.test.wideTiles>
+                <psd4j.test.tileRows>6</psd4j.test.tileRows>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+          <execution>
+            <id>short-tiles</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>KernelContractTest</include>
+              </includes>
+              <reportNameSuffix>short-tiles</reportNameSuffix>
+              <systemPropertyVariables>
+                <psd4j.test.wideTiles>false</psd4j.test.wideTiles>
+                <psd4j.test.tileRows>4</psd4j.test.tileRows>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <!-- javac always warns about an incubator module, so the package that needs it is compiled apart. -->
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>

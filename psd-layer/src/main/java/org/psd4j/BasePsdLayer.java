@@ -1,6 +1,7 @@
 package org.psd4j;
 
 import java.util.Collection;
+import java.util.Locale;
 import java.util.Objects;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.ParamInitializer;
@@ -18,12 +19,22 @@ import org.nd4j.linalg.learning.config.AdaGrad;
 import org.nd4j.linalg.learning.config.IUpdater;
 import org.nd4j.linalg.learning.config.NoOp;
 import org.nd4j.shade.jackson.annotation.JsonProperty;
-import org.psd4j.internal.layer.ConvSpec;
+import org.psd4j.internal.geometry.Convolution;
+import org.psd4j.internal.geometry.Geometry;
 import org.psd4j.internal.layer.LayerSpec;
 import org.psd4j.internal.layer.Param;
 import org.psd4j.internal.layer.PsdParamInitializer;
 import org.psd4j.internal.layer.PsdRuntime;
+import org.psd4j.internal.predictor.Predictor;
+import org.psd4j.internal.predictor.SmoothPredictor;
+import org.psd4j.internal.stage.ContrastNormalization;
+import org.psd4j.internal.training.CodeStep;
+import org.psd4j.internal.training.DensityControl;
+import org.psd4j.internal.training.L1Penalty;
+import org.psd4j.internal.training.LambdaControl;
+import org.psd4j.internal.training.Objective;
 import org.psd4j.options.Encoder;
+import org.psd4j.options.Pooling;
 import org.psd4j.options.Rectifier;
 import org.psd4j.solver.internal.Stopping;
 
@@ -120,21 +131,40 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
         return Configurations.label(this);
     }
 
-    abstract @Nullable ConvSpec convSpec();
+    abstract Geometry geometry();
 
-    private LayerSpec spec() {
+    @Nullable
+    ContrastNormalization normalization() {
+        return null;
+    }
+
+    @Nullable
+    Pooling pooling() {
+        return null;
+    }
+
+    /** The one place where settings become a predictor, a geometry and a code step. */
+    final LayerSpec spec() {
+        int units = Math.toIntExact(rectifier == Rectifier.SPLIT ? nOut / 2 : nOut);
+        Geometry geometry = geometry();
+        Predictor predictor =
+                switch (encoder) {
+                    case TANH -> SmoothPredictor.TANH;
+                    case SHRINKAGE -> SmoothPredictor.SHRINKAGE;
+                };
+        double standard = predictor.defaultActiveShare() * Math.min(geometry.valuesPerCode(), units) / units;
+        LambdaControl control = lambda != null
+                ? new LambdaControl.Fixed(lambda)
+                : new DensityControl(
+                        Objects.requireNonNullElse(density, standard), geometry.atomLength(), density != null);
+        CodeStep codeStep = CodeStep.of(alpha, new L1Penalty(control, new Stopping(tolerance, maxIterations)));
         return new LayerSpec(
-                label(),
-                Math.toIntExact(nIn),
-                Math.toIntExact(nOut),
-                encoder,
+                units,
+                new Objective(predictor, geometry, codeStep),
                 rectifier,
-                lambda,
-                density,
-                alpha,
-                new Stopping(tolerance, maxIterations),
-                ownWeightInit,
-                convSpec());
+                normalization(),
+                pooling(),
+                ownWeightInit);
     }
 
     public Encoder getEncoder() {
@@ -216,11 +246,11 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
 
     @Override
     public LayerMemoryReport getMemoryReport(InputType inputType) {
-        LayerSpec spec = spec();
         long updaterState = getIUpdater() == null
                 ? 0
-                : getIUpdater().stateSize(spec.units() * (spec.inputs() + 2L))
-                        + getUpdaterByParam(Param.DICTIONARY.key()).stateSize(spec.units() * (spec.inputs() + 1L) + 2);
+                : Param.of(spec()).values().stream()
+                        .mapToLong(param -> getUpdaterByParam(param.key()).stateSize(param.length()))
+                        .sum();
         return Configurations.memoryReport(this, inputType, updaterState);
     }
 
@@ -236,7 +266,19 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
 
     @Override
     public String toString() {
-        return spec().toString();
+        LayerSpec spec = spec();
+        Convolution convolution = spec.geometry().convolution();
+        return String.format(
+                Locale.ROOT,
+                "%s, %d %s units on %s, rectifier %s, %s",
+                label(),
+                spec.units(),
+                encoder.name().toLowerCase(Locale.ROOT),
+                spec.geometry().codesWholeInputs()
+                        ? nIn + " inputs"
+                        : convolution.kernel() + " over " + nIn + " channels",
+                rectifier.name().toLowerCase(Locale.ROOT),
+                spec.objective().codeStep().sparsity());
     }
 
     /** The settings of both layers. */

@@ -2,9 +2,9 @@ package org.psd4j;
 
 import org.nd4j.shade.jackson.annotation.JsonCreator;
 import org.nd4j.shade.jackson.annotation.JsonProperty;
-import org.psd4j.internal.coding.ContrastNormalization;
-import org.psd4j.internal.coding.Transform;
 import org.psd4j.internal.layer.TransformRuntime;
+import org.psd4j.internal.stage.ContrastNormalization;
+import org.psd4j.internal.stage.Transform;
 
 /**
  * Local contrast normalisation across all maps. It subtracts the Gaussian-weighted local mean, then divides by the

@@ -1,6 +1,7 @@
 package org.psd4j;
 
 import java.util.Arrays;
+import java.util.Locale;
 import java.util.Objects;
 import org.deeplearning4j.nn.conf.CNN2DFormat;
 import org.deeplearning4j.nn.conf.ConvolutionMode;
@@ -8,10 +9,13 @@ import org.deeplearning4j.nn.conf.InputPreProcessor;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.InputTypeUtil;
 import org.jspecify.annotations.Nullable;
-import org.psd4j.internal.coding.ContrastNormalization;
+import org.psd4j.internal.geometry.Convolution;
+import org.psd4j.internal.geometry.CropGeometry;
+import org.psd4j.internal.geometry.Geometry;
+import org.psd4j.internal.geometry.ImageGeometry;
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Layout;
-import org.psd4j.internal.layer.ConvSpec;
+import org.psd4j.internal.stage.ContrastNormalization;
 import org.psd4j.options.Pooling;
 
 /**
@@ -88,17 +92,31 @@ public final class ConvPsdLayer extends BasePsdLayer {
     }
 
     @Override
-    ConvSpec convSpec() {
-        return new ConvSpec(
+    Geometry geometry() {
+        Convolution convolution = new Convolution(
+                label(),
+                Math.toIntExact(nIn),
                 grid(kernelSize),
                 grid(stride),
                 grid(padding),
-                convolutionMode,
+                Convolution.Mode.valueOf(convolutionMode.name().toUpperCase(Locale.ROOT)),
                 dataFormat == CNN2DFormat.NCHW,
-                removePatchMean,
-                contrastWindow == null ? null : new ContrastNormalization(contrastWindow),
-                pooling,
-                cropSize == null ? null : grid(cropSize));
+                removePatchMean);
+        return cropSize == null
+                ? new ImageGeometry.Patches(convolution)
+                : new CropGeometry(convolution, grid(cropSize));
+    }
+
+    @Override
+    @Nullable
+    ContrastNormalization normalization() {
+        return contrastWindow == null ? null : new ContrastNormalization(contrastWindow);
+    }
+
+    @Override
+    @Nullable
+    Pooling pooling() {
+        return pooling;
     }
 
     public int[] getKernelSize() {
@@ -158,7 +176,7 @@ public final class ConvPsdLayer extends BasePsdLayer {
         InputType.InputTypeConvolutional images = Configurations.images(this, inputType);
         Grid size = new Grid((int) images.getHeight(), (int) images.getWidth());
         Layout input = new Layout((int) images.getChannels(), size, dataFormat == CNN2DFormat.NCHW);
-        Grid output = convSpec().output(input, (int) nOut, label()).grid();
+        Grid output = spec().output(geometry().convolution().window(input)).grid();
         return InputType.convolutional(output.height(), output.width(), nOut, images.getFormat());
     }
 

@@ -1,7 +1,7 @@
 package org.psd4j;
 
-import org.psd4j.internal.coding.SignedRoot;
-import org.psd4j.internal.coding.Transform;
+import org.psd4j.internal.stage.SignedRoot;
+import org.psd4j.internal.stage.Transform;
 
 /** Takes sign(x)·√|x| of every value, so that a few large pooled features do not drown the rest. */
 public final class PowerNormalizationLayer extends TransformLayer {

@@ -9,6 +9,17 @@ public interface PretrainListener {
         return new ProgressBar(System.err, System.console() != null);
     }
 
+    /**
+     * Says whether {@link #onStep} looks at the network. Its parameters are copied in after every step only if some
+     * listener does, and otherwise after every epoch, which is faster for wide layers.
+     *
+     * @return true by default
+     */
+    default boolean watchesNetwork() {
+        return true;
+    }
+
+    /** Called after each step, with the figures of its batch. */
     default void onStep(PretrainReport report) {}
 
     default void onEpoch(PretrainReport report) {}

@@ -20,6 +20,11 @@ final class ProgressBar implements PretrainListener {
     }
 
     @Override
+    public boolean watchesNetwork() {
+        return false;
+    }
+
+    @Override
     public void onStep(PretrainReport report) {
         if (!animated || System.nanoTime() - lastDrawn < REDRAW_NANOS) {
             return;

@@ -5,27 +5,22 @@ import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Supplier;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.Model;
-import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.nd4j.shade.guava.base.Suppliers;
-import org.psd4j.internal.coding.ConvolutionalMap;
-import org.psd4j.internal.coding.Objective;
-import org.psd4j.internal.coding.Parameters;
+import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
-import org.psd4j.internal.kernel.Predictor;
 import org.psd4j.internal.kernel.Window;
 import org.psd4j.internal.layer.CodeMaps;
 import org.psd4j.internal.layer.LayerSpec;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
+import org.psd4j.internal.predictor.FilterBank;
+import org.psd4j.internal.training.Objective;
+import org.psd4j.internal.training.Parameters;
 import org.psd4j.solver.SparseSolver;
-import org.psd4j.solver.internal.DenseMap;
 import org.psd4j.solver.internal.InnerLoop;
-import org.psd4j.solver.internal.LinearMap;
 import org.psd4j.solver.internal.Stopping;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,26 +39,23 @@ public final class PsdCoder {
     private final LayerSpec spec;
     private final CodeMaps maps;
     private final Kernels kernels;
-    private final Predictor predictor;
+    private final FilterBank bank;
     private final Matrix atoms;
     private final double lambda;
     private final boolean fineTuned;
     private final AtomicBoolean warned = new AtomicBoolean();
-    private final Supplier<DenseMap> dense;
-    private final Supplier<Double> denseBound;
+
     private final Map<SparseSolver, SparseSolver.Prepared> solvers = Collections.synchronizedMap(new WeakHashMap<>());
 
     private PsdCoder(PsdRuntime layer) {
         spec = layer.spec();
         kernels = layer.kernels();
-        maps = new CodeMaps(spec, kernels);
         Parameters parameters = layer.parameters().read();
-        predictor = spec.bank(parameters.weights().predictor()).predictor();
         atoms = parameters.weights().atoms();
+        maps = new CodeMaps(spec, atoms);
+        bank = spec.objective().bank(parameters.weights().predictor(), () -> atoms);
         lambda = parameters.lambda();
         fineTuned = layer.parameters().fineTuned();
-        dense = Suppliers.memoize(() -> kernels.lasting(() -> new DenseMap(atoms)));
-        denseBound = Suppliers.memoize(() -> dense.get().curvatureBound());
     }
 
     /** Takes a layer of a {@code MultiLayerNetwork} or {@code ComputationGraph}, frozen or not, by index. */
@@ -80,7 +72,7 @@ public final class PsdCoder {
         PsdRuntime psd = PsdRuntime.unwrap(layer)
                 .orElseThrow(() ->
                         new IllegalArgumentException("Layer \"" + Network.nameOf(layer) + "\" is not a PSD layer."));
-        return psd.kernels().lasting(() -> new PsdCoder(psd));
+        return psd.kernels().memory().unscoped(() -> new PsdCoder(psd));
     }
 
     /** Returns F(y), equation 3: one matrix product, and no exact zeros. */
@@ -91,7 +83,7 @@ public final class PsdCoder {
     /** Returns the codes that minimise equation 4, which stay near the prediction. */
     public INDArray optimalCodes(INDArray input) {
         warnIfFineTuned();
-        return minimize(input, spec.alpha());
+        return minimize(input, spec.objective().codeStep().alpha());
     }
 
     /** Returns the codes that minimise ‖y − Bz‖² + λ‖z‖₁, which ignore the predictor. FISTA finds them. */
@@ -104,15 +96,15 @@ public final class PsdCoder {
      * crops are one problem each, which only {@link #exactCodes(INDArray)} solves.
      */
     public INDArray exactCodes(INDArray input, SparseSolver solver) {
-        if (spec.trainsOnCrops() && input.rank() == 4) {
+        if (maps.isJoint(input)) {
             throw new IllegalArgumentException(spec.label() + " has a convolutional dictionary, so " + solver
                     + " cannot code its images patch by patch. Use exactCodes(images).");
         }
         SparseSolver.Prepared prepared = solvers.computeIfAbsent(solver, chosen -> chosen.prepare(dictionary()));
-        Objective objective = spec.objective();
         return maps.encode(input, (inputs, window) -> {
-            INDArray signals = kernels.toArray(objective.targets(CodeMaps.explicit(inputs, window)));
-            return kernels.samples(prepared.solve(signals, lambda).codes());
+            INDArray signals =
+                    kernels.arrays().toArray(maps.problem(inputs, window).targets());
+            return kernels.arrays().samples(prepared.solve(signals, lambda).codes());
         });
     }
 
@@ -123,7 +115,7 @@ public final class PsdCoder {
      */
     public INDArray reconstruct(INDArray codes) {
         warnIfFineTuned();
-        return maps.decode(codes, atoms);
+        return maps.decode(codes);
     }
 
     /** Returns {@link #reconstruct(INDArray)}, plus any means that the layer removed from the input of these codes. */
@@ -133,7 +125,7 @@ public final class PsdCoder {
 
     /** Returns a copy of B: inputs × units, with unit columns. */
     public INDArray dictionary() {
-        return kernels.toArray(atoms.transposed());
+        return kernels.arrays().toArray(atoms.transposed());
     }
 
     /** Returns the λ in force, fixed or adapted, in the units of the layer's input. */
@@ -146,24 +138,20 @@ public final class PsdCoder {
         return fineTuned;
     }
 
-    private Matrix predict(Matrix inputs, @Nullable Window window) {
-        return (window == null ? inputs : inputs.patches(window)).predict(predictor, false);
+    private Codes predict(Matrix inputs, Window window) {
+        return bank.predict(inputs.patches(window));
     }
 
     private INDArray minimize(INDArray input, double alpha) {
         Objective objective = spec.objective().with(alpha, Stopping.precise(kernels.dataType()));
         AtomicInteger unconverged = new AtomicInteger();
         INDArray codes = maps.encode(input, (inputs, window) -> {
-            Matrix prediction = alpha == 0 ? null : predict(inputs, window);
-            InnerLoop.Result result;
-            if (window != null && spec.trainsOnCrops()) {
-                LinearMap map = new ConvolutionalMap(atoms, window);
-                result =
-                        objective.optimalCodes(map, map::curvatureBound, lambda, objective.targets(inputs), prediction);
-            } else {
-                Matrix targets = objective.targets(CodeMaps.explicit(inputs, window));
-                result = objective.optimalCodes(dense.get(), denseBound::get, lambda, targets, prediction);
-            }
+            CodeMaps.Problem problem = maps.problem(inputs, window);
+            Codes start = alpha == 0
+                    ? kernels.filled(inputs.rows() * window.output().cells(), spec.units(), 0)
+                    : predict(inputs, window);
+            InnerLoop.Result result =
+                    objective.codeStep().optimalCodes(problem.map(), problem.targets(), start, lambda);
             unconverged.addAndGet(result.unconverged());
             return result.codes();
         });

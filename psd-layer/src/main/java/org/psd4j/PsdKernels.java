@@ -2,7 +2,7 @@ package org.psd4j;
 
 import org.nd4j.linalg.api.buffer.DataType;
 import org.psd4j.internal.kernel.Kernels;
-import org.psd4j.internal.kernel.Workers;
+import org.psd4j.spi.Workers;
 
 /** The arithmetic under every PSD layer and solver in this JVM. */
 public final class PsdKernels {

@@ -1,7 +1,7 @@
 package org.psd4j;
 
-import org.jspecify.annotations.Nullable;
-import org.psd4j.internal.layer.ConvSpec;
+import org.psd4j.internal.geometry.DenseGeometry;
+import org.psd4j.internal.geometry.Geometry;
 
 /**
  * A dense PSD layer: batch × nIn in, batch × nOut out.
@@ -22,9 +22,8 @@ public final class PsdLayer extends BasePsdLayer {
     }
 
     @Override
-    @Nullable
-    ConvSpec convSpec() {
-        return null;
+    Geometry geometry() {
+        return new DenseGeometry(label(), Math.toIntExact(nIn), false);
     }
 
     /** Builds a {@link PsdLayer}; only {@code nOut} is required. */

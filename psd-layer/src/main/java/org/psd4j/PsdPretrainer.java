@@ -14,12 +14,14 @@ import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
 import org.nd4j.linalg.dataset.api.iterator.MultiDataSetIterator;
 import org.nd4j.linalg.learning.config.IUpdater;
 import org.psd4j.internal.layer.Network;
-import org.psd4j.internal.pretrain.Batches;
-import org.psd4j.internal.pretrain.Observer;
+import org.psd4j.internal.pretrain.ClusterData;
+import org.psd4j.internal.pretrain.IteratorData;
 import org.psd4j.internal.pretrain.Run;
+import org.psd4j.internal.pretrain.RunObserver;
 import org.psd4j.internal.pretrain.Settings;
-import org.psd4j.internal.pretrain.Source;
 import org.psd4j.internal.pretrain.Summary;
+import org.psd4j.internal.pretrain.TrainingData;
+import org.psd4j.spi.Cluster;
 
 /**
  * Pretrains a network's PSD layers without labels, one after another, each on the output of the layers below. Frozen
@@ -49,20 +51,33 @@ public final class PsdPretrainer {
 
     /** Pretrains a {@code MultiLayerNetwork} or a {@code ComputationGraph}. Labels are ignored. */
     public PretrainResult pretrain(Model network, DataSetIterator data) {
-        return pretrain(network, Batches.of(data));
+        return run(network, IteratorData.of(data));
     }
 
     /** Pretrains a {@code MultiLayerNetwork} or a {@code ComputationGraph}. Labels are ignored. */
     public PretrainResult pretrain(Model network, MultiDataSetIterator data) {
-        return pretrain(network, Batches.of(data));
+        return run(network, IteratorData.of(data));
     }
 
-    /** The way in for psd-spark. {@code Source} is internal, so this method is no part of the public API. */
-    public PretrainResult pretrain(Model network, Source data) {
+    /**
+     * Pretrains on a cluster. Applications call psd-spark's {@code SparkPretrainer}, which calls this.
+     *
+     * @return each layer's last report, and any warnings
+     */
+    public PretrainResult pretrain(Model network, Cluster data) {
+        return run(network, new ClusterData(data));
+    }
+
+    private PretrainResult run(Model network, TrainingData data) {
         return new PretrainResult(Run.perform(Network.of(network), data, settings, new Relay(listeners)));
     }
 
-    private record Relay(List<PretrainListener> listeners) implements Observer {
+    private record Relay(List<PretrainListener> listeners) implements RunObserver {
+        @Override
+        public boolean watchesSteps() {
+            return listeners.stream().anyMatch(PretrainListener::watchesNetwork);
+        }
+
         @Override
         public void step(Summary summary) {
             listeners.forEach(listener -> listener.onStep(new PretrainReport(summary)));
@@ -157,13 +172,13 @@ public final class PsdPretrainer {
          * the parameters of its best epoch.
          */
         public Builder stopEarly(DataSetIterator data, int patience) {
-            validation = new Settings.Validation(() -> Batches.of(data), patience);
+            validation = new Settings.Validation(() -> IteratorData.of(data), patience);
             return this;
         }
 
         /** As {@link #stopEarly(DataSetIterator, int)}. */
         public Builder stopEarly(MultiDataSetIterator data, int patience) {
-            validation = new Settings.Validation(() -> Batches.of(data), patience);
+            validation = new Settings.Validation(() -> IteratorData.of(data), patience);
             return this;
         }
 

@@ -4,10 +4,10 @@ import java.util.Arrays;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.nd4j.shade.jackson.annotation.JsonCreator;
 import org.nd4j.shade.jackson.annotation.JsonProperty;
-import org.psd4j.internal.coding.Pyramid;
-import org.psd4j.internal.coding.Transform;
 import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.layer.TransformRuntime;
+import org.psd4j.internal.stage.Pyramid;
+import org.psd4j.internal.stage.Transform;
 import org.psd4j.options.Pooling;
 
 /**

@@ -13,9 +13,9 @@ import org.deeplearning4j.optimize.api.TrainingListener;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.internal.coding.Transform;
 import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.layer.TransformRuntime;
+import org.psd4j.internal.stage.Transform;
 
 /** What the layers without parameters share. Dropout, the one setting that they inherit, has no effect on them. */
 public abstract class TransformLayer extends NoParamLayer {

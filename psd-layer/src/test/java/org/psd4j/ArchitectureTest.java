@@ -7,6 +7,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.psd4j.options.Encoder;
 
 class ArchitectureTest {
     private static final List<String> TOP_DOWN = List.of(
@@ -14,10 +15,15 @@ class ArchitectureTest {
             "org.psd4j",
             "org.psd4j.internal.pretrain..",
             "org.psd4j.internal.layer..",
-            "org.psd4j.internal.coding..",
+            "org.psd4j.internal.training..",
+            "org.psd4j.internal.stage..",
+            "org.psd4j.internal.predictor..",
+            "org.psd4j.internal.geometry..",
+            "org.psd4j.internal.classify..",
             "org.psd4j.solver..",
             "org.psd4j.internal.kernel..",
             "org.psd4j.internal.io..",
+            "org.psd4j.spi..",
             "org.psd4j.options..");
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -40,10 +46,22 @@ class ArchitectureTest {
     void theMathematicsIsFreeOfDl4j() {
         noClasses()
                 .that()
-                .resideInAnyPackage("..coding..", "..solver..", "..kernel..")
+                .resideInAnyPackage(
+                        "..training..", "..stage..", "..predictor..", "..geometry..", "..solver..", "..kernel..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.deeplearning4j..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void onlyTheConfigurationsKnowWhichEncoderALayerHas() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("org.psd4j", "org.psd4j.options")
+                .should()
+                .dependOnClassesThat()
+                .areAssignableTo(Encoder.class)
                 .check(CLASSES);
     }
 }

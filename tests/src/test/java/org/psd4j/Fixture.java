@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.deeplearning4j.nn.conf.ConvolutionMode;
 import org.deeplearning4j.nn.conf.layers.OutputLayer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
@@ -16,7 +17,6 @@ import org.nd4j.linalg.activations.Activation;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
-import org.nd4j.shade.guava.primitives.Ints;
 import org.psd4j.model.Columns;
 import org.psd4j.model.Inference;
 import org.psd4j.model.Normalization;
@@ -151,7 +151,7 @@ final class Fixture {
         return Nd4j.createFromArray(
                         IntStream.range(0, length).map(i -> i * i % 23).toArray())
                 .castTo(DataType.FLOAT)
-                .reshape(Ints.concat(new int[] {8}, shape));
+                .reshape(ArrayUtils.insert(0, shape, 8));
     }
 
     static void write(double[] values, Path file) throws IOException {

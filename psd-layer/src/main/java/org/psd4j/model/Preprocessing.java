@@ -268,7 +268,7 @@ public final class Preprocessing {
 
     private static double[] doubles(INDArray batch) {
         Kernels kernels = Kernels.forType(batch.dataType());
-        return kernels.scoped(() -> kernels.samples(batch).toDoubles());
+        return kernels.memory().scoped(() -> kernels.arrays().samples(batch).toDoubles());
     }
 
     private INDArray shaped(INDArray batch) {
@@ -281,7 +281,7 @@ public final class Preprocessing {
             throw new IllegalArgumentException("The model expects a batch of samples of %s but got %s."
                     .formatted(Arrays.toString(shape), Arrays.toString(batch.shape())));
         }
-        return Kernels.forType(batch.dataType()).contiguous(batch).reshape(expected);
+        return Kernels.forType(batch.dataType()).arrays().contiguous(batch).reshape(expected);
     }
 
     private static int width(int[] shape) {
@@ -292,10 +292,10 @@ public final class Preprocessing {
         Kernels kernels = Kernels.forType(values.dataType());
         INDArray result = Nd4j.createUninitialized(kernels.dataType(), values.shape());
         int width = width(shape);
-        kernels.forEachChunk((int) values.size(0), kernels.chunkSize(width), (from, to) -> {
-            double[] x = kernels.samples(values, from, to).toDoubles();
+        kernels.chunks().forEach((int) values.size(0), kernels.chunks().size(width), (from, to) -> {
+            double[] x = kernels.arrays().samples(values, from, to).toDoubles();
             double[] original = inverse && normalization == Normalization.SAMPLE
-                    ? kernels.samples(raw, from, to).toDoubles()
+                    ? kernels.arrays().samples(raw, from, to).toDoubles()
                     : x;
             for (int start = 0; start < x.length; start += width) {
                 Preprocessing fitted = normalization == Normalization.SAMPLE ? fittedTo(original, start, width) : this;

@@ -189,7 +189,9 @@ public final class PsdModel {
 
     /** {@return whether {@link #reconstruct} works: whether the only PSD layer is a dense one on the input} */
     public boolean canReconstruct() {
-        return psdLayers.size() == 1 && lastPsdLayer().spec().conv() == null && !master.isUpper(lastPsdLayer());
+        return psdLayers.size() == 1
+                && lastPsdLayer().spec().geometry().codesWholeInputs()
+                && !master.isUpper(lastPsdLayer());
     }
 
     /**
@@ -287,7 +289,8 @@ public final class PsdModel {
     private INDArray run(INDArray raw, BiFunction<Network, INDArray, INDArray> pass) {
         INDArray input = preprocessing().apply(raw);
         Kernels kernels = Kernels.forType(input.dataType());
-        if (!kernels.scoped(() -> Double.isFinite(kernels.samples(input).sum()))) {
+        if (!kernels.memory()
+                .scoped(() -> Double.isFinite(kernels.arrays().samples(input).sum()))) {
             throw new IllegalArgumentException("The samples hold NaN or infinity.");
         }
         Network network = idle.poll();

@@ -5,9 +5,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Vectors;
-import org.psd4j.internal.kernel.Workers;
 import org.psd4j.solver.internal.InnerLoop;
 import org.psd4j.solver.internal.Stopping;
+import org.psd4j.spi.Workers;
 
 /** Runs a one-signal method over a batch, in double precision, with one Gram matrix for all signals and threads. */
 final class GramAlgorithm implements Algorithm {

@@ -76,8 +76,8 @@ public final class SparseSolver {
                     "A dictionary must be [inputs, atoms], but got " + Arrays.toString(dictionary.shape()) + ".");
         }
         Kernels kernels = Kernels.forType(dictionary.dataType());
-        return kernels.lasting(() -> {
-            Matrix atoms = kernels.samples(dictionary).transposed();
+        return kernels.memory().unscoped(() -> {
+            Matrix atoms = kernels.arrays().samples(dictionary).transposed();
             requireFinite(atoms, "dictionary's column", 0);
             return new Prepared(name, atoms, algorithm.apply(atoms, stopping));
         });
@@ -123,15 +123,15 @@ public final class SparseSolver {
                 throw new IllegalArgumentException("lambda must be finite and at least 0, but got " + lambda + ".");
             }
             Kernels kernels = atoms.kernels();
-            INDArray input = kernels.contiguous(signals);
+            INDArray input = kernels.arrays().contiguous(signals);
             int samples = signals.rows();
             INDArray codes = Nd4j.createUninitialized(kernels.dataType(), samples, atoms.rows());
             AtomicInteger unconverged = new AtomicInteger();
-            kernels.forEachChunk(samples, Math.max(32, kernels.chunkSize(4L * atoms.rows())), (from, to) -> {
-                Matrix chunk = kernels.samples(input, from, to);
+            kernels.chunks().forEach(samples, Math.max(32, kernels.chunks().size(4L * atoms.rows())), (from, to) -> {
+                Matrix chunk = kernels.arrays().samples(input, from, to);
                 requireFinite(chunk, "signals' row", from);
                 InnerLoop.Result result = algorithm.solve(chunk, lambda);
-                result.codes().writeTo(codes, (long) from * atoms.rows());
+                result.codes().dense().writeTo(codes, (long) from * atoms.rows());
                 unconverged.addAndGet(result.unconverged());
             });
             if (unconverged.get() > 0) {

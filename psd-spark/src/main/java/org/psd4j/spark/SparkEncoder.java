@@ -10,8 +10,9 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
-import org.nd4j.shade.guava.collect.Iterators;
 import org.psd4j.model.PsdModel;
+import org.psd4j.spark.internal.Iterators;
+import org.psd4j.spark.internal.Kryo;
 import org.psd4j.spark.internal.SharedModel;
 import scala.Tuple2;
 
@@ -29,15 +30,16 @@ public final class SparkEncoder {
      * without a leading axis of length 1. The model is broadcast, and each executor loads it once.
      */
     public static <K> JavaPairRDD<K, float[]> encode(PsdModel model, JavaPairRDD<K, INDArray> samples) {
+        Kryo.warn(samples.context());
         Broadcast<SharedModel> shared =
                 JavaSparkContext.fromSparkContext(samples.context()).broadcast(new SharedModel(model));
         int[] shape = model.preprocessing().shape();
         int batchSize = Math.max(
                 1, Math.min(LARGEST_BATCH, BATCH_VALUES / Arrays.stream(shape).reduce(1, Math::multiplyExact)));
         return samples.mapPartitionsToPair(
-                partition -> Iterators.concat(Iterators.transform(
-                        Iterators.partition(partition, batchSize),
-                        batch -> encode(shared.value().model(), batch))),
+                partition -> Iterators.flatMap(
+                        Iterators.grouped(partition, batchSize),
+                        batch -> encode(shared.value().model(), batch)),
                 true);
     }
 

@@ -16,6 +16,7 @@ import org.apache.spark.api.java.function.Function0;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.util.SerializableConfiguration;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.spark.internal.Kryo;
 import org.psd4j.zoo.data.ImageFolder;
 import org.psd4j.zoo.data.ImagePipeline;
 import scala.Tuple2;
@@ -32,6 +33,7 @@ public final class SparkImages {
      */
     public static JavaPairRDD<String, INDArray> read(
             JavaSparkContext spark, String folder, Function0<ImagePipeline> pipeline) throws IOException {
+        Kryo.warn(spark.sc());
         Broadcast<SerializableConfiguration> hadoop =
                 spark.broadcast(new SerializableConfiguration(spark.hadoopConfiguration()));
         return spark.parallelize(list(new Path(folder), spark.hadoopConfiguration()))

@@ -1,5 +1,7 @@
 package org.psd4j.spark;
 
+import java.util.Optional;
+import org.apache.spark.SparkException;
 import org.apache.spark.api.java.JavaRDD;
 import org.deeplearning4j.nn.api.Model;
 import org.jspecify.annotations.Nullable;
@@ -8,8 +10,9 @@ import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.dataset.api.MultiDataSet;
 import org.psd4j.PretrainResult;
 import org.psd4j.PsdPretrainer;
-import org.psd4j.internal.pretrain.Batches;
-import org.psd4j.spark.internal.ClusterSource;
+import org.psd4j.spark.internal.Kryo;
+import org.psd4j.spark.internal.SparkCluster;
+import org.psd4j.spi.Features;
 
 /**
  * Runs a {@link PsdPretrainer} on a cluster. Workers take many steps apart, and their copies of the layer are then
@@ -46,16 +49,24 @@ public final class SparkPretrainer {
 
     /** Pretrains a {@code MultiLayerNetwork} or a {@code ComputationGraph} in place. Labels are ignored. */
     public PretrainResult pretrain(Model network, JavaRDD<DataSet> data) {
-        return run(network, data.map(batch -> Batches.features(batch)));
+        return run(network, data.map(batch -> Features.of(batch)));
     }
 
     /** As {@link #pretrain}, for a graph with several inputs. */
     public PretrainResult pretrainMultiInput(Model network, JavaRDD<? extends MultiDataSet> data) {
-        return run(network, data.map(batch -> Batches.features(batch)));
+        return run(network, data.map(batch -> Features.of(batch)));
     }
 
     private PretrainResult run(Model network, JavaRDD<INDArray[]> features) {
         int tasks = workers != null ? workers : features.context().defaultParallelism();
-        return pretrainer.pretrain(network, new ClusterSource(features, tasks));
+        try {
+            return pretrainer.pretrain(network, new SparkCluster(features, tasks));
+        } catch (Exception e) { // Scala throws SparkException without declaring it
+            Optional<String> advice = Kryo.advice(features.context());
+            if (e instanceof SparkException && advice.isPresent()) {
+                throw new IllegalStateException(advice.get() + " The job failed with: " + e.getMessage(), e);
+            }
+            throw e;
+        }
     }
 }

@@ -13,7 +13,6 @@ import org.apache.spark.scheduler.SparkListenerBlockUpdated;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.factory.Nd4j;
-import org.nd4j.shade.guava.math.Quantiles;
 import org.psd4j.PretrainListener;
 import org.psd4j.PretrainReport;
 import org.psd4j.PsdLayer;
@@ -96,9 +95,9 @@ public final class RoundCost extends SparkListener {
                                 new int[] {size[0]},
                                 new PsdLayer.Builder().nOut(size[1]).build()),
                         data);
-        return Quantiles.median()
-                .compute(IntStream.range(rounds / 2, rounds)
-                        .mapToDouble(round -> (ends.get(round) - ends.get(round - 1)) / 1e6)
-                        .toArray());
+        return IntStream.range(rounds / 2, rounds)
+                .mapToDouble(round -> (ends.get(round) - ends.get(round - 1)) / 1e6)
+                .sorted()
+                .toArray()[rounds / 4];
     }
 }

@@ -33,6 +33,7 @@ import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.dataset.MultiDataSet;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.ops.transforms.Transforms;
+import org.psd4j.ConvPsdLayer;
 import org.psd4j.PretrainListener;
 import org.psd4j.PretrainReport;
 import org.psd4j.PretrainResult;
@@ -40,6 +41,7 @@ import org.psd4j.PsdCoder;
 import org.psd4j.PsdLayer;
 import org.psd4j.PsdPretrainer;
 import org.psd4j.internal.kernel.Vectors;
+import org.psd4j.spark.internal.SparkCluster;
 import org.psd4j.zoo.internal.Stacks;
 
 @EnabledForJreRange(max = JRE.JAVA_21, disabledReason = "Spark 3.5 does not run on later JDKs")
@@ -250,6 +252,37 @@ class SparkPretrainerTest {
         INDArray atoms = PsdCoder.of(graph, "both").dictionary();
         INDArray halves = atoms.reshape('c', 2, WIDTH * 32);
         assertThat(Transforms.cosineSim(halves.getRow(0), halves.getRow(1))).isLessThan(-0.9);
+    }
+
+    @Test
+    void aDoubleNetworkKeepsEveryBitOfItsSamples() {
+        // In floats, these samples would all be the same.
+        List<DataSet> data = mixtures(4, 1).stream()
+                .map(batch -> new DataSet(
+                        batch.getFeatures().castTo(DataType.DOUBLE).addi(1e10).reshape(128, 1, 4, 6), null))
+                .toList();
+        MultiLayerNetwork network = Stacks.of(
+                new NeuralNetConfiguration.Builder().seed(1).dataType(DataType.DOUBLE),
+                new int[] {1, 4, 6},
+                List.of(new ConvPsdLayer.Builder(4, 6)
+                        .nOut(8)
+                        .removePatchMean(true)
+                        .build()));
+
+        SparkPretrainer.of(PsdPretrainer.builder().epochs(1).sampleSize(512).build())
+                .pretrain(network, SPARK.parallelize(data));
+
+        assertThat(network.getParam("0_scale").getDouble(0)).isBetween(1.4, 2.0);
+    }
+
+    @Test
+    void theDatasChecksumIsThatOfReleasedCheckpoints() {
+        INDArray[] batch = {
+            Nd4j.createFromArray(new float[][] {{1, 2, 3}}), Nd4j.createFromArray(new float[][] {{4, 5}})
+        };
+
+        assertThat(new SparkCluster(SPARK.parallelize(List.<INDArray[]>of(batch)), 1).checksum())
+                .isEqualTo(6985792031725418278L);
     }
 
     @Test

@@ -3,7 +3,6 @@ package org.psd4j.zoo;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.psd4j.ContrastNormalizationLayer;
@@ -53,7 +52,7 @@ public enum Architecture {
         return switch (this) {
             case DENSE -> dense(overrides, classifies);
             case ONE_STAGE -> onRawPixels(oneStage(shape[0], overrides));
-            case TWO_STAGE -> onRawPixels(TwoStage.layers(shape[0], overrides, Set.of()));
+            case TWO_STAGE -> onRawPixels(TwoStage.layers(shape[0], overrides));
             case SMALL_IMAGE -> smallImage(shape[0], Math.min(shape[1], shape[2]), overrides);
         };
     }

@@ -57,7 +57,7 @@ final class CentredFeatures {
         Matrix coefficients =
                 kernels.matrix(solution.coefficients(), solution.coefficients().length / classes, classes);
         if (!dual) {
-            return kernels.toArray(coefficients);
+            return kernels.arrays().toArray(coefficients);
         }
         INDArray weights = Nd4j.createUninitialized(kernels.dataType(), features.columns(), classes);
         for (int from = 0; from < features.columns(); from += BLOCK) {
@@ -68,13 +68,14 @@ final class CentredFeatures {
     }
 
     INDArray bias(Iterate solution, INDArray weights) {
-        return kernels.toArray(
-                kernels.row(solution.intercept()).minus(kernels.row(mean).times(kernels.samples(weights))));
+        return kernels.arrays()
+                .toArray(kernels.row(solution.intercept())
+                        .minus(kernels.row(mean).times(kernels.arrays().samples(weights))));
     }
 
     private Matrix centred(int from, int to) {
-        return kernels.scoped(() -> {
-            Matrix block = kernels.columns(features, from, to);
+        return kernels.memory().scoped(() -> {
+            Matrix block = kernels.arrays().columns(features, from, to);
             Matrix blockMean = block.columnSums().scaled(1.0 / block.rows());
             double[] values = blockMean.toDoubles();
             for (int column = from; column < to; column++) {

@@ -21,7 +21,8 @@ record ConjugateGradient(DesignMatrix design, Loss loss, ClassLabels labels, dou
     Iterate converge() {
         Iterate near = minimize(Iterate.origin(design, labels), CONVERGED);
         return minimize(
-                design.rows().kernels().scoped(() -> design.iterate(near.coefficients(), near.intercept())), CONVERGED);
+                design.rows().kernels().memory().scoped(() -> design.iterate(near.coefficients(), near.intercept())),
+                CONVERGED);
     }
 
     Iterate minimize(Iterate start, double tolerance) {
@@ -30,8 +31,9 @@ record ConjugateGradient(DesignMatrix design, Loss loss, ClassLabels labels, dou
         double[] gradient = new double[start.scores().length];
         Iterate origin = Iterate.origin(design, labels);
         loss.evaluate(origin.scores(), labels, gradient);
-        double enough =
-                tolerance * tolerance * slope(gradient, origin, kernels.scoped(() -> ascent.apply(gradient, origin)));
+        double enough = tolerance
+                * tolerance
+                * slope(gradient, origin, kernels.memory().scoped(() -> ascent.apply(gradient, origin)));
         loss.evaluate(start.scores(), labels, gradient);
         Iterate point = start;
         Iterate direction = origin;
@@ -40,7 +42,7 @@ record ConjugateGradient(DesignMatrix design, Loss loss, ClassLabels labels, dou
         double step = 1;
         for (int iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
             Iterate here = point;
-            Iterate steepest = kernels.scoped(() -> ascent.apply(gradient, here));
+            Iterate steepest = kernels.memory().scoped(() -> ascent.apply(gradient, here));
             double slope = slope(gradient, point, steepest);
             if (slope <= enough) {
                 return point;

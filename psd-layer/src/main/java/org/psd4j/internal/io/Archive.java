@@ -6,8 +6,8 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.time.LocalDateTime;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.zip.Deflater;
@@ -15,13 +15,12 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
-import org.nd4j.shade.guava.primitives.Bytes;
 
 /** A zip file's entries, held in memory and checked against their checksums. */
 public record Archive(String source, Map<String, byte[]> entries) {
 
     /** Starts the 22 bytes that end every zip file, before a comment of at most 65,535. */
-    private static final byte[] END_RECORD = {'P', 'K', 5, 6};
+    private static final String END_RECORD = "PK\5\6";
 
     /** Reads every entry; {@code kind} is what the file ought to be, for messages. */
     public static Archive read(InputStream in, String source, String kind) throws IOException {
@@ -38,8 +37,8 @@ public record Archive(String source, Map<String, byte[]> entries) {
         if (entries.isEmpty()) {
             throw new IOException("%s is not a %s: it is not a zip file, or is truncated.".formatted(source, kind));
         }
-        if (Bytes.indexOf(Arrays.copyOfRange(bytes, Math.max(0, bytes.length - 65_557), bytes.length - 18), END_RECORD)
-                < 0) {
+        int tail = Math.max(0, bytes.length - 65_557);
+        if (!new String(bytes, tail, bytes.length - 18 - tail, StandardCharsets.ISO_8859_1).contains(END_RECORD)) {
             throw new IOException(source + " is truncated. Copy it again.");
         }
         return new Archive(source, entries);

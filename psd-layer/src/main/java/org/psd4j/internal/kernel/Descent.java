@@ -21,7 +21,7 @@ public interface Descent {
      * @param length ‖z'‖²
      * @param alignment (z' − v)·(z' − z), negative when the momentum carried the codes uphill
      */
-    record Progress(double[] moved, double[] length, double[] alignment) {}
+    record Movement(double[] moved, double[] length, double[] alignment) {}
 
     /** Returns v, valid until the next step. */
     Matrix point();
@@ -35,5 +35,5 @@ public interface Descent {
     }
 
     /** Takes a step, given BᵀBv. The codes of {@code finished} rows stay as they are. */
-    Progress advance(Matrix curvature, double[] momentum, boolean[] finished);
+    Movement advance(Matrix curvature, double[] momentum, boolean[] finished);
 }

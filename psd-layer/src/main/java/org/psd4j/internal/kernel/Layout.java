@@ -13,15 +13,17 @@ public record Layout(int channels, Grid grid, boolean channelsFirst) {
         return new Layout(width, Grid.POINT, false);
     }
 
-    /** The layout of a batch of vectors (rank 2) or of maps (rank 4). */
+    /** The layout of a batch of images. */
     public static Layout of(long[] shape, boolean channelsFirst) {
         int[] size = Arrays.stream(shape).mapToInt(Math::toIntExact).toArray();
-        if (size.length == 2) {
-            return flat(size[1]);
-        }
         return channelsFirst
                 ? new Layout(size[1], new Grid(size[2], size[3]), true)
                 : new Layout(size[3], new Grid(size[1], size[2]), false);
+    }
+
+    /** Maps that lie as these do, with other sizes. */
+    public Layout resized(int otherChannels, Grid otherGrid) {
+        return new Layout(otherChannels, otherGrid, channelsFirst);
     }
 
     /** The number of values in one sample. */
@@ -41,8 +43,10 @@ public record Layout(int channels, Grid grid, boolean channelsFirst) {
         int samples = to - from;
         long offset = (long) from * size();
         return channelsFirst
-                ? kernels.read(array, offset, samples * channels, grid.cells()).transposed(samples)
-                : kernels.read(array, offset, samples * grid.cells(), channels);
+                ? kernels.arrays()
+                        .read(array, offset, samples * channels, grid.cells())
+                        .transposed(samples)
+                : kernels.arrays().read(array, offset, samples * grid.cells(), channels);
     }
 
     /** Writes maps into a contiguous array, starting at sample {@code from}. */

@@ -5,11 +5,41 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 /**
  * An immutable matrix on one kernel path. Operands must come from the same path, and shapes are the caller's to check.
  */
-public interface Matrix extends Rows {
+public interface Matrix extends Rows, Codes, Derivative {
 
     Kernels kernels();
 
     int columns();
+
+    @Override
+    default Matrix values() {
+        return this;
+    }
+
+    @Override
+    default Matrix with(Matrix values) {
+        return values;
+    }
+
+    @Override
+    default Matrix pick(Matrix dense) {
+        return dense;
+    }
+
+    @Override
+    default Matrix dense() {
+        return this;
+    }
+
+    @Override
+    default Matrix correlations(Rows inputs, Matrix atoms) {
+        return inputs.timesTransposed(atoms);
+    }
+
+    @Override
+    default Matrix weigh(Rows inputs) {
+        return inputs.weightedSums(this);
+    }
 
     /** Returns this + factor · other. */
     Matrix plus(double factor, Matrix other);
@@ -45,9 +75,6 @@ public interface Matrix extends Rows {
 
     /** Returns the dot product of each row with the same row of {@code other}. */
     double[] rowDots(Matrix other);
-
-    /** Returns one row. */
-    Matrix columnSums();
 
     default double sum() {
         return Vectors.sum(rowSums());
@@ -91,7 +118,7 @@ public interface Matrix extends Rows {
     Rows patches(Window window);
 
     /** The adjoint of {@link #patches}: takes each row as a patch, and adds it into its place in an image. */
-    Matrix overlapped(Window window);
+    Matrix overlapAdd(Window window);
 
     /** Pools maps, which have a row for each position of each image. */
     Matrix pooled(Regions regions);
@@ -108,6 +135,9 @@ public interface Matrix extends Rows {
     /** Writes the values, in row order, into a contiguous array. */
     void writeTo(INDArray array, long offset);
 
-    /** Returns a matrix that outlives the {@link Kernels#scoped scope} that made this one. */
+    /** Returns a matrix that outlives the {@link Memory#scoped scope} that made this one. */
     Matrix detached();
+
+    /** Returns a copy that can change in place. */
+    Variable variable();
 }

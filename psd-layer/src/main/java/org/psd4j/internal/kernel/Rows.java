@@ -1,11 +1,13 @@
 package org.psd4j.internal.kernel;
 
+import java.util.stream.IntStream;
+
 /** The left side of a product: a matrix, or image patches that need not be written out. */
 public interface Rows {
-
     int rows();
 
-    Matrix times(Matrix right);
+    /** Returns this · filtersᵀ: the dot product of each row with each filter. */
+    Matrix timesTransposed(Matrix filters);
 
     /** Returns weightsᵀ · this: one weighted sum of these rows for each column of {@code weights}. */
     Matrix weightedSums(Matrix weights);
@@ -13,11 +15,15 @@ public interface Rows {
     /** Returns the given rows, which may repeat. */
     Matrix select(int[] rows);
 
-    /** Returns the prediction for each row, or its absolute value. */
-    Matrix predict(Predictor predictor, boolean absolute);
+    /** Writes all the rows out. */
+    default Matrix dense() {
+        return select(IntStream.range(0, rows()).toArray());
+    }
 
-    /** Predicts and then pools. An implementation may never hold the full-size maps. */
-    default Matrix predictPooled(Predictor predictor, boolean absolute, Regions regions) {
-        return predict(predictor, absolute).pooled(regions);
+    Matrix activate(FusedPredictor activation);
+
+    /** Activates and then pools. An implementation may never hold the full-size maps. */
+    default Matrix activatePooled(FusedPredictor activation, Regions regions) {
+        return activate(activation).pooled(regions);
     }
 }

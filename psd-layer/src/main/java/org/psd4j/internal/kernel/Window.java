@@ -9,6 +9,11 @@ package org.psd4j.internal.kernel;
  */
 public record Window(Layout image, Grid kernel, Grid stride, Grid padding, Grid output) {
 
+    /** The one position that a dense layer has: each sample is its own only patch. */
+    public static Window whole(int width) {
+        return new Window(Layout.flat(width), Grid.POINT, Grid.POINT, new Grid(0, 0), Grid.POINT);
+    }
+
     /** Every position at which the kernel fits the image, padded equally on both sides. */
     public static Window truncated(Layout image, Grid kernel, Grid stride, Grid padding) {
         Grid output = new Grid(
@@ -25,6 +30,11 @@ public record Window(Layout image, Grid kernel, Grid stride, Grid padding, Grid 
         Grid padding = new Grid(
                 Math.max(0, reach.height() - size.height()) / 2, Math.max(0, reach.width() - size.width()) / 2);
         return new Window(image, kernel, stride, padding, output);
+    }
+
+    /** Whether each sample is its own only patch. */
+    public boolean isWhole() {
+        return equals(whole(image.channels()));
     }
 
     public int patchSize() {

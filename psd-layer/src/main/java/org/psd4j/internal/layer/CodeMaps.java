@@ -1,130 +1,134 @@
 package org.psd4j.internal.layer;
 
-import java.util.Arrays;
-import java.util.Objects;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.function.ObjIntConsumer;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.internal.geometry.DenseGeometry;
+import org.psd4j.internal.geometry.Geometry;
+import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.kernel.Matrix;
-import org.psd4j.internal.kernel.Rows;
 import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.internal.kernel.Window;
+import org.psd4j.internal.stage.Stage;
+import org.psd4j.solver.internal.DenseMap;
+import org.psd4j.solver.internal.LinearMap;
 
 /**
- * Runs a function of code vectors over a batch of vectors or images, a chunk at a time, and shapes the result to match.
- * It holds the geometry of {@code PsdCoder}, apart from the mathematics.
+ * Runs a function of code vectors over a batch, a chunk at a time, and shapes the result to match. It holds the shapes
+ * of {@code PsdCoder}, apart from the mathematics. A batch of rank 2 is taken as patches, whatever the layer.
  */
-public record CodeMaps(LayerSpec spec, Kernels kernels) {
-    /** Fewer vectors than this do not pay for a pass over the dictionary. */
-    private static final int LEAST_ROWS = 96;
-
-    /** Codes some inputs, one a row. The window is absent for vectors and patches. */
+public record CodeMaps(LayerSpec spec, Matrix atoms, LinearMap patchMap) {
+    /** Codes the patches of some inputs, which have a row each. */
     public interface Coding {
-        Matrix codes(Matrix inputs, @Nullable Window window);
+        Codes codes(Matrix inputs, Window window);
+    }
+
+    /**
+     * Samples that are each coded on their own, and what the dictionary does to their codes.
+     *
+     * @param targets a row for each patch or, if atoms at all positions rebuild an input together, for each input
+     */
+    public record Problem(LinearMap map, Matrix targets) {}
+
+    public CodeMaps(LayerSpec spec, Matrix atoms) {
+        this(spec, atoms, new DenseMap(atoms, true));
+    }
+
+    /** Whether an input of this rank is rebuilt by the atoms at all positions together. */
+    public boolean isJoint(INDArray input) {
+        Geometry geometry = geometryOf(input);
+        return geometry.jointMap(atoms, geometry.windowOver(input)).isPresent();
+    }
+
+    /** What has to be solved to code the patches of these inputs. */
+    public Problem problem(Matrix inputs, Window window) {
+        Optional<LinearMap> joint =
+                window.isWhole() ? Optional.empty() : spec.geometry().jointMap(atoms, window);
+        Matrix samples = joint.isPresent() ? inputs : inputs.patches(window).dense();
+        return new Problem(joint.orElse(patchMap), spec.objective().targets(samples));
     }
 
     /** Vectors or patches give batch × units; images give code maps. */
     public INDArray encode(INDArray input, Coding coding) {
-        Window window = windowOver(input);
-        Layout output = window == null
-                ? Layout.flat(spec.units())
-                : new Layout(spec.units(), window.output(), window.image().channelsFirst());
-        int samples = (int) input.size(0);
-        INDArray result = Nd4j.createUninitialized(
-                kernels.dataType(), window == null ? new long[] {samples, spec.units()} : output.shape(samples));
-        INDArray batch = kernels.contiguous(input);
-        kernels.forEachChunk(samples, chunkSize(output), (from, to) -> {
-            Matrix inputs = kernels.samples(batch, from, to);
+        Geometry geometry = geometryOf(input);
+        Layout output = codeLayout(geometry.windowOver(input));
+        INDArray result = Nd4j.createUninitialized(kernels().dataType(), geometry.shapeOf(output, input.size(0)));
+        forEachChunk(input, coding, (codes, from) -> output.write(codes.dense(), result, from));
+        return result;
+    }
+
+    /** Hands over the codes of each chunk of inputs with its first input's place, perhaps on several threads. */
+    public void forEachChunk(INDArray input, Coding coding, ObjIntConsumer<Codes> consumer) {
+        Window window = geometryOf(input).windowOver(input);
+        INDArray batch = kernels().arrays().contiguous(input);
+        kernels().chunks().forEach((int) input.size(0), Stage.chunkSize(kernels(), codeLayout(window)), (from, to) -> {
+            Matrix inputs = kernels().arrays().samples(batch, from, to);
             if (!Double.isFinite(inputs.sum())) {
                 throw new IllegalArgumentException(
                         "%s was given NaN or infinity in samples %d to %d.".formatted(spec.label(), from, to - 1));
             }
-            output.write(coding.codes(inputs, window), result, from);
+            consumer.accept(coding.codes(inputs, window), from);
         });
-        return result;
     }
 
     /** Code vectors give vectors or patches; code maps give images. */
-    public INDArray decode(INDArray codes, Matrix atoms) {
-        ConvSpec conv = spec.conv();
-        boolean maps = conv != null && codes.rank() == 4;
-        Layout layout = (maps || codes.rank() == 2) && codes.length() > 0
-                ? Layout.of(codes.shape(), conv != null && conv.channelsFirst())
-                : null;
-        if (layout == null || layout.channels() != spec.units()) {
-            throw new IllegalArgumentException("%s expects codes of [batch, %d]%s but got %s."
-                    .formatted(
-                            spec.label(),
-                            spec.units(),
-                            conv == null ? "" : ", or maps of as many channels,",
-                            Arrays.toString(codes.shape())));
-        }
-        Window window = conv != null && maps ? conv.windowGiving(layout.grid(), spec.nIn()) : null;
-        int samples = (int) codes.size(0);
-        INDArray result = Nd4j.createUninitialized(
-                kernels.dataType(),
-                window == null
-                        ? new long[] {samples, spec.inputs()}
-                        : window.image().shape(samples));
-        INDArray batch = kernels.contiguous(codes);
-        Matrix shares = window == null || spec.trainsOnCrops() ? null : overlapShares(window);
-        kernels.forEachChunk(samples, chunkSize(layout), (from, to) -> {
-            Matrix rows = layout.read(kernels, batch, from, to).times(atoms);
-            Matrix sums = window == null ? rows : rows.overlapped(window);
-            (shares == null ? sums : sums.timesRow(shares)).writeTo(result, (long) from * sums.columns());
-        });
+    public INDArray decode(INDArray codes) {
+        Geometry geometry = geometryOf(codes);
+        Layout layout = geometry.requireLayout(codes.shape(), spec.units(), "Pass this layer's codes.");
+        Window window = geometry.convolution().windowGiving(layout.grid());
+        INDArray result =
+                Nd4j.createUninitialized(kernels().dataType(), geometry.shapeOf(window.image(), codes.size(0)));
+        INDArray batch = kernels().arrays().contiguous(codes);
+        Matrix weights = overlapWeights(geometry, window);
+        kernels()
+                .chunks()
+                .forEach(
+                        (int) codes.size(0),
+                        Stage.chunkSize(kernels(), layout),
+                        (from, to) -> layout.read(kernels(), batch, from, to)
+                                .times(atoms)
+                                .overlapAdd(window)
+                                .timesRow(weights)
+                                .writeTo(result, (long) from * weights.columns()));
         return result;
     }
 
     /** What the layer takes away from these inputs before it codes them, in the shape that {@link #decode} gives. */
     public INDArray removedMeans(INDArray input) {
-        Window window = windowOver(input);
-        Matrix inputs = kernels.samples(input);
-        if (window == null || spec.trainsOnCrops()) {
-            return kernels.toArray(inputs.minus(spec.objective().targets(inputs)))
-                    .reshape(input.shape());
+        Geometry geometry = geometryOf(input);
+        Window window = geometry.windowOver(input);
+        Window covered = geometry.convolution().windowGiving(window.output());
+        Matrix inputs = kernels().arrays().samples(input);
+        Matrix samples = isJoint(input) ? inputs : inputs.patches(window).dense();
+        Matrix means = samples.minus(spec.objective().targets(samples));
+        Matrix placed = isJoint(input) ? means : means.overlapAdd(covered).timesRow(overlapWeights(geometry, covered));
+        return kernels().arrays().toArray(placed).reshape(geometry.shapeOf(covered.image(), input.size(0)));
+    }
+
+    private Geometry geometryOf(INDArray batch) {
+        return batch.rank() == 2 ? DenseGeometry.ofPatches(spec.geometry()) : spec.geometry();
+    }
+
+    private Layout codeLayout(Window window) {
+        return window.image().resized(spec.units(), window.output());
+    }
+
+    /** Patches that each rebuild their pixels in full are averaged; the atoms of a joint map are summed. */
+    private Matrix overlapWeights(Geometry geometry, Window window) {
+        if (geometry.jointMap(atoms, window).isPresent()) {
+            return kernels().filled(1, window.image().size(), 1);
         }
-        Window covered = Objects.requireNonNull(spec.conv()).windowGiving(window.output(), spec.nIn());
-        Matrix patches = explicit(inputs, window);
-        Matrix means = patches.minus(spec.objective().targets(patches));
-        return kernels.toArray(means.overlapped(covered).timesRow(overlapShares(covered)))
-                .reshape(covered.image().shape(input.size(0)));
+        double[] counts = kernels()
+                .filled(window.output().cells(), atoms.columns(), 1)
+                .overlapAdd(window)
+                .toDoubles();
+        return kernels().row(Vectors.map(counts, count -> count > 0 ? 1 / count : 0));
     }
 
-    /** Writes patches out, as the solvers need them. */
-    public static Matrix explicit(Matrix inputs, @Nullable Window window) {
-        if (window == null) {
-            return inputs;
-        }
-        Rows patches = inputs.patches(window);
-        return patches.select(IntStream.range(0, patches.rows()).toArray());
-    }
-
-    private @Nullable Window windowOver(INDArray input) {
-        ConvSpec conv = spec.conv();
-        if (conv != null && input.rank() == 2) {
-            if (input.size(1) != spec.inputs() || input.length() == 0) {
-                throw new IllegalArgumentException("%s expects images, or patches of [batch, %d], but got %s."
-                        .formatted(spec.label(), spec.inputs(), Arrays.toString(input.shape())));
-            }
-            return null;
-        }
-        Layout layout = spec.layoutOf(input);
-        return conv == null ? null : conv.window(layout, spec.label());
-    }
-
-    /** One over the number of patches that cover each pixel: each patch rebuilds its pixels in full. */
-    private Matrix overlapShares(Window window) {
-        int rows = window.output().cells();
-        Matrix ones = kernels.matrix(Vectors.generate(rows * spec.inputs(), any -> 1), rows, spec.inputs());
-        return kernels.row(Vectors.map(ones.overlapped(window).toDoubles(), count -> count > 0 ? 1 / count : 0));
-    }
-
-    private int chunkSize(Layout codes) {
-        return Math.max(
-                kernels.chunkSize(codes.size()), (LEAST_ROWS - 1) / codes.grid().cells() + 1);
+    private Kernels kernels() {
+        return atoms.kernels();
     }
 }

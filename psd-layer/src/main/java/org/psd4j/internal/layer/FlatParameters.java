@@ -1,26 +1,38 @@
 package org.psd4j.internal.layer;
 
 import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.internal.coding.Parameters;
-import org.psd4j.internal.coding.PredictorWeights;
-import org.psd4j.internal.coding.Weights;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.training.Parameters;
+import org.psd4j.internal.training.Weights;
 
 /** Moves matrices in and out of a flat array of a layer's parameters, or of their gradients. */
-public record FlatParameters(LayerSpec spec, INDArray flat, Kernels kernels) {
+public final class FlatParameters {
+    private final LayerSpec spec;
+    private final INDArray flat;
+    private final Kernels kernels;
+    private final Map<String, Param> params;
 
-    public Parameters read() {
-        Double fixed = spec.lambda();
-        return new Parameters(readWeights(), fixed != null ? fixed : scalar(Param.LAMBDA), scalar(Param.SCALE));
+    FlatParameters(LayerSpec spec, INDArray flat) {
+        this.spec = spec;
+        this.flat = flat;
+        this.kernels = Kernels.forType(flat.dataType());
+        this.params = Param.of(spec);
     }
 
-    public void write(Parameters parameters) {
-        write(parameters.weights());
-        write(Param.PRETRAINED_GAIN, parameters.weights().predictor().gain());
-        flat.putScalar(Param.LAMBDA.start(spec), parameters.lambda());
-        flat.putScalar(Param.SCALE.start(spec), parameters.scale());
+    public Parameters read() {
+        return new Parameters(new Weights(read(Param::isLearnt)), lambda(), scalar(Param.SCALE));
+    }
+
+    /** The λ in force. */
+    public double lambda() {
+        return spec.objective().lambdaControl().inForce(scalar(Param.LAMBDA));
     }
 
     /** Whether the predictor has moved since it was pretrained. */
@@ -31,34 +43,42 @@ public record FlatParameters(LayerSpec spec, INDArray flat, Kernels kernels) {
                         read(Param.PRETRAINED_GAIN).toDoubles());
     }
 
-    Weights readWeights() {
-        return new Weights(readPredictor(), read(Param.DICTIONARY));
+    void write(Parameters parameters) {
+        write(Param::isLearnt, parameters.weights().parts());
+        write(
+                Param.PRETRAINED_GAIN::equals,
+                List.of(parameters.weights().parts().get(Weights.GAIN)));
+        flat.putScalar(param(Param.LAMBDA).start(), parameters.lambda());
+        flat.putScalar(param(Param.SCALE).start(), parameters.scale());
     }
 
-    PredictorWeights readPredictor() {
-        return new PredictorWeights(read(Param.FILTERS), read(Param.BIAS), read(Param.GAIN));
+    /** Reads the parameters whose keys pass a test, in order. */
+    List<Matrix> read(Predicate<String> keys) {
+        return params.keySet().stream().filter(keys).map(this::read).toList();
     }
 
-    void write(Weights weights) {
-        write(weights.predictor());
-        write(Param.DICTIONARY, weights.atoms());
+    Matrix read(String key) {
+        Param param = param(key);
+        return kernels.arrays().read(flat, param.start(), param.rows(), param.columns());
     }
 
-    void write(PredictorWeights predictor) {
-        write(Param.FILTERS, predictor.filters());
-        write(Param.BIAS, predictor.bias());
-        write(Param.GAIN, predictor.gain());
+    /** Writes the parameters whose keys pass a test, in order. */
+    void write(Predicate<String> keys, List<Matrix> values) {
+        Iterator<Matrix> next = values.iterator();
+        params.keySet().stream()
+                .filter(keys)
+                .forEach(key -> next.next().writeTo(flat, param(key).start()));
     }
 
-    private Matrix read(Param param) {
-        return kernels.read(flat, param.start(spec), param.rows(spec), param.columns(spec));
+    INDArray view(String key) {
+        return param(key).within(flat);
     }
 
-    private void write(Param param, Matrix values) {
-        values.writeTo(flat, param.start(spec));
+    private double scalar(String key) {
+        return flat.getDouble(param(key).start());
     }
 
-    private double scalar(Param param) {
-        return flat.getDouble(param.start(spec));
+    private Param param(String key) {
+        return Objects.requireNonNull(params.get(key));
     }
 }

@@ -1,26 +1,26 @@
 package org.psd4j.internal.layer;
 
 import java.util.function.Supplier;
-import org.deeplearning4j.nn.conf.layers.BaseLayer;
 import org.jspecify.annotations.Nullable;
-import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.learning.config.IUpdater;
-import org.psd4j.internal.coding.Objective;
-import org.psd4j.internal.coding.Pace;
-import org.psd4j.internal.coding.Statistics;
-import org.psd4j.internal.coding.TrainingState;
-import org.psd4j.internal.coding.TrainingStep;
-import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Memory;
+import org.psd4j.internal.training.Objective;
+import org.psd4j.internal.training.Optimizer;
+import org.psd4j.internal.training.Parameters;
+import org.psd4j.internal.training.Statistics;
+import org.psd4j.internal.training.StepControl;
+import org.psd4j.internal.training.TrainingState;
+import org.psd4j.internal.training.TrainingStep;
 import org.psd4j.solver.internal.Stopping;
 
-/** Takes training steps on one layer's own parameters, and writes them back only when a step has gone well. */
+/** Trains a copy of one layer's parameters, which stays in the kernels' own form until it is {@link #publish}ed. */
 public final class LayerTrainer {
     /** The regressor's targets are exact codes, which need more than the few iterations of joint training. */
     private static final Stopping EXACT = new Stopping(1e-4, 1000);
 
     private final PsdRuntime layer;
-    private final @Nullable IUpdater updater;
+    private final Memory memory;
     private final TrainingState state;
     private final TrainingStep step;
 
@@ -29,28 +29,15 @@ public final class LayerTrainer {
      *
      * @param updater replaces the layer's own, if given
      * @param predictorOnly whether to regress the predictor on the exact codes of a fixed dictionary
-     * @param resumed the state to go on from, if any
      */
-    public LayerTrainer(
-            PsdRuntime layer, @Nullable IUpdater updater, boolean predictorOnly, @Nullable TrainingState resumed) {
+    public LayerTrainer(PsdRuntime layer, @Nullable IUpdater updater, boolean predictorOnly) {
         this.layer = layer;
-        this.updater = updater;
-        LayerSpec spec = layer.spec();
-        BaseLayer conf = layer.layerConf();
-        Kernels kernels = layer.kernels();
-        Dl4jUpdateRule.Updaters updaters = updater != null
-                ? new Dl4jUpdateRule.Updaters(updater, updater)
-                : new Dl4jUpdateRule.Updaters(conf.getIUpdater(), conf.getUpdaterByParam(Param.BIAS.key()));
-        state = resumed != null
-                ? resumed
-                : new TrainingState(
-                        0,
-                        new long[spec.units()],
-                        Nd4j.create(kernels.dataType(), Math.max(1, updaters.stateSize(spec))));
+        memory = layer.kernels().memory();
+        state = memory.scoped(() -> new TrainingState(layer.parameters().read()));
+        Objective objective = layer.spec().objective();
         step = new TrainingStep(
-                predictorOnly ? spec.objective().with(0, EXACT) : spec.objective(),
-                spec.densityControl(),
-                new Dl4jUpdateRule(conf, spec, kernels, updaters, state),
+                predictorOnly ? objective.with(0, EXACT) : objective,
+                Dl4jOptimizer.of(layer, updater, state.parameters().weights()),
                 !predictorOnly);
     }
 
@@ -58,57 +45,59 @@ public final class LayerTrainer {
         return state;
     }
 
-    /** The updater that replaces the layer's own, if one does. */
-    public @Nullable IUpdater updater() {
-        return updater;
+    public Optimizer optimizer() {
+        return step.optimizer();
     }
 
-    public boolean predictorOnly() {
-        return !step.learnsDictionary();
+    /** The λ in force. */
+    public double lambda() {
+        return step.objective().lambdaControl().inForce(state.parameters().lambda());
     }
 
-    /**
-     * Call this when the layer's parameters have become the mean of several copies: see {@link TrainingStep#reconcile}.
-     */
-    public void reconcile(Statistics statistics, Supplier<Matrix> samples, Pace pace) {
-        FlatParameters parameters = layer.parameters();
-        parameters.kernels().scoped(() -> {
-            parameters.write(step.reconcile(parameters.read(), statistics, samples.get(), state, pace));
-            return statistics;
-        });
+    /** Writes the parameters into the layer. */
+    public void publish() {
+        memory.run(() -> layer.parameters().write(state.parameters()));
+    }
+
+    /** Takes up the layer's parameters, which something else has changed. */
+    public void reload() {
+        memory.run(() -> state.set(layer.parameters().read()));
+    }
+
+    /** Takes up parameters that are the mean of several copies: see {@link TrainingStep#reconcile}. */
+    public void reconcile(Statistics statistics, Supplier<Matrix> samples, StepControl control) {
+        reload();
+        memory.run(() -> step.reconcile(state, statistics, samples.get(), control));
     }
 
     /** Takes one step on finite samples; {@code batch} names them if it diverges. */
-    public Statistics step(Supplier<Matrix> samples, Pace pace, Supplier<String> batch) {
-        FlatParameters parameters = layer.parameters();
-        return parameters.kernels().scoped(() -> {
-            TrainingStep.Outcome outcome;
-            try {
-                outcome = step.take(parameters.read(), samples.get(), state, pace);
-            } catch (ArithmeticException e) {
-                throw new IllegalStateException(
-                        ("%s diverged on %s: %s. Its parameters are those from before that batch."
-                                        + " Lower the learning rate.")
-                                .formatted(layer.spec().label(), batch.get(), e.getMessage()),
-                        e);
+    public Statistics step(Supplier<Matrix> samples, StepControl control, Supplier<String> batch) {
+        boolean calibrated = state.parameters().calibrated();
+        Statistics statistics;
+        try {
+            statistics = memory.scoped(() -> step.take(state, samples.get(), control));
+        } catch (ArithmeticException e) {
+            if (!calibrated) {
+                reload(); // the batch has set the scale
             }
-            parameters.write(outcome.parameters());
-            if (layer.layerConf().getConstraints() != null) {
-                layer.applyConstraints(state.steps(), pace.epoch());
-                parameters.write(parameters.read()); // or a constrained gain would pass for fine-tuning
-            }
-            return outcome.statistics();
-        });
+            throw new IllegalStateException(
+                    "%s diverged on %s: %s. Its parameters are those from before that batch. Lower the learning rate."
+                            .formatted(layer.spec().label(), batch.get(), e.getMessage()),
+                    e);
+        }
+        if (layer.layerConf().getConstraints() != null) {
+            publish();
+            layer.applyConstraints(state.counts().steps(), control.epoch());
+            reload();
+        }
+        return statistics;
     }
 
-    /** Measures the loss on samples without learning from them. */
+    /** Measures the loss on samples at a given λ, without learning from them. */
     public Statistics measure(Supplier<Matrix> samples, double lambda) {
-        FlatParameters parameters = layer.parameters();
-        Objective objective = step.objective();
-        return parameters
-                .kernels()
-                .scoped(() -> objective
-                        .fit(parameters.readWeights(), lambda, objective.targets(samples.get()))
-                        .statistics());
+        Parameters now = state.parameters();
+        return memory.scoped(() -> step.measure(
+                new Parameters(now.weights(), lambda, now.scale()),
+                step.objective().targets(samples.get())));
     }
 }

@@ -1,60 +1,65 @@
 package org.psd4j.internal.layer;
 
-import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.indexing.NDArrayIndex;
+import org.psd4j.internal.training.Weights;
 
-/** A PSD layer's parameters, in the order of its flat array. Saved models depend on both keys and order. */
-public enum Param {
-    FILTERS("W"),
-    BIAS("b"),
-    GAIN("gain"),
-    DICTIONARY("dictionary"),
+/**
+ * One parameter's place in a layer's flat array. Saved models depend on both keys and order.
+ *
+ * @param start how many values come before it
+ */
+public record Param(String key, long start, int rows, int columns) {
+    public static final String FILTERS = "W";
+    public static final String BIAS = "b";
+    public static final String GAIN = "gain";
+    public static final String DICTIONARY = "dictionary";
+
     /** The gain as pretraining left it. Where the gain differs, the predictor has since been fine-tuned. */
-    PRETRAINED_GAIN("pretrainedGain"),
-    LAMBDA("lambda"),
-    SCALE("scale");
+    static final String PRETRAINED_GAIN = "pretrainedGain";
 
-    /** The parameters of {@code Weights.parts}, in its order. */
-    static final List<Param> WEIGHTS = List.of(FILTERS, BIAS, GAIN, DICTIONARY);
+    static final String LAMBDA = "lambda";
+    static final String SCALE = "scale";
 
-    private final String key;
-
-    Param(String key) {
-        this.key = key;
-    }
-
-    public String key() {
-        return key;
+    /** All of a layer's parameters by key, in order: the seven that every layer has, then its predictor's extras. */
+    public static Map<String, Param> of(LayerSpec spec) {
+        Map<String, Param> all = new LinkedHashMap<>();
+        int units = spec.units();
+        append(all, FILTERS, units, spec.geometry().atomLength());
+        append(all, BIAS, 1, units);
+        append(all, GAIN, 1, units);
+        append(all, DICTIONARY, units, spec.geometry().atomLength());
+        append(all, PRETRAINED_GAIN, 1, units);
+        append(all, LAMBDA, 1, 1);
+        append(all, SCALE, 1, 1);
+        spec.objective().predictor().extras().forEach(extra -> append(all, extra.key(), extra.rows(), units));
+        return all;
     }
 
     /** Whether supervised training moves the parameter with this key. */
     public static boolean isPredictor(String key) {
-        return key.equals(FILTERS.key) || key.equals(BIAS.key) || key.equals(GAIN.key);
+        return isLearnt(key) && !key.equals(DICTIONARY);
     }
 
-    int rows(LayerSpec spec) {
-        return this == FILTERS || this == DICTIONARY ? spec.units() : 1;
+    /** Whether the parameter with this key is one of the {@link Weights#parts}. */
+    static boolean isLearnt(String key) {
+        return !key.equals(PRETRAINED_GAIN) && !key.equals(LAMBDA) && !key.equals(SCALE);
     }
 
-    int columns(LayerSpec spec) {
-        return switch (this) {
-            case FILTERS, DICTIONARY -> spec.inputs();
-            case BIAS, GAIN, PRETRAINED_GAIN -> spec.units();
-            case LAMBDA, SCALE -> 1;
-        };
-    }
-
-    long start(LayerSpec spec) {
-        return ordinal() == 0 ? 0 : values()[ordinal() - 1].end(spec);
-    }
-
-    long end(LayerSpec spec) {
-        return start(spec) + (long) rows(spec) * columns(spec);
+    public long length() {
+        return (long) rows * columns;
     }
 
     /** This parameter's stretch of a flat array, as a vector. */
-    INDArray within(INDArray flat, LayerSpec spec) {
-        return flat.reshape(flat.length()).get(NDArrayIndex.interval(start(spec), end(spec)));
+    INDArray within(INDArray flat) {
+        return flat.reshape(flat.length()).get(NDArrayIndex.interval(start, start + length()));
+    }
+
+    private static void append(Map<String, Param> all, String key, int rows, int columns) {
+        all.put(
+                key,
+                new Param(key, all.values().stream().mapToLong(Param::length).sum(), rows, columns));
     }
 }

@@ -1,11 +1,10 @@
 package org.psd4j.internal.layer;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.SplittableRandom;
-import java.util.function.Supplier;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.MaskState;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
@@ -22,20 +21,18 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
-import org.psd4j.internal.coding.BatchFit;
-import org.psd4j.internal.coding.Objective;
-import org.psd4j.internal.coding.Parameters;
-import org.psd4j.internal.coding.PredictorWeights;
-import org.psd4j.internal.coding.Reservoir;
-import org.psd4j.internal.coding.Stage;
-import org.psd4j.internal.coding.Statistics;
+import org.psd4j.internal.kernel.ArrayBridge;
 import org.psd4j.internal.kernel.Kernels;
-import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.kernel.Matrix;
-import org.psd4j.internal.kernel.Rows;
 import org.psd4j.internal.kernel.Vectors;
+import org.psd4j.internal.predictor.FilterBank;
+import org.psd4j.internal.training.BatchFit;
+import org.psd4j.internal.training.LambdaControl;
+import org.psd4j.internal.training.Objective;
+import org.psd4j.internal.training.Parameters;
+import org.psd4j.internal.training.Statistics;
+import org.psd4j.internal.training.Weights;
 import org.psd4j.solver.internal.Stopping;
-import org.psd4j.spi.Draws;
 
 /** A dense or convolutional PSD layer as DL4J runs it. */
 public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
@@ -66,23 +63,17 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
     }
 
     public FlatParameters parameters() {
-        return new FlatParameters(spec, paramsFlattened, kernels());
-    }
-
-    /** The λ in force. */
-    public double lambda() {
-        return Objects.requireNonNullElseGet(
-                spec.lambda(), () -> getParam(Param.LAMBDA.key()).getDouble(0));
+        return new FlatParameters(spec, paramsFlattened);
     }
 
     /** Forgets what the layer has learnt, and starts again from a dictionary of inputs × units. */
     public void startFrom(INDArray dictionary) {
-        long[] expected = {spec.inputs(), spec.units()};
+        long[] expected = {spec.geometry().atomLength(), spec.units()};
         if (!Arrays.equals(expected, dictionary.shape())) {
             throw new IllegalArgumentException("%s needs a dictionary of %s but got %s."
                     .formatted(spec.label(), Arrays.toString(expected), Arrays.toString(dictionary.shape())));
         }
-        Matrix atoms = kernels().samples(dictionary).transposed();
+        Matrix atoms = kernels().arrays().samples(dictionary).transposed();
         double[] lengths = Vectors.map(atoms.rowDots(atoms), Math::sqrt);
         for (int unit = 0; unit < lengths.length; unit++) {
             if (!(Math.abs(lengths[unit] - 1) < 1e-3)) {
@@ -95,47 +86,6 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
         new PsdParamInitializer(spec).startFrom(atoms, layerConf(), paramsFlattened);
     }
 
-    /** Offers a reservoir all that pretraining could learn from in a batch of inputs. */
-    public void offer(INDArray inputs, Reservoir reservoir, Supplier<String> batch) {
-        Layout layout = spec.layoutOf(inputs);
-        Kernels kernels = kernels();
-        INDArray contiguous = kernels.contiguous(inputs);
-        int chunk = kernels.chunkSize((long) layout.grid().cells() * spec.sampleSize());
-        for (int from = 0; from < inputs.size(0); from += chunk) {
-            int start = from;
-            int end = (int) Math.min(inputs.size(0), from + chunk);
-            kernels.scoped(() -> {
-                reservoir.offer(
-                        spec.trainingSamples(requireFinite(kernels.samples(contiguous, start, end), batch), layout));
-                return reservoir;
-            });
-        }
-    }
-
-    /** The settings that decide what pretraining does, in a form that no later release may change. */
-    public String describe() {
-        return Arrays.asList(
-                        spec.nIn(),
-                        spec.inputs(),
-                        spec.units(),
-                        spec.encoder(),
-                        spec.lambda(),
-                        spec.density(),
-                        spec.alpha(),
-                        layerConf().getIUpdater())
-                .toString();
-    }
-
-    /** Returns the inputs, having made sure that pretraining can use them. */
-    public Matrix requireFinite(Matrix inputs, Supplier<String> batch) {
-        if (!Double.isFinite(inputs.sum())) {
-            throw new IllegalArgumentException(
-                    "%s found NaN or infinity in %s. Its parameters are those from before that batch."
-                            .formatted(spec.label(), batch.get()));
-        }
-        return inputs;
-    }
-
     @Override
     public boolean isPretrainLayer() {
         return true;
@@ -143,31 +93,28 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
 
     @Override
     public Type type() {
-        return spec.conv() == null ? Type.FEED_FORWARD : Type.CONVOLUTIONAL;
+        return spec.geometry().codesWholeInputs() ? Type.FEED_FORWARD : Type.CONVOLUTIONAL;
     }
 
     @Override
     public INDArray activate(boolean training, LayerWorkspaceMgr workspaces) {
         assertInputSet(false);
-        Layout layout = spec.layoutOf(input);
+        long[] shape = spec.outputShape(input);
         input = input.castTo(dataType);
         applyDropOutIfNecessary(training, workspaces);
-        INDArray output = workspaces.createUninitialized(ArrayType.ACTIVATIONS, dataType, spec.outputShape(input), 'c');
+        INDArray output = workspaces.createUninitialized(ArrayType.ACTIVATIONS, dataType, shape, 'c');
         Kernels kernels = kernels();
-        kernels.scoped(() -> {
-            spec.stage(predictor(training, workspaces), layout).forward(kernels.contiguous(input), output);
-            return output;
-        });
+        kernels.memory()
+                .run(() -> spec.stage(bank(training, workspaces), input)
+                        .forward(kernels.arrays().contiguous(input), output));
         return masked(output);
     }
 
     @Override
     public Pair<INDArray, MaskState> feedForwardMaskArray(@Nullable INDArray mask, MaskState state, int batchSize) {
-        ConvSpec conv = spec.conv();
-        if (conv == null || mask == null || mask.rank() != 4) {
-            return super.feedForwardMaskArray(mask, state, batchSize);
-        }
-        return new Pair<>(conv.shrink(mask), state);
+        return mask == null || spec.geometry().codesWholeInputs()
+                ? super.feedForwardMaskArray(mask, state, batchSize)
+                : new Pair<>(spec.geometry().outputMask(mask, spec.pooling()), state);
     }
 
     /** Returns each parameter's part of a flat array, by key. */
@@ -178,14 +125,13 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
     /** Returns what the layer would give for these inputs if its predictor had produced these codes. */
     public INDArray outputFor(INDArray inputs, INDArray codes) {
         INDArray output = Nd4j.createUninitialized(dataType, spec.outputShape(inputs));
-        spec.stage(parameters().readPredictor(), spec.layoutOf(inputs)).finish(codes, output);
+        spec.stage(bank(false, LayerWorkspaceMgr.noWorkspaces()), inputs).finish(codes, output);
         return output;
     }
 
     @Override
     public Pair<Gradient, INDArray> backpropGradient(INDArray epsilon, LayerWorkspaceMgr workspaces) {
         assertInputSet(true);
-        Layout layout = spec.layoutOf(input);
         requireOutputShape(epsilon);
         INDArray outputGradient = maskArray == null ? epsilon : masked(epsilon.dup());
         INDArray inputGradient =
@@ -193,13 +139,12 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
         Kernels kernels = kernels();
         // DL4J subtracts whatever it finds here from the dictionary too.
         FlatParameters gradients = clearedGradients();
-        kernels.scoped(() -> {
-            Stage stage = spec.stage(predictor(true, workspaces), layout);
-
-            gradients.write(
-                    stage.backward(kernels.contiguous(input), kernels.contiguous(outputGradient), inputGradient));
-            return inputGradient;
-        });
+        ArrayBridge arrays = kernels.arrays();
+        kernels.memory()
+                .run(() -> gradients.write(
+                        Param::isPredictor,
+                        spec.stage(bank(true, workspaces), input)
+                                .backward(arrays.contiguous(input), arrays.contiguous(outputGradient), inputGradient)));
         weightNoiseParams.clear();
         return new Pair<>(gradientOfViews(), backpropDropOutIfPresent(inputGradient));
     }
@@ -210,20 +155,26 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
         assertInputSet(false);
         Kernels kernels = kernels();
         FlatParameters gradients = clearedGradients();
-        Statistics statistics = kernels.scoped(() -> {
-            Objective objective = spec.objective().with(spec.alpha(), Stopping.precise(kernels.dataType()));
+        Statistics statistics = kernels.memory().scoped(() -> {
+            Objective objective =
+                    spec.objective().with(spec.objective().codeStep().alpha(), Stopping.precise(kernels.dataType()));
             Parameters parameters = parameters().read();
-            Matrix targets = objective.targets(drawSamples(kernels.samples(input), spec.layoutOf(input)));
-            BatchFit fit = objective.fit(parameters.weights(), parameters.lambda(), targets);
+            Matrix targets = objective.targets(new TrainingSamples(this).draw(input, () -> "the input"));
+            BatchFit fit = objective.fit(parameters.weights(), parameters.lambda(), targets, 1);
             // DL4J divides by the number of inputs, which for images is not the number of patches.
-            gradients.write(fit.gradient()
-                    .scaled((double) input.size(0) / fit.statistics().codeRows()));
+            double factor = (double) input.size(0) / fit.statistics().codeRows();
+            gradients.write(
+                    Param::isLearnt,
+                    fit.gradient().get().stream()
+                            .map(part -> part.dense().scaled(factor))
+                            .toList());
             return fit.statistics();
         });
-        if (spec.lambda() == null) {
-            // No step follows it, but the loss does have a slope in λ, and a check perturbs every parameter.
-            Param.LAMBDA.within(gradientsFlattened, spec).assign(statistics.codeNorm() * input.size(0));
-        }
+        // No step follows it, but the loss has a slope in a λ that adapts, and a check perturbs every parameter.
+        LambdaControl control = spec.objective().lambdaControl();
+        gradients
+                .view(Param.LAMBDA)
+                .assign((control.inForce(1) - control.inForce(0)) * statistics.codeNorm() * input.size(0));
         gradient = gradientOfViews();
         score = statistics.loss() + calcRegularizationScore(false);
     }
@@ -248,16 +199,6 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
         }
     }
 
-    /** A dense layer's inputs as they are, or one step's worth of patches or crops. */
-    Matrix drawSamples(Matrix inputs, Layout layout) {
-        if (spec.conv() == null) {
-            return inputs;
-        }
-        Rows all = spec.trainingSamples(inputs, layout);
-        SplittableRandom random = Draws.at(conf.getSeed(), getIndex(), conf.getIterationCount());
-        return all.select(random.ints(spec.samplesPerStep(), 0, all.rows()).toArray());
-    }
-
     @Override
     protected void setParams(INDArray values, char order) {
         if (values.length() != paramsFlattened.length()) {
@@ -273,21 +214,25 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
         return copy.getLayer().instantiate(copy, getListeners(), getIndex(), params().dup(), false, dataType);
     }
 
-    private PredictorWeights predictor(boolean training, LayerWorkspaceMgr workspaces) {
-        PredictorWeights exact = parameters().readPredictor();
-        if (layerConf().getWeightNoise() == null) {
-            return exact;
+    private FilterBank bank(boolean training, LayerWorkspaceMgr workspaces) {
+        FlatParameters stored = parameters();
+        List<Matrix> parts = new ArrayList<>(stored.read(Param::isPredictor));
+        if (layerConf().getWeightNoise() != null) {
+            INDArray filters = getParamWithNoise(Param.FILTERS, training, workspaces);
+            ArrayBridge arrays = kernels().arrays();
+            parts.set(
+                    Weights.FILTERS,
+                    arrays.samples(spec.geometry().filterOrder() == 'f' ? filters.transpose() : filters));
+            parts.set(
+                    Weights.BIAS,
+                    arrays.samples(
+                            getParamWithNoise(Param.BIAS, training, workspaces).reshape(1, -1)));
         }
-        INDArray filters = getParamWithNoise(Param.FILTERS.key(), training, workspaces);
-        INDArray bias = getParamWithNoise(Param.BIAS.key(), training, workspaces);
-        return new PredictorWeights(
-                kernels().samples(spec.conv() == null ? filters.transpose() : filters),
-                kernels().samples(bias.reshape(1, -1)),
-                exact.gain());
+        return spec.objective().bank(parts, () -> stored.read(Param.DICTIONARY));
     }
 
     private INDArray masked(INDArray values) {
-        if (maskArray != null && spec.conv() == null) {
+        if (maskArray != null && spec.geometry().codesWholeInputs()) {
             applyMask(values);
         }
         return values;
@@ -305,12 +250,13 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
         if (gradientsFlattened == null) {
             throw new IllegalStateException(spec.label() + " has no gradient array yet. Call initGradientsView().");
         }
-        return new FlatParameters(spec, gradientsFlattened.assign(0), kernels());
+        return new FlatParameters(spec, gradientsFlattened.assign(0));
     }
 
     private Gradient gradientOfViews() {
         Gradient result = new DefaultGradient(gradientsFlattened);
-        gradientViews.forEach((key, view) -> result.setGradientFor(key, view, new PsdParamInitializer(spec).order()));
+        gradientViews.forEach(
+                (key, view) -> result.setGradientFor(key, view, spec.geometry().filterOrder()));
         return result;
     }
 }

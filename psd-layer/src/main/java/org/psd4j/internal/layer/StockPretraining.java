@@ -8,10 +8,9 @@ import org.deeplearning4j.optimize.api.TrainingListener;
 import org.deeplearning4j.optimize.listeners.CheckpointListener;
 import org.deeplearning4j.optimize.listeners.PerformanceListener;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.internal.coding.Diagnosis;
-import org.psd4j.internal.coding.Pace;
-import org.psd4j.internal.coding.Statistics;
-import org.psd4j.internal.kernel.Layout;
+import org.psd4j.internal.training.Diagnosis;
+import org.psd4j.internal.training.Statistics;
+import org.psd4j.internal.training.StepControl;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,22 +28,24 @@ final class StockPretraining {
 
     StockPretraining(PsdRuntime layer) {
         this.layer = layer;
-        this.trainer = new LayerTrainer(layer, null, false, null);
+        this.trainer = new LayerTrainer(layer, null, false);
         this.recent = layer.spec().noStatistics();
     }
 
     /** Takes a step, and returns the loss before it. */
     double step(INDArray features) {
-        Layout layout = layer.spec().layoutOf(features);
+        trainer.reload(); // anything may have changed the layer since the last call
         Supplier<String> batch = () -> "batch " + (layer.conf().getIterationCount() + 1);
         Statistics statistics = trainer.step(
-                () -> layer.drawSamples(layer.requireFinite(layer.kernels().samples(features), batch), layout),
-                new Pace(layer.conf().getEpochCount(), 1, true),
+                () -> new TrainingSamples(layer).draw(features, batch),
+                new StepControl(layer.conf().getEpochCount(), 1, true),
                 batch);
+        trainer.publish();
         recent.add(statistics);
-        if (trainer.state().steps() % STEPS_PER_DIAGNOSIS == 0) {
+        int steps = trainer.state().counts().steps();
+        if (steps % STEPS_PER_DIAGNOSIS == 0) {
             // No end of the run is known, so only a layer that has had time to learn is judged, and only once.
-            if (!diagnosed && (recent.density() == 0 || trainer.state().steps() >= STEPS_TO_LEARN)) {
+            if (!diagnosed && (recent.density() == 0 || steps >= STEPS_TO_LEARN)) {
                 Diagnosis.of(recent).ifPresent(problem -> {
                     warn(problem);
                     diagnosed = true;

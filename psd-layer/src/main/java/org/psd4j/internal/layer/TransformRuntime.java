@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
 import org.nd4j.common.primitives.Pair;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.internal.coding.Pyramid;
-import org.psd4j.internal.coding.Transform;
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.stage.Pyramid;
+import org.psd4j.internal.stage.Transform;
 
 /** Runs a {@link Transform} as a DL4J layer. */
 public final class TransformRuntime extends AbstractLayer<NoParamLayer> {
@@ -56,7 +56,7 @@ public final class TransformRuntime extends AbstractLayer<NoParamLayer> {
         assertInputSet(true);
         Shapes seen = shapes.apply(input.shape());
         Kernels kernels = Kernels.forType(dataType);
-        INDArray outputGradient = kernels.contiguous(epsilon);
+        INDArray outputGradient = kernels.arrays().contiguous(epsilon);
         INDArray result = workspaces.createUninitialized(ArrayType.ACTIVATION_GRAD, dataType, input.shape(), 'c');
         Grid grid = seen.input().grid();
         forEachChunk(seen.input(), (maps, from) -> {
@@ -82,11 +82,12 @@ public final class TransformRuntime extends AbstractLayer<NoParamLayer> {
 
     private void forEachChunk(Layout layout, ObjIntConsumer<Matrix> work) {
         Kernels kernels = Kernels.forType(dataType);
-        INDArray batch = kernels.contiguous(input);
-        kernels.forEachChunk(
-                (int) batch.size(0),
-                kernels.chunkSize(layout.size()),
-                (from, to) -> work.accept(layout.read(kernels, batch, from, to), from));
+        INDArray batch = kernels.arrays().contiguous(input);
+        kernels.chunks()
+                .forEach(
+                        (int) batch.size(0),
+                        kernels.chunks().size(layout.size()),
+                        (from, to) -> work.accept(layout.read(kernels, batch, from, to), from));
     }
 
     @Override

@@ -3,6 +3,7 @@ package org.psd4j.internal.pretrain;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.shade.jackson.databind.JsonNode;
 import org.psd4j.internal.io.Json;
+import org.psd4j.internal.layer.LayerSpec;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
 import org.psd4j.spi.AtomicFile;
@@ -27,14 +29,14 @@ final class Checkpointer {
     private final Model model;
     private final List<PsdRuntime> plan;
     private final Supplier<JsonNode> configuration;
-    private final Source data;
+    private final TrainingData data;
     private final String run;
     private long lastSave = System.nanoTime();
 
     private @Nullable Checkpoint resumed;
     private @Nullable INDArray untouched;
 
-    Checkpointer(Settings settings, Network network, List<PsdRuntime> plan, Source data) {
+    Checkpointer(Settings settings, Network network, List<PsdRuntime> plan, TrainingData data) {
         this.settings = settings.checkpoints();
         this.network = network;
         this.model = network.model();
@@ -43,7 +45,7 @@ final class Checkpointer {
         this.data = data;
         this.run = settings.fingerprint() + data.fingerprint() + " "
                 + plan.stream()
-                        .map(layer -> List.of(layer.getIndex(), layer.conf().getSeed(), layer.describe()))
+                        .map(layer -> List.of(layer.getIndex(), layer.conf().getSeed(), describe(layer)))
                         .toList();
     }
 
@@ -54,7 +56,7 @@ final class Checkpointer {
         if (settings == null) {
             return fresh;
         }
-        data.track();
+        data.startChecksum();
         try {
             AtomicFile.requireWritable(settings.file());
             if (!settings.resume() || !Files.exists(settings.file())) {
@@ -83,6 +85,22 @@ final class Checkpointer {
             verifyData();
         }
         return progress;
+    }
+
+    /** The few settings that version 1 recorded, in its spelling. */
+    private static String describe(PsdRuntime layer) {
+        JsonNode conf = Json.tree(layer.conf().toJson()).path("layer");
+        LayerSpec spec = layer.spec();
+        return Arrays.asList(
+                        layer.layerConf().getNIn(),
+                        spec.geometry().atomLength(),
+                        spec.units(),
+                        conf.path("encoder").asText(),
+                        conf.path("lambda").asText(),
+                        conf.path("density").asText(),
+                        spec.objective().codeStep().alpha(),
+                        layer.layerConf().getIUpdater())
+                .toString();
     }
 
     /** Resuming replaces all parameters, which must not change the layers that the run leaves alone. */

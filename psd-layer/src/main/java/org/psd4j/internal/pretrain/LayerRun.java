@@ -3,17 +3,15 @@ package org.psd4j.internal.pretrain;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.nd4j.shade.guava.collect.Iterators;
-import org.psd4j.internal.coding.Diagnosis;
-import org.psd4j.internal.coding.Statistics;
-import org.psd4j.internal.coding.TrainingState;
 import org.psd4j.internal.layer.LayerTrainer;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
+import org.psd4j.internal.training.Diagnosis;
+import org.psd4j.internal.training.Statistics;
+import org.psd4j.internal.training.TrainingState;
 
 /** The epochs of one layer. */
 final class LayerRun {
@@ -21,44 +19,49 @@ final class LayerRun {
 
     private final PsdRuntime layer;
     private final Settings settings;
-    private final Announcer announcer;
+    private final RunReporter reporter;
     private final Checkpointer checkpointer;
     private final Progress.LayerProgress at;
-    private final Feed feed;
-    private final @Nullable SampledFeed validation;
-    private final Pacing pacing;
+    private final StepSequence sequence;
+    private final @Nullable SampledSteps validation;
+    private final LearningRateSchedule schedule;
     private final LayerTrainer trainer;
     private @Nullable INDArray bestParameters;
 
     /** Starts the layer, or takes it up where the run's progress left it. */
-    LayerRun(PsdRuntime layer, Feed feed, Settings settings, Announcer announcer, Checkpointer checkpointer) {
+    LayerRun(
+            PsdRuntime layer,
+            StepSequence sequence,
+            Settings settings,
+            RunReporter reporter,
+            Checkpointer checkpointer) {
         this.layer = layer;
         this.settings = settings;
-        this.announcer = announcer;
+        this.reporter = reporter;
         this.checkpointer = checkpointer;
-        this.feed = feed;
-        Network network = announcer.network();
-        int perStep = layer.spec().samplesPerStep();
+        this.sequence = sequence;
+        Network network = reporter.network();
+        int perStep = layer.spec().geometry().samplesPerStep();
         validation = settings.validation() == null
                 ? null
-                : SampledFeed.collect(
+                : SampledSteps.collect(
                         network, layer, settings.validation().data().get(), VALIDATION_STEPS * perStep, perStep);
-        Progress progress = announcer.progress();
+        Progress progress = reporter.progress();
         if (progress.layer == null) {
             progress.layer = new Progress.LayerProgress();
-            progress.layer.stepsPerEpoch = feed.stepsPerEpoch().orElse(0);
+            progress.layer.stepsPerEpoch = sequence.stepsPerEpoch().orElse(0);
             progress.layer.statistics = layer.spec().noStatistics();
             if (settings.dictionary() != null) {
                 layer.startFrom(settings.dictionary());
             }
         }
         at = progress.layer;
-        pacing = Pacing.of(layer, settings.updater());
+        schedule = LearningRateSchedule.of(layer, settings.updater());
+        trainer = new LayerTrainer(layer, schedule.updater(), settings.predictorOnly());
         INDArray updaterState = checkpointer.resumedArray(Checkpoint.UPDATER);
-        TrainingState state = updaterState == null ? null : new TrainingState(at.steps, at.silence, updaterState);
-        trainer = new LayerTrainer(layer, pacing.updater(), settings.predictorOnly(), state);
-        if (at.fullBatch > 0) {
-            trainer.state().weigh(at.fullBatch);
+        if (updaterState != null) {
+            trainer.optimizer().restore(updaterState);
+            trainer.state().setCounts(new TrainingState.Counts(at.steps, at.fullBatch, at.samplesSinceActive));
         }
         bestParameters = checkpointer.resumedArray(Checkpoint.BEST);
     }
@@ -75,22 +78,27 @@ final class LayerRun {
         }
         Statistics last = kept.statistics();
         Diagnosis.of(last)
-                .or(() ->
-                        Optional.ofNullable(layer.spec().density()).flatMap(asked -> Diagnosis.ofDensity(last, asked)))
-                .ifPresent(problem -> announcer.warn(layer.spec().label() + ": " + problem));
+                .or(() -> layer.spec().objective().lambdaControl().diagnose(last))
+                .ifPresent(problem -> reporter.warn(layer.spec().label() + ": " + problem));
         return kept;
     }
 
     private Summary epoch() {
-        Iterator<? extends Feed.Step> steps = feed.epoch(at.epoch);
-        Iterators.advance(steps, Math.toIntExact(at.step));
+        Iterator<? extends StepSequence.Step> steps = sequence.epoch(at.epoch);
+        for (long skipped = 0; skipped < at.step && steps.hasNext(); skipped++) {
+            steps.next();
+        }
         checkpointer.verifyData();
-        announcer.epochStarts();
-        while (steps.hasNext()) {
-            step(steps.next());
-            if (checkpointer.due()) {
-                save();
+        reporter.epochStarts();
+        try {
+            while (steps.hasNext()) {
+                step(steps.next());
+                if (checkpointer.due()) {
+                    save();
+                }
             }
+        } finally {
+            trainer.publish(); // after a failure too, so that the layer has its last good step
         }
         at.stepsPerEpoch = at.step;
         Summary summary = summary(at.statistics, validationLoss());
@@ -98,7 +106,7 @@ final class LayerRun {
             at.best = summary;
             bestParameters = layer.params().dup();
         }
-        announcer.epochEnds(summary);
+        reporter.epochEnds(summary);
 
         at.epoch++;
         at.step = 0;
@@ -106,18 +114,20 @@ final class LayerRun {
         return summary;
     }
 
-    private void step(Feed.Step step) {
+    private void step(StepSequence.Step step) {
         double done =
                 (at.epoch + (at.stepsPerEpoch == 0 ? 0 : (double) at.step / at.stepsPerEpoch)) / settings.epochs();
         Supplier<String> batch = () -> "batch %d of epoch %d".formatted(at.step + 1, at.epoch + 1);
-        INDArray before = announcer.network().listeners().isEmpty()
-                ? null
-                : layer.params().dup();
-        Statistics statistics =
-                step.take(trainer, pacing.pace(at.epoch, trainer.state().steps(), done), batch);
+        INDArray before =
+                reporter.network().listeners().isEmpty() ? null : layer.params().dup();
+        Statistics statistics = step.take(
+                trainer, schedule.control(at.epoch, trainer.state().counts().steps(), done), batch);
+        if (reporter.watchesSteps()) {
+            trainer.publish();
+        }
         at.statistics.add(statistics);
         at.step++;
-        announcer.step(summary(statistics, Double.NaN), layer, before);
+        reporter.step(summary(statistics, Double.NaN), layer, before);
     }
 
     private double validationLoss() {
@@ -125,7 +135,7 @@ final class LayerRun {
             return Double.NaN;
         }
         if (at.epoch == 0) {
-            at.validationLambda = layer.lambda();
+            at.validationLambda = trainer.lambda();
         }
         Statistics total = layer.spec().noStatistics();
         validation
@@ -148,20 +158,22 @@ final class LayerRun {
                 settings.epochs(),
                 at.step,
                 at.stepsPerEpoch,
-                layer.lambda(),
+                trainer.lambda(),
                 statistics,
                 validationLoss);
     }
 
     private void save() {
-        at.steps = trainer.state().steps();
-        at.silence = trainer.state().silence();
-        at.fullBatch = trainer.state().fullBatch();
+        trainer.publish();
+        TrainingState.Counts counts = trainer.state().counts();
+        at.steps = counts.steps();
+        at.fullBatch = counts.fullBatch();
+        at.samplesSinceActive = counts.samplesSinceActive();
         Map<String, INDArray> arrays =
-                new HashMap<>(Map.of(Checkpoint.UPDATER, trainer.state().updaterState()));
+                new HashMap<>(Map.of(Checkpoint.UPDATER, trainer.optimizer().state()));
         if (bestParameters != null) {
             arrays.put(Checkpoint.BEST, bestParameters);
         }
-        checkpointer.save(announcer.progress(), arrays);
+        checkpointer.save(reporter.progress(), arrays);
     }
 }

@@ -3,7 +3,8 @@ package org.psd4j.internal.pretrain;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.psd4j.internal.coding.Statistics;
+import org.nd4j.shade.jackson.annotation.JsonProperty;
+import org.psd4j.internal.training.Statistics;
 
 /** Where a run stands. With the parameters and the updater's state, this is a checkpoint; its fields are the JSON. */
 final class Progress {
@@ -33,7 +34,9 @@ final class Progress {
         /** The most samples that any step has had. Version 1 lacks it. */
         int fullBatch;
 
-        long[] silence = {};
+        @JsonProperty("silence")
+        long[] samplesSinceActive = {};
+
         Statistics statistics = new Statistics(0, 0);
 
         /** The epoch with the lowest validation loss. */

@@ -14,7 +14,7 @@ import org.psd4j.internal.layer.PsdRuntime;
  */
 public record Run(List<Summary> layers, List<String> warnings) {
 
-    public static Run perform(Network network, Source data, Settings settings, Observer observer) {
+    public static Run perform(Network network, TrainingData data, Settings settings, RunObserver observer) {
         List<PsdRuntime> plan = settings.plan(network);
         data.requireEnoughFor(network, plan, settings);
         if (settings.validation() != null) {
@@ -23,10 +23,10 @@ public record Run(List<Summary> layers, List<String> warnings) {
         try (MemoryWorkspace ignored = Nd4j.getMemoryManager().scopeOutOfWorkspaces()) {
             Checkpointer checkpointer = new Checkpointer(settings, network, plan, data);
             Progress progress = checkpointer.start();
-            Announcer announcer = new Announcer(network, progress, observer);
+            RunReporter reporter = new RunReporter(network, progress, observer);
             for (PsdRuntime layer : plan.subList(progress.finished.size(), plan.size())) {
-                try (Feed feed = data.open(network, layer, settings)) {
-                    progress.finished.add(new LayerRun(layer, feed, settings, announcer, checkpointer).train());
+                try (StepSequence sequence = data.open(network, layer, settings)) {
+                    progress.finished.add(new LayerRun(layer, sequence, settings, reporter, checkpointer).train());
                 }
                 progress.layer = null;
                 checkpointer.save(progress, Map.of());

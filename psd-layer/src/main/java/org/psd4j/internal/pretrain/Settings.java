@@ -35,7 +35,7 @@ public record Settings(
         @Nullable Checkpoints checkpoints) {
 
     /** Stops a layer after {@code patience} epochs in a row without a lower loss on this data. */
-    public record Validation(Supplier<Batches> data, int patience) {}
+    public record Validation(Supplier<IteratorData> data, int patience) {}
 
     public record Checkpoints(Path file, Duration interval, boolean resume) {}
 

@@ -1,6 +1,6 @@
 package org.psd4j.internal.pretrain;
 
-import org.psd4j.internal.coding.Statistics;
+import org.psd4j.internal.training.Statistics;
 
 /**
  * How a layer did over one step or one epoch.

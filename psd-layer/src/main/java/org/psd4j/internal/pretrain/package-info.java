@@ -1,2 +1,2 @@
-/** A pretraining run: passes over the data, the pace of learning, early stopping and checkpoints. */
+/** A pretraining run: its data, in this JVM or on a cluster, its schedule, early stopping and checkpoints. */
 package org.psd4j.internal.pretrain;

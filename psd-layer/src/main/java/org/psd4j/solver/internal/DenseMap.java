@@ -1,21 +1,20 @@
 package org.psd4j.solver.internal;
 
 import org.jspecify.annotations.Nullable;
-import org.psd4j.internal.kernel.Descent;
+import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Rows;
 
-/** A dictionary that is a plain matrix. */
+/** A dictionary that is a plain matrix. Many threads may share one. */
 public final class DenseMap implements LinearMap {
     private final Matrix atoms;
-    private final Matrix dictionary;
-    private final @Nullable Matrix gram;
+    private final boolean reused;
+    private @Nullable Hessian hessian;
 
-    public DenseMap(Matrix atoms) {
+    /** A map that is {@code reused} outlives the scope in which its Hessian is first needed. */
+    public DenseMap(Matrix atoms, boolean reused) {
         this.atoms = atoms;
-        this.dictionary = atoms.transposed();
-        // One product with the Gram matrix is cheaper than two with B up to this size.
-        this.gram = atoms.rows() < 2 * atoms.columns() ? atoms.times(dictionary) : null;
+        this.reused = reused;
     }
 
     @Override
@@ -34,22 +33,20 @@ public final class DenseMap implements LinearMap {
     }
 
     @Override
-    public Matrix reconstruct(Matrix codes) {
+    public Matrix reconstruct(Codes codes) {
         return codes.times(atoms);
     }
 
     @Override
-    public Matrix correlate(Matrix samples) {
-        return samples.times(dictionary);
+    public synchronized Hessian hessian() {
+        if (hessian == null) {
+            hessian = reused ? atoms.kernels().memory().unscoped(this::makeHessian) : makeHessian();
+        }
+        return hessian;
     }
 
-    @Override
-    public Matrix normal(Matrix codes) {
-        return gram == null ? LinearMap.super.normal(codes) : codes.times(gram);
-    }
-
-    @Override
-    public Matrix normal(Descent descent, boolean[] finished) {
-        return gram == null ? normal(descent.point()) : descent.pointTimes(gram, finished);
+    /** One product with the Gram matrix is cheaper than two with B while units are fewer than twice the inputs. */
+    private Hessian makeHessian() {
+        return Hessian.of(this, atoms.rows() < 2 * atoms.columns() ? atoms.timesTransposed(atoms) : null);
     }
 }

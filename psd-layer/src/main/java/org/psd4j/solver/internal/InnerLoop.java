@@ -3,6 +3,7 @@ package org.psd4j.solver.internal;
 import java.util.Arrays;
 import java.util.List;
 import org.nd4j.linalg.api.buffer.DataType;
+import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Descent;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
@@ -14,6 +15,7 @@ import org.psd4j.internal.kernel.Vectors;
  * own momentum and stops on its own, so its code does not depend on the rest of the batch.
  */
 public final class InnerLoop {
+    private final Hessian hessian;
     private final LinearMap map;
     private final Stopping stopping;
     private final Descent.Step step;
@@ -21,13 +23,13 @@ public final class InnerLoop {
     private final double roundoff;
 
     /** Codes, and how many samples were still moving at the iteration cap. */
-    public record Result(Matrix codes, int unconverged) {}
+    public record Result(Codes codes, int unconverged) {}
 
-    /** Prepares for a map whose {@link LinearMap#curvatureBound} is {@code bound}. */
-    public InnerLoop(LinearMap map, double bound, double lambda, double alpha, Stopping stopping) {
+    public InnerLoop(LinearMap map, double lambda, double alpha, Stopping stopping) {
+        this.hessian = map.hessian();
         this.map = map;
         this.stopping = stopping;
-        double size = 1 / (bound + alpha); // on the halved loss
+        double size = 1 / (hessian.bound() + alpha); // on the halved loss
         this.step = new Descent.Step(size, alpha, size * lambda / 2);
         double q = Math.sqrt(alpha * size);
         this.momentumCap = (1 - q) / (1 + q);
@@ -39,14 +41,16 @@ public final class InnerLoop {
         Kernels kernels = prediction.kernels();
         int rows = map.codeRows();
         // A chunk iterates until its slowest sample stops, so small ones waste less.
-        int chunk = Math.max(rows == 1 ? 32 : 1, kernels.chunkSize(8L * rows * prediction.columns()));
-        List<Result> parts = kernels.mapChunks(
-                prediction.rows() / rows,
-                chunk,
-                (from, to) -> descend(
-                        correlations.rowRange(from * rows, to * rows), prediction.rowRange(from * rows, to * rows)));
+        int chunk = Math.max(rows == 1 ? 32 : 1, kernels.chunks().size(8L * rows * prediction.columns()));
+        List<Result> parts = kernels.chunks()
+                .map(
+                        prediction.rows() / rows,
+                        chunk,
+                        (from, to) -> descend(
+                                correlations.rowRange(from * rows, to * rows),
+                                prediction.rowRange(from * rows, to * rows)));
         return new Result(
-                kernels.stack(parts.stream().map(Result::codes).toList()),
+                kernels.stack(parts.stream().map(part -> part.codes().dense()).toList()),
                 parts.stream().mapToInt(Result::unconverged).sum());
     }
 
@@ -61,8 +65,9 @@ public final class InnerLoop {
         double allowance = stopping.tolerance() * step.size();
         int moving = age.length;
         for (int iteration = 0; iteration < stopping.maxIterations() && moving > 0; iteration++) {
-            Descent.Progress progress =
-                    target.kernels().scoped(() -> descent.advance(map.normal(descent, finished), momentum, finished));
+            Descent.Movement movement = target.kernels()
+                    .memory()
+                    .scoped(() -> descent.advance(hessian.times(descent, finished), momentum, finished));
             for (int sample = 0; sample < age.length; sample++) {
                 int from = sample * rows;
                 int to = from + rows;
@@ -70,9 +75,9 @@ public final class InnerLoop {
                     continue;
                 }
                 double enough = allowance * allowance * Vectors.sum(targetLengths, from, to)
-                        + roundoff * roundoff * Vectors.sum(progress.length(), from, to);
-                if (Vectors.sum(progress.moved(), from, to) > enough) {
-                    age[sample] = Vectors.sum(progress.alignment(), from, to) < 0 ? 1 : age[sample] + 1;
+                        + roundoff * roundoff * Vectors.sum(movement.length(), from, to);
+                if (Vectors.sum(movement.moved(), from, to) > enough) {
+                    age[sample] = Vectors.sum(movement.alignment(), from, to) < 0 ? 1 : age[sample] + 1;
                     Arrays.fill(momentum, from, to, Math.min(momentumCap, age[sample] / (age[sample] + 3.0)));
                 } else {
                     Arrays.fill(finished, from, to, true);

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
@@ -19,8 +18,9 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.learning.GradientUpdater;
 import org.nd4j.linalg.learning.config.Adam;
-import org.psd4j.options.Encoder;
+import org.psd4j.internal.kernel.vector.Poison;
 import org.psd4j.options.Pooling;
+import org.psd4j.spi.Workers;
 import org.psd4j.testing.Fixtures;
 
 /** The vector path against the ND4J path in double precision, on seeded shapes that straddle every tile size. */
@@ -41,6 +41,7 @@ class KernelContractTest {
         int n = size(random);
         double[] perRow = Fixtures.values(Fixtures.gaussian(9, m));
         agree(kernels -> matrix(kernels, 1, m, k).times(matrix(kernels, 2, k, n)));
+        agree(kernels -> matrix(kernels, 1, m, k).timesTransposed(matrix(kernels, 2, n, k)));
         agree(kernels -> matrix(kernels, 1, m, k).weightedSums(matrix(kernels, 2, m, n)));
         agree(kernels -> matrix(kernels, 1, m, k)
                 .plus(0.3, matrix(kernels, 2, m, k))
@@ -64,8 +65,8 @@ class KernelContractTest {
                 .beside(matrix(kernels, 2, m, n))
                 .columnRange(k / 2, k + n)
                 .select(new int[] {m - 1, 0, 0}));
-        agree(kernels -> kernels.stack(
-                List.of(matrix(kernels, 1, m, k), kernels.columns(Fixtures.gaussian(2, n, k + 3), 2, k + 2))));
+        agree(kernels -> kernels.stack(List.of(
+                matrix(kernels, 1, m, k), kernels.arrays().columns(Fixtures.gaussian(2, n, k + 3), 2, k + 2))));
         for (Elementwise function : Elementwise.values()) {
             agree(kernels -> matrix(kernels, 1, m, k).scaled(4).map(function));
         }
@@ -89,16 +90,18 @@ class KernelContractTest {
                 : Regions.divided(kind, 1 + random.nextInt(6), window.output());
         Function<Kernels, Rows> patches =
                 kernels -> matrix(kernels, 1, images, image.size()).patches(window);
-        Function<Kernels, Predictor> predictor = kernels -> new Predictor(
-                matrix(kernels, 2, window.patchSize(), units),
+        Function<Kernels, FusedPredictor> predictor = kernels -> new FusedPredictor(
+                matrix(kernels, 2, units, window.patchSize()),
                 matrix(kernels, 3, 1, units),
                 matrix(kernels, 4, 1, units),
-                Encoder.values()[seed / 2 % 2]);
+                seed / 2 % 2,
+                1 - 2 * (seed / 2 % 2),
+                seed % 3 == 0);
         agree(kernels -> patches.apply(kernels).select(new int[] {0, rows - 1, rows / 2}));
         agree(kernels -> patches.apply(kernels).weightedSums(matrix(kernels, 2, rows, units)));
-        agree(kernels -> patches.apply(kernels).predict(predictor.apply(kernels), seed % 3 == 0));
-        agree(kernels -> patches.apply(kernels).predictPooled(predictor.apply(kernels), seed % 3 == 1, regions));
-        agree(kernels -> matrix(kernels, 1, rows, window.patchSize()).overlapped(window));
+        agree(kernels -> patches.apply(kernels).activate(predictor.apply(kernels)));
+        agree(kernels -> patches.apply(kernels).activatePooled(predictor.apply(kernels), regions));
+        agree(kernels -> matrix(kernels, 1, rows, window.patchSize()).overlapAdd(window));
         // Signs make many ties for the maximum.
         agree(kernels -> matrix(kernels, 1, rows, units)
                 .map(Elementwise.SIGN)
@@ -117,15 +120,18 @@ class KernelContractTest {
         Regions regions = Regions.sliding(Pooling.average(5).stride(3), window.output());
         Function<Kernels, Rows> patches =
                 kernels -> matrix(kernels, 1, images, image.size()).patches(window);
-        Function<Kernels, Predictor> predictor = kernels -> new Predictor(
-                matrix(kernels, 2, window.patchSize(), units).scaled(0.1),
+        Function<Kernels, FusedPredictor> predictor = kernels -> new FusedPredictor(
+                matrix(kernels, 2, units, window.patchSize()).scaled(0.1),
                 matrix(kernels, 3, 1, units),
                 matrix(kernels, 4, 1, units),
-                Encoder.values()[seed / 4 % 2]);
+                seed / 4 % 2,
+                1 - 2 * (seed / 4 % 2),
+                seed % 3 == 0);
 
-        agree(kernels -> patches.apply(kernels).times(predictor.apply(kernels).weights()));
-        agree(kernels -> patches.apply(kernels).predict(predictor.apply(kernels), false));
-        agree(kernels -> patches.apply(kernels).predictPooled(predictor.apply(kernels), true, regions));
+        agree(kernels ->
+                patches.apply(kernels).timesTransposed(predictor.apply(kernels).filters()));
+        agree(kernels -> patches.apply(kernels).activate(predictor.apply(kernels)));
+        agree(kernels -> patches.apply(kernels).activatePooled(predictor.apply(kernels), regions));
     }
 
     @ParameterizedTest
@@ -137,39 +143,69 @@ class KernelContractTest {
         int images = 1 + random.nextInt(2);
         agree(kernels -> matrix(kernels, 1, images, image.size())
                 .patches(window)
-                .times(matrix(kernels, 2, window.patchSize(), 5)));
+                .timesTransposed(matrix(kernels, 2, 5, window.patchSize())));
         agree(kernels -> matrix(kernels, 1, images * window.output().cells(), window.patchSize())
-                .overlapped(window));
+                .overlapAdd(window));
     }
 
     @Test
     void adamTakesTheStepsOfDl4jsOwn() {
-        int length = 8192 + 37;
-        agree(kernels -> {
-            GradientUpdater<?> adam = kernels.updater(
-                    new Adam(0.1, 0.75, 0.875, 1e-3), Nd4j.create(kernels.dataType(), 2L * length), true);
-            List<Matrix> updates = new ArrayList<>();
+        GradientUpdater<?> adam =
+                new Adam(0.1, 0.75, 0.875, 1e-3).instantiate(Nd4j.create(DataType.DOUBLE, 2 * 300 * 137), true);
+        INDArray expected = Fixtures.gaussian(DataType.DOUBLE, 9, 300, 137);
+        for (int step = 0; step < 3; step++) {
+            INDArray update =
+                    Fixtures.gaussian(step, 300 * 137).castTo(DataType.DOUBLE).muli(0.5);
+            adam.applyUpdater(update, step, 0);
+            expected.subi(update.reshape(300, 137));
+            expected.divi(expected.norm2(true, 1));
+        }
+        Function<Kernels, Matrix> steps = kernels -> {
+            Variable weights = matrix(kernels, 9, 300, 137).variable();
+            Variable mean = kernels.filled(300, 137, 0).variable();
+            Variable meanSquare = kernels.filled(300, 137, 0).variable();
             for (int step = 0; step < 3; step++) {
-                INDArray gradient = Fixtures.gaussian(step, length).castTo(kernels.dataType());
-                adam.applyUpdater(gradient, step, 0);
-                updates.add(kernels.read(gradient, 0, 1, length));
+                double rate = 0.1 * Math.sqrt(1 - Math.pow(0.875, step + 1)) / (1 - Math.pow(0.75, step + 1));
+                weights.descend(
+                        matrix(kernels, step, 300, 137),
+                        mean,
+                        meanSquare,
+                        new Variable.AdamStep(0.5, rate, 0.75, 0.875, 1e-3, true));
             }
-            return kernels.stack(updates);
+            return weights.value();
+        };
+
+        agree(steps);
+        Fixtures.assertClose(steps.apply(path("vector")).toDoubles(), Fixtures.values(expected), TOLERANCE);
+    }
+
+    @Test
+    void aProductSeesAVariablesNewValues() {
+        agree(kernels -> {
+            Variable filters = matrix(kernels, 1, 40, 9).variable();
+            Matrix before = matrix(kernels, 2, 3, 9).timesTransposed(filters.value());
+            filters.setRows(new int[] {39, 2}, matrix(kernels, 3, 2, 9));
+            return matrix(kernels, 2, 3, 9).timesTransposed(filters.value()).beside(before);
         });
     }
 
     @Test
     void detachedAndLastingMatricesOutliveTheirScopeAndLaterOnesStartClean() {
         agree(kernels -> {
-            List<Matrix> kept = kernels.scoped(() -> List.of(
-                    matrix(kernels, 1, 5, 7).detached(),
-                    kernels.lasting(
-                            () -> kernels.scoped(() -> matrix(kernels, 2, 5, 32).detached())
-                                    .columnRange(0, 7)),
-                    matrix(kernels, 3, 5, 32).columnRange(0, 7).detached()));
-            return kernels.scoped(() -> kernels.stack(kept)
-                    .beside(kernels.matrix(matrix(kernels, 4, 5, 3).unitRows().toDoubles(), 15, 1))
-                    .detached());
+            List<Matrix> kept = kernels.memory()
+                    .scoped(() -> List.of(
+                            matrix(kernels, 1, 5, 7).detached(),
+                            kernels.memory()
+                                    .unscoped(() -> kernels.memory()
+                                            .scoped(() ->
+                                                    matrix(kernels, 2, 5, 32).detached())
+                                            .columnRange(0, 7)),
+                            matrix(kernels, 3, 5, 32).columnRange(0, 7).detached()));
+            return kernels.memory()
+                    .scoped(() -> kernels.stack(kept)
+                            .beside(kernels.matrix(
+                                    matrix(kernels, 4, 5, 3).unitRows().toDoubles(), 15, 1))
+                            .detached());
         });
     }
 
@@ -185,7 +221,7 @@ class KernelContractTest {
             Descent descent = matrix(kernels, 1, rows, units)
                     .descend(matrix(kernels, 2, rows, units), new Descent.Step(0.3, 0.5, 0.2));
             descent.advance(matrix(kernels, 3, rows, units), momentum, finished);
-            Descent.Progress progress = descent.advance(matrix(kernels, 4, rows, units), momentum, finished);
+            Descent.Movement progress = descent.advance(matrix(kernels, 4, rows, units), momentum, finished);
             return Stream.of(progress.moved(), progress.length(), progress.alignment())
                     .map(values -> kernels.matrix(values, rows, 1))
                     .reduce(descent.codes().beside(descent.point()), Matrix::beside);
@@ -231,12 +267,22 @@ class KernelContractTest {
 
     private static void agree(Function<Kernels, Matrix> operation) {
         Kernels reference = Kernels.forType(DataType.DOUBLE);
-        INDArray expected = reference.toArray(operation.apply(reference));
+        INDArray expected = reference.arrays().toArray(operation.apply(reference));
         for (String name : List.of("vector", "nd4j")) {
             Kernels kernels = path(name);
             assertThat(kernels.name()).isEqualTo(name);
-            Fixtures.assertClose(kernels.toArray(operation.apply(kernels)), expected, TOLERANCE);
+            Fixtures.assertClose(kernels.arrays().toArray(operation.apply(kernels)), expected, TOLERANCE);
         }
+        // The first pass fills this thread's arena, so the second is lent arrays that hold NaN.
+        Kernels vector = path("vector");
+        Fixtures.onThreads(1, () -> {
+            vector.memory().run(() -> operation.apply(vector));
+            assertThat(Poison.fillReusedArrays()).isPositive();
+            vector.memory()
+                    .run(() -> Fixtures.assertClose(
+                            vector.arrays().toArray(operation.apply(vector)), expected, TOLERANCE));
+            return vector;
+        });
     }
 
     private static Kernels path(String name) {
@@ -244,7 +290,7 @@ class KernelContractTest {
     }
 
     private static Matrix matrix(Kernels kernels, int seed, int rows, int columns) {
-        return kernels.samples(Fixtures.gaussian(seed, rows, columns));
+        return kernels.arrays().samples(Fixtures.gaussian(seed, rows, columns));
     }
 
     private static int size(Random random) {

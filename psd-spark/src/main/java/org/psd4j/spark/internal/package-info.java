@@ -1,2 +1,2 @@
-/** The rounds of distributed pretraining, and what travels in them. */
+/** What carries the pretrainer's tasks, and models, to Spark's executors. */
 package org.psd4j.spark.internal;

@@ -2,13 +2,14 @@ package org.psd4j.benchmark;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.deeplearning4j.datasets.iterator.ExistingDataSetIterator;
+import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
+import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -19,7 +20,6 @@ import org.psd4j.PsdPretrainer;
 import org.psd4j.examples.BundledData;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.zoo.data.ImagePipeline;
-import org.psd4j.zoo.internal.Stacks;
 
 /** Seeded inputs, cut from the bundled photographs so that codes are as sparse as they are in use. */
 final class Inputs {
@@ -74,13 +74,17 @@ final class Inputs {
     }
 
     static MultiLayerNetwork untrained(Layer layer, INDArray samples) {
-        return Stacks.of(
-                1,
-                Arrays.stream(samples.shape())
-                        .skip(1)
-                        .mapToInt(Math::toIntExact)
-                        .toArray(),
-                layer);
+        InputType input = samples.rank() == 2
+                ? InputType.feedForward(samples.size(1))
+                : InputType.convolutional(samples.size(2), samples.size(3), samples.size(1));
+        return network(new NeuralNetConfiguration.Builder(), input, layer);
+    }
+
+    static MultiLayerNetwork network(NeuralNetConfiguration.Builder defaults, InputType input, Layer... layers) {
+        MultiLayerNetwork network = new MultiLayerNetwork(
+                defaults.seed(1).list(layers).setInputType(input).build());
+        network.init();
+        return network;
     }
 
     /** The input beside a network's parameters, under DL4J's names such as 0_W. */

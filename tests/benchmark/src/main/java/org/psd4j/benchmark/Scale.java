@@ -14,7 +14,6 @@ import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.PsdLayer;
 import org.psd4j.PsdPretrainer;
-import org.psd4j.examples.internal.Measures;
 
 /** Runs one large job, and prints its time and the process's peak memory. It reads Linux's /proc. */
 public final class Scale {
@@ -29,7 +28,9 @@ public final class Scale {
                     case "image" -> largeImage();
                     default -> throw new IllegalArgumentException("There is no job " + arguments[0] + ".");
                 };
-        double seconds = Measures.secondsOnce(work);
+        long start = System.nanoTime();
+        work.run();
+        double seconds = (System.nanoTime() - start) / 1e9;
         System.gc();
         long heap = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
         String peak = Files.readAllLines(Path.of("/proc/self/status")).stream()

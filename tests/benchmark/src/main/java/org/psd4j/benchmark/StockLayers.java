@@ -1,8 +1,8 @@
 package org.psd4j.benchmark;
 
-import java.util.List;
 import java.util.Map;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
+import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.ActivationLayer;
 import org.deeplearning4j.nn.conf.layers.ConvolutionLayer;
 import org.deeplearning4j.nn.conf.layers.Layer;
@@ -15,7 +15,6 @@ import org.nd4j.linalg.activations.impl.ActivationLReLU;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.learning.config.Adam;
 import org.nd4j.linalg.ops.transforms.Transforms;
-import org.psd4j.zoo.internal.Stacks;
 
 /** The same work in DL4J's own layers. */
 final class StockLayers {
@@ -23,9 +22,9 @@ final class StockLayers {
 
     /** The paper's stage with the weights of {@code fused}. The pooling is split, and the gain applied after it. */
     static Job stage(MultiLayerNetwork fused, INDArray images) {
-        MultiLayerNetwork network = Stacks.of(
-                1,
-                new int[] {1, 143, 143},
+        MultiLayerNetwork network = Inputs.network(
+                new NeuralNetConfiguration.Builder(),
+                InputType.convolutional(143, 143, 1),
                 convolution(9, 64),
                 absolute(),
                 pooling(PoolingType.AVG, 4, 4),
@@ -42,20 +41,19 @@ final class StockLayers {
      * normalisation, so this has tanh and one max pooling.
      */
     static MultiLayerNetwork smallImage() {
-        return Stacks.of(
-                new NeuralNetConfiguration.Builder().seed(1).updater(new Adam()),
-                new int[] {1, 28, 28},
-                List.of(
-                        convolution(7, 32),
-                        absolute(),
-                        pooling(PoolingType.AVG, 2, 2),
-                        convolution(5, 256),
-                        absolute(),
-                        pooling(PoolingType.MAX, 2, 2),
-                        new OutputLayer.Builder()
-                                .nOut(10)
-                                .activation(Activation.SOFTMAX)
-                                .build()));
+        return Inputs.network(
+                new NeuralNetConfiguration.Builder().updater(new Adam()),
+                InputType.convolutional(28, 28, 1),
+                convolution(7, 32),
+                absolute(),
+                pooling(PoolingType.AVG, 2, 2),
+                convolution(5, 256),
+                absolute(),
+                pooling(PoolingType.MAX, 2, 2),
+                new OutputLayer.Builder()
+                        .nOut(10)
+                        .activation(Activation.SOFTMAX)
+                        .build());
     }
 
     private static Layer convolution(int kernel, int filters) {

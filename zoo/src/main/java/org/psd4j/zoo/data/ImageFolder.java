@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
-import org.psd4j.internal.kernel.Workers;
+import org.psd4j.spi.Workers;
 
 /**
  * The image files under a folder, sorted by path. Its subfolders are the classes; images that lie directly in it have

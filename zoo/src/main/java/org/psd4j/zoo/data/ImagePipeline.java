@@ -10,18 +10,16 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
+import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
-import org.psd4j.internal.coding.ContrastNormalization;
-import org.psd4j.internal.coding.Reservoir;
-import org.psd4j.internal.kernel.Grid;
-import org.psd4j.internal.kernel.Kernels;
-import org.psd4j.internal.kernel.Layout;
-import org.psd4j.internal.kernel.Window;
+import org.psd4j.ContrastNormalizationLayer;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
 import org.psd4j.spi.Draws;
+import org.psd4j.spi.Reservoir;
 
 /**
  * Turns image files into arrays of [1, channels, height, width]. Pixels start as grey or RGB from 0 to 255, upright,
@@ -36,10 +34,10 @@ public final class ImagePipeline {
     static final long MAX_PIXELS = 100_000_000;
 
     private final int channels;
-    private final UnaryOperator<Grid> size;
+    private final UnaryOperator<ImageSize> size;
     private final Function<INDArray, INDArray> steps;
 
-    private ImagePipeline(int channels, UnaryOperator<Grid> size, Function<INDArray, INDArray> steps) {
+    private ImagePipeline(int channels, UnaryOperator<ImageSize> size, Function<INDArray, INDArray> steps) {
         this.channels = channels;
         this.size = size;
         this.steps = steps;
@@ -73,16 +71,16 @@ public final class ImagePipeline {
 
     /** Stretches every image to this size. */
     public ImagePipeline resize(int height, int width) {
-        Grid target = checked(height, width);
+        ImageSize target = checked(height, width);
         return new ImagePipeline(channels, any -> target, steps);
     }
 
     /** Scales every image, keeping its proportions, so that its longer side has this length. */
     public ImagePipeline longestSide(int length) {
         checked(length, length);
-        UnaryOperator<Grid> scaled = from -> {
+        UnaryOperator<ImageSize> scaled = from -> {
             double factor = (double) length / Math.max(from.height(), from.width());
-            return new Grid(Math.max(1, (int) Math.round(factor * from.height())), Math.max(1, (int)
+            return new ImageSize(Math.max(1, (int) Math.round(factor * from.height())), Math.max(1, (int)
                     Math.round(factor * from.width())));
         };
         return new ImagePipeline(channels, scaled, steps);
@@ -90,7 +88,7 @@ public final class ImagePipeline {
 
     /** Like {@link #longestSide}, but leaves smaller images alone. */
     ImagePipeline atMost(int length) {
-        UnaryOperator<Grid> shrink = longestSide(length).size;
+        UnaryOperator<ImageSize> shrink = longestSide(length).size;
         return new ImagePipeline(
                 channels, from -> Math.max(from.height(), from.width()) > length ? shrink.apply(from) : from, steps);
     }
@@ -103,12 +101,13 @@ public final class ImagePipeline {
 
     /** Normalises contrast as a {@code ContrastNormalizationLayer} does, then crops the border that the window left. */
     public ImagePipeline normalizeLocally(int window) {
-        ContrastNormalization contrast = new ContrastNormalization(window);
+        ContrastNormalizationLayer contrast = new ContrastNormalizationLayer(window);
+        NeuralNetConfiguration conf = new NeuralNetConfiguration();
+        conf.setLayer(contrast);
         return then(image -> {
-            Kernels kernels = Kernels.forType(DataType.FLOAT);
-            Layout layout = Layout.of(image.shape(), true);
-            INDArray result = image.ulike();
-            layout.write(contrast.forward(layout.read(kernels, image, 0, 1), layout.grid()), result, 0);
+            // A DL4J layer holds its input, so each call gets its own.
+            INDArray result = contrast.instantiate(conf, List.of(), 0, Nd4j.empty(), false, DataType.FLOAT)
+                    .activate(image, false, LayerWorkspaceMgr.noWorkspaces());
             return centredIn(result, Math.max(1, image.size(2) - window + 1), Math.max(1, image.size(3) - window + 1));
         });
     }
@@ -148,21 +147,37 @@ public final class ImagePipeline {
      * Returns {@code count} square patches as rows, or all if there are fewer, drawn evenly from the images in turn.
      */
     public INDArray samplePatches(List<Path> images, int side, int count, long seed) throws IOException {
-        Kernels kernels = Kernels.forType(DataType.FLOAT);
-        Reservoir sample = new Reservoir(count, Draws.at(seed));
+        checked(side, side);
+        Reservoir<float[]> sample = new Reservoir<>(count, Draws.at(seed));
         for (Path file : images) {
             INDArray image = read(file);
-            Window window =
-                    Window.truncated(Layout.of(image.shape(), true), checked(side, side), Grid.POINT, new Grid(0, 0));
-            if (window.output().height() < 1 || window.output().width() < 1) {
-                throw new IOException("The image %s is %s, too small for patches of %d."
-                        .formatted(file, window.image().grid(), side));
+            ImageSize size = new ImageSize((int) image.size(2), (int) image.size(3));
+            if (size.height() < side || size.width() < side) {
+                throw new IOException("The image %s is %dx%d, too small for patches of %d."
+                        .formatted(file, size.height(), size.width(), side));
             }
-            kernels.forEachChunk(
-                    1, 1, (from, to) -> sample.offer(kernels.samples(image).patches(window)));
+            float[] pixels = image.dup('c').data().asFloat();
+            sample.offer(
+                    (size.height() - side + 1) * (size.width() - side + 1),
+                    positions -> Arrays.stream(positions)
+                            .mapToObj(at -> patch(pixels, size, side, at))
+                            .toList());
         }
-        return kernels.toArray(
-                sample.batch(kernels, Draws.permutation(sample.size(), Draws.at(seed, 1)), 0, sample.size()));
+        return Nd4j.createFromArray(
+                Arrays.stream(Draws.permutation(sample.items().size(), Draws.at(seed, 1)))
+                        .mapToObj(sample.items()::get)
+                        .toArray(float[][]::new));
+    }
+
+    /** Copies the patch at a position, counted row by row, and lists it by channel, row and column. */
+    private float[] patch(float[] pixels, ImageSize size, int side, int position) {
+        int across = size.width() - side + 1;
+        float[] patch = new float[channels * side * side];
+        for (int line = 0; line < channels * side; line++) {
+            int row = line / side * size.height() + position / across + line % side;
+            System.arraycopy(pixels, row * size.width() + position % across, patch, line * side, side);
+        }
+        return patch;
     }
 
     private INDArray read(byte[] bytes, String name) throws IOException {
@@ -200,11 +215,11 @@ public final class ImagePipeline {
         return image.get(all(), all(), interval(top, top + rows), interval(left, left + columns));
     }
 
-    private static Grid checked(int height, int width) {
+    private static ImageSize checked(int height, int width) {
         if (height < 1 || width < 1 || (long) height * width > MAX_PIXELS) {
             throw new IllegalArgumentException(
                     "A size must be positive and at most 100 megapixels, but got %dx%d.".formatted(height, width));
         }
-        return new Grid(height, width);
+        return new ImageSize(height, width);
     }
 }

@@ -24,7 +24,6 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.concurrency.AffinityManager;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
-import org.psd4j.internal.kernel.Grid;
 
 /** Operations on decoded images. They are kept out of {@link ImagePipeline}, which must load without OpenCV. */
 final class Pixels {
@@ -32,12 +31,12 @@ final class Pixels {
 
     /** Decodes and resizes an image, and returns it as grey or RGB floats of [1, channels, height, width]. */
     @SuppressWarnings("unchecked") // PointerScope's generic varargs
-    static INDArray read(byte[] bytes, int channels, UnaryOperator<Grid> size) throws IOException {
+    static INDArray read(byte[] bytes, int channels, UnaryOperator<ImageSize> size) throws IOException {
         try (Mat pixels = new Mat()) {
             // ND4J's buffers must be made outside the scope, which frees every pointer made within it.
             try (PointerScope ignored = new PointerScope()) {
                 Mat image = ImageDecoder.decode(bytes);
-                Grid target = size.apply(new Grid(image.rows(), image.cols()));
+                ImageSize target = size.apply(new ImageSize(image.rows(), image.cols()));
                 // One axis at a time, since one may shrink, which needs averaging, while the other grows.
                 image = resized(resized(image, target.height(), image.cols()), target.height(), target.width());
                 convert(image, channels, pixels);

@@ -1,7 +1,6 @@
 package org.psd4j.zoo.internal;
 
 import java.util.List;
-import java.util.Set;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.psd4j.ConvPsdLayer;
 import org.psd4j.PowerNormalizationLayer;
@@ -15,7 +14,7 @@ public final class TwoStage {
     private TwoStage() {}
 
     /** Returns the layers for images whose contrast has already been normalised. The set is not used. */
-    public static List<Layer> layers(int channels, Overrides overrides, Set<Void> unused) {
+    public static List<Layer> layers(int channels, Overrides overrides) {
         ConvPsdLayer.Builder first = Stacks.rectified(new ConvPsdLayer.Builder(overrides.kernel(9)), 64, channels)
                 .name("stage1")
                 .contrastNormalization(9)

@@ -4,20 +4,22 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.Model;
+import org.deeplearning4j.nn.graph.ComputationGraph;
+import org.deeplearning4j.nn.layers.wrapper.BaseWrapperLayer;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.NDArrayIndex;
-import org.nd4j.shade.guava.primitives.Bytes;
-import org.psd4j.internal.coding.DensityControl;
-import org.psd4j.internal.layer.LayerSpec;
-import org.psd4j.internal.layer.Network;
-import org.psd4j.internal.layer.PsdRuntime;
+import org.psd4j.BasePsdLayer;
 import org.psd4j.model.PsdModel;
 import org.psd4j.spi.AtomicFile;
 import org.psd4j.zoo.Pictures;
@@ -28,7 +30,7 @@ public final class Inspection {
 
     /** Returns a line for each layer. */
     public static List<String> describeLayers(Model network) {
-        List<Layer> layers = Network.of(network).layers();
+        List<Layer> layers = layersOf(network);
         return IntStream.range(0, layers.size())
                 .mapToObj(index -> "layer " + index + ": " + describe(layers.get(index)))
                 .toList();
@@ -37,7 +39,7 @@ public final class Inspection {
     /** Writes each parameter as {@code layer<i>.<key>.npy}, and pictures of the filters and atoms that are images. */
     public static List<Path> export(PsdModel model, Path folder) throws IOException {
         List<Path> files = new ArrayList<>();
-        List<Layer> layers = Network.of(model.network()).layers();
+        List<Layer> layers = layersOf(model.network());
         for (int index = 0; index < layers.size(); index++) {
             Layer layer = layers.get(index);
             for (Map.Entry<String, INDArray> parameter : layer.paramTable().entrySet()) {
@@ -48,10 +50,10 @@ public final class Inspection {
                         folder.resolve(name + ".npy"),
                         file -> Files.write(
                                 file,
-                                Bytes.concat(
+                                ArrayUtils.addAll(
                                         Npy.header("<f4", values.shape()),
                                         Npy.bytes(values.dup('c').data().asFloat()))));
-                if (values.rank() > 1 && PsdRuntime.unwrap(layer).isPresent()) {
+                if (values.rank() > 1 && unwrapped(layer).conf().getLayer() instanceof BasePsdLayer) {
                     files.add(folder.resolve(name + ".png"));
                     Pictures.save(
                             Pictures.tiles(tiles(values, model.preprocessing().shape())),
@@ -78,28 +80,33 @@ public final class Inspection {
         return padded.reshape(units.rows(), 1, side, side);
     }
 
-    private static String describe(Layer layer) {
-        return PsdRuntime.unwrap(layer)
-                .map(Inspection::describe)
-                .orElseGet(() -> layer.conf().getLayer().getClass().getSimpleName());
+    /** Every layer, each after all that feed it. */
+    private static List<Layer> layersOf(Model network) {
+        if (network instanceof ComputationGraph graph) {
+            graph.init();
+            return Arrays.stream(graph.topologicalSortOrder())
+                    .mapToObj(index -> graph.getVertices()[index].getLayer())
+                    .filter(Objects::nonNull)
+                    .toList();
+        }
+        MultiLayerNetwork list = (MultiLayerNetwork) network;
+        list.init();
+        return List.of(list.getLayers());
     }
 
-    private static String describe(PsdRuntime layer) {
-        LayerSpec spec = layer.spec();
-        String size = spec.conv() == null
-                ? spec.inputs() + " inputs"
-                : spec.conv().kernel() + " over " + spec.nIn() + " channels";
-        DensityControl control = spec.densityControl();
-        boolean known = control == null || layer.parameters().read().calibrated();
-        return String.format(
-                Locale.ROOT,
-                "%s, %d %s units on %s, rectifier %s, %s%s",
-                spec.label(),
-                spec.units(),
-                spec.encoder().name().toLowerCase(Locale.ROOT),
-                size,
-                spec.rectifier().name().toLowerCase(Locale.ROOT),
-                known ? String.format(Locale.ROOT, "lambda %.4g", layer.lambda()) : "lambda adapts",
-                control == null ? "" : String.format(Locale.ROOT, " for density %.3g", control.target()));
+    private static Layer unwrapped(Layer layer) {
+        return layer instanceof BaseWrapperLayer wrapper ? unwrapped(wrapper.getUnderlying()) : layer;
+    }
+
+    /** A PSD layer's own description, with the λ that pretraining has come to. */
+    private static String describe(Layer layer) {
+        if (!(unwrapped(layer).conf().getLayer() instanceof BasePsdLayer psd)) {
+            return layer.conf().getLayer().getClass().getSimpleName();
+        }
+        String adapted = String.format(
+                Locale.ROOT, "lambda %.4g", layer.getParam("lambda").getDouble(0));
+        return layer.getParam("scale").getDouble(0) > 0
+                ? psd.toString().replace("lambda adapts", adapted)
+                : psd.toString();
     }
 }

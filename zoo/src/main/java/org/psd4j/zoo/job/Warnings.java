@@ -16,6 +16,11 @@ final class Warnings implements PretrainListener {
     }
 
     @Override
+    public boolean watchesNetwork() {
+        return false;
+    }
+
+    @Override
     public void onWarning(String message) {
         if (seen.add(message)) {
             listener.accept(message);

@@ -1,70 +1,59 @@
 package org.psd4j.examples.internal.experiments;
 
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Random;
-import java.util.SplittableRandom;
 import java.util.function.BiFunction;
-import java.util.function.DoubleUnaryOperator;
-import java.util.function.UnaryOperator;
 import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.learning.GradientUpdater;
 import org.nd4j.linalg.learning.config.Adam;
-import org.psd4j.internal.kernel.Elementwise;
-import org.psd4j.internal.kernel.Kernels;
-import org.psd4j.internal.kernel.Matrix;
-import org.psd4j.internal.kernel.Vectors;
+import org.nd4j.linalg.ops.transforms.Transforms;
 import org.psd4j.zoo.data.Samples;
 
 /**
- * Figure 1's learned baselines, on the same kernels as PSD. Each has one weight matrix for both directions, takes
- * pixels from 0 to 1, and like PSD is trained by Adam with steps that decay to zero.
- *
- * <p>Alone among the examples, this class uses the library's internal kernels. The figures in docs/results.md come
- * from their arithmetic, and an RBM's sampling makes its result depend on rounding.
+ * Figure 1's learned baselines. Each has one weight matrix for both directions, takes pixels from 0 to 1, and like PSD
+ * is trained by Adam with steps that decay to zero.
  */
 final class TiedAutoencoders {
     private static final int BATCH = 100;
     private static final double SESM_GAIN = 7;
     private static final int SESM_ITERATIONS = 8;
-    private static final Kernels KERNELS = Kernels.forType(DataType.FLOAT);
 
     private TiedAutoencoders() {}
 
-    /** {@code down} is the transpose of {@code up}. */
-    private record Weights(Matrix up, Matrix down, Matrix hiddenBias, Matrix visibleBias) {
-        static Weights of(List<Matrix> parts) {
-            return new Weights(parts.get(0), parts.get(0).transposed(), parts.get(1), parts.get(2));
+    /** The weights, inputs × units, and the two biases; or a gradient for them. */
+    private record Weights(INDArray up, INDArray hiddenBias, INDArray visibleBias) {
+        INDArray hidden(INDArray visible) {
+            return visible.mmul(up).addiRowVector(hiddenBias);
         }
 
-        Matrix hidden(Matrix visible) {
-            return visible.times(up).plusRow(hiddenBias);
+        INDArray visible(INDArray hidden) {
+            return hidden.mmul(up.transpose()).addiRowVector(visibleBias);
         }
 
-        Matrix visible(Matrix hidden) {
-            return hidden.times(down).plusRow(visibleBias);
+        List<INDArray> parts() {
+            return List.of(up, hiddenBias, visibleBias);
         }
     }
 
     /** A binary restricted Boltzmann machine, trained by one-step contrastive divergence (Hinton, 2002). */
     static Code rbm(Samples images, int units, double rate, int epochs, long seed) {
-        SplittableRandom random = new SplittableRandom(seed);
         Weights model = train(images, units, -2, rate, epochs, seed, (weights, visible) -> {
-            Matrix hidden = logistic(weights.hidden(visible), 1);
-            Matrix dreamt = logistic(weights.visible(each(hidden, p -> random.nextDouble() < p ? 1 : 0)), 1);
-            Matrix dreamtHidden = logistic(weights.hidden(dreamt), 1);
-            return List.of(
-                    dreamtHidden
-                            .weightedSums(dreamt)
-                            .minus(hidden.weightedSums(visible))
-                            .plus(2e-4 * visible.rows(), weights.up()),
-                    dreamtHidden.minus(hidden).columnSums(),
-                    dreamt.minus(visible).columnSums());
+            INDArray hidden = logistic(weights.hidden(visible), 1);
+            INDArray sampled =
+                    Nd4j.rand(DataType.FLOAT, hidden.shape()).lt(hidden).castTo(DataType.FLOAT);
+            INDArray dreamt = logistic(weights.visible(sampled), 1);
+            INDArray dreamtHidden = logistic(weights.hidden(dreamt), 1);
+            return new Weights(
+                    outer(dreamt, dreamtHidden)
+                            .subi(outer(visible, hidden))
+                            .addi(weights.up().mul(2e-4 * visible.rows())),
+                    dreamtHidden.sub(hidden).sum(0),
+                    dreamt.sub(visible).sum(0));
         });
-        return code(x -> logistic(model.hidden(x), 1), h -> logistic(model.visible(h), 1));
+        return new Code(x -> logistic(model.hidden(x), 1), h -> logistic(model.visible(h), 1));
     }
 
     /**
@@ -73,27 +62,31 @@ final class TiedAutoencoders {
      */
     static Code sesm(Samples images, int units, double sparsity, int epochs, long seed) {
         Weights model = train(images, units, -0.4, 3e-3, epochs, seed, (weights, y) -> {
-            Matrix predicted = weights.hidden(y);
-            Matrix gram = weights.down().times(weights.up());
-            Matrix pull = y.plusRow(weights.visibleBias().scaled(-1)).times(weights.up());
-            Matrix z = predicted;
+            INDArray predicted = weights.hidden(y);
+            INDArray gram = outer(weights.up(), weights.up());
+            INDArray pull = y.subRowVector(weights.visibleBias()).mmul(weights.up());
+            INDArray z = predicted.dup('f');
             for (int iteration = 0; iteration < SESM_ITERATIONS; iteration++) {
-                Matrix l = logistic(z, SESM_GAIN);
-                Matrix onL = l.times(gram).minus(pull).plus(sparsity, each(l, value -> value / (1 + value * value)));
-                z = z.plus(-0.1, z.minus(predicted).plus(SESM_GAIN, onL.multiplied(l.minus(l.multiplied(l)))));
+                INDArray l = logistic(z, SESM_GAIN);
+                INDArray square = l.mul(l);
+                INDArray onL = l.mmul(gram).subi(pull).addi(l.mul(sparsity).divi(square.add(1)));
+                z.subi(onL.muli(l.subi(square))
+                        .muli(SESM_GAIN)
+                        .addi(z)
+                        .subi(predicted)
+                        .muli(0.1));
             }
-            Matrix l = logistic(z, SESM_GAIN);
-            Matrix codeError = predicted.minus(z);
-            Matrix pixelError = weights.visible(l).minus(y);
-            return List.of(
-                    codeError
-                            .weightedSums(y)
-                            .plus(l.weightedSums(pixelError))
-                            .plus(2e-4 * y.rows(), weights.up().map(Elementwise.SIGN)),
-                    codeError.columnSums(),
-                    pixelError.columnSums());
+            INDArray l = logistic(z, SESM_GAIN);
+            INDArray codeError = predicted.subi(z);
+            INDArray pixelError = weights.visible(l).subi(y);
+            return new Weights(
+                    outer(y, codeError)
+                            .addi(outer(pixelError, l))
+                            .addi(Transforms.sign(weights.up()).muli(2e-4 * y.rows())),
+                    codeError.sum(0),
+                    pixelError.sum(0));
         });
-        return code(x -> logistic(model.hidden(x), SESM_GAIN), model::visible);
+        return new Code(x -> logistic(model.hidden(x), SESM_GAIN), model::visible);
     }
 
     private static Weights train(
@@ -103,19 +96,16 @@ final class TiedAutoencoders {
             double rate,
             int epochs,
             long seed,
-            BiFunction<Weights, Matrix, List<Matrix>> gradients) {
-        Random random = new Random(seed);
-        int inputs = images.shape()[0];
-        List<Matrix> parts = new ArrayList<>(List.of(
-                KERNELS.matrix(Vectors.generate(inputs * units, any -> 0.01 * random.nextGaussian()), inputs, units),
-                KERNELS.row(Vectors.generate(units, any -> hiddenBias)),
-                KERNELS.row(new double[inputs])));
-        List<INDArray> updates = parts.stream()
-                .map(part -> Nd4j.create(DataType.FLOAT, (long) part.rows() * part.columns()))
-                .toList();
-        List<GradientUpdater<?>> updaters = updates.stream()
-                .<GradientUpdater<?>>map(update ->
-                        KERNELS.updater(new Adam(rate), Nd4j.create(DataType.FLOAT, 2 * update.length()), true))
+            BiFunction<Weights, INDArray, Weights> gradients) {
+        Nd4j.getRandom().setSeed(seed);
+        long inputs = images.shape()[0];
+        Weights weights = new Weights(
+                Nd4j.randn(DataType.FLOAT, inputs, units).muli(0.01).dup('f'),
+                Nd4j.zeros(DataType.FLOAT, units).addi(hiddenBias),
+                Nd4j.zeros(DataType.FLOAT, inputs));
+        List<GradientUpdater<?>> updaters = weights.parts().stream()
+                .<GradientUpdater<?>>map(part ->
+                        new Adam(rate).instantiate(Nd4j.create(DataType.FLOAT, 2 * part.length()), true))
                 .toList();
         DataSetIterator batches = images.shuffled(BATCH, seed, List.of());
         int steps = epochs * ((images.size() + BATCH - 1) / BATCH);
@@ -123,33 +113,29 @@ final class TiedAutoencoders {
             if (!batches.hasNext()) {
                 batches.reset();
             }
-            List<Matrix> gradient = gradients.apply(
-                    Weights.of(parts), KERNELS.samples(batches.next().getFeatures()));
-            for (int i = 0; i < parts.size(); i++) {
-                Matrix part = parts.get(i);
-                gradient.get(i).writeTo(updates.get(i), 0);
-                updaters.get(i).applyUpdater(updates.get(i), step, 0);
-                parts.set(
-                        i,
-                        part.plus(
-                                (double) step / steps - 1,
-                                KERNELS.read(updates.get(i), 0, part.rows(), part.columns())));
+            INDArray batch = batches.next().getFeatures().dup('f');
+            try (MemoryWorkspace ignored = Nd4j.getWorkspaceManager().getAndActivateWorkspace("tied-autoencoder")) {
+                List<INDArray> gradient = gradients.apply(weights, batch).parts();
+                for (int i = 0; i < gradient.size(); i++) {
+                    INDArray update =
+                            gradient.get(i).reshape('f', gradient.get(i).length());
+                    updaters.get(i).applyUpdater(update, step, 0);
+                    weights.parts()
+                            .get(i)
+                            .subi(update.muli(1 - (double) step / steps)
+                                    .reshape('f', gradient.get(i).shape()));
+                }
             }
         }
-        return Weights.of(parts);
+        return weights;
     }
 
-    private static Matrix logistic(Matrix x, double gain) {
-        return x.scaled(gain / 2).map(Elementwise.TANH).scaled(0.5).shiftRows(Vectors.generate(x.rows(), any -> 0.5));
+    /** The sum over samples of the outer products of their rows. */
+    private static INDArray outer(INDArray left, INDArray right) {
+        return Nd4j.gemm(left, right, true, false);
     }
 
-    private static Matrix each(Matrix x, DoubleUnaryOperator function) {
-        return KERNELS.matrix(Vectors.map(x.toDoubles(), function), x.rows(), x.columns());
-    }
-
-    private static Code code(UnaryOperator<Matrix> encode, UnaryOperator<Matrix> decode) {
-        return new Code(
-                x -> KERNELS.toArray(encode.apply(KERNELS.samples(x))),
-                z -> KERNELS.toArray(decode.apply(KERNELS.samples(z))));
+    private static INDArray logistic(INDArray x, double gain) {
+        return Transforms.sigmoid(x.mul(gain), false);
     }
 }

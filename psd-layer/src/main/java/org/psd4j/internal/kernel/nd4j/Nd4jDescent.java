@@ -10,7 +10,7 @@ import org.psd4j.internal.kernel.Vectors;
 record Nd4jDescent(Nd4jMatrix point, Nd4jMatrix codes, Matrix target, Descent.Step step) implements Descent {
 
     @Override
-    public Progress advance(Matrix curvature, double[] momentum, boolean[] finished) {
+    public Movement advance(Matrix curvature, double[] momentum, boolean[] finished) {
         Matrix slope = curvature.plus(step.alpha(), point).minus(target);
         INDArray stepped = Nd4jMatrix.arrayOf(point.plus(-step.size(), slope));
         INDArray clipped = Transforms.min(Transforms.max(stepped, -step.threshold(), true), step.threshold(), false);
@@ -20,9 +20,9 @@ record Nd4jDescent(Nd4jMatrix point, Nd4jMatrix codes, Matrix target, Descent.St
                 .plus(codes.scaleRows(Vectors.generate(finished.length, row -> finished[row] ? 1 : 0)));
         Matrix moved = next.minus(point);
         Matrix change = next.minus(codes);
-        Progress progress = new Progress(moved.rowDots(moved), next.rowDots(next), moved.rowDots(change));
+        Movement movement = new Movement(moved.rowDots(moved), next.rowDots(next), moved.rowDots(change));
         point.array().assign(Nd4jMatrix.arrayOf(next.plus(change.scaleRows(momentum))));
         codes.array().assign(Nd4jMatrix.arrayOf(next));
-        return progress;
+        return movement;
     }
 }

@@ -10,11 +10,15 @@ import org.nd4j.linalg.api.memory.enums.SpillPolicy;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.NDArrayIndex;
+import org.psd4j.internal.kernel.ArrayBridge;
+import org.psd4j.internal.kernel.Chunks;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Memory;
+import org.psd4j.spi.Workers;
 
 /** The ND4J path. Chunks are large and run in turn, since ND4J's operations are dear to call and thread themselves. */
-public record Nd4jKernels(DataType dataType) implements Kernels {
+public record Nd4jKernels(DataType dataType) implements Kernels, Chunks, Memory, ArrayBridge {
     private static final int CHUNK_VALUES = 1 << 20;
     private static final WorkspaceConfiguration SCRATCH = WorkspaceConfiguration.builder()
             .policyLearning(LearningPolicy.FIRST_LOOP)
@@ -26,6 +30,21 @@ public record Nd4jKernels(DataType dataType) implements Kernels {
     @Override
     public String name() {
         return "nd4j";
+    }
+
+    @Override
+    public Chunks chunks() {
+        return this;
+    }
+
+    @Override
+    public Memory memory() {
+        return this;
+    }
+
+    @Override
+    public ArrayBridge arrays() {
+        return this;
     }
 
     @Override
@@ -49,19 +68,16 @@ public record Nd4jKernels(DataType dataType) implements Kernels {
     }
 
     @Override
-    public int chunkSize(long valuesPerItem) {
+    public int size(long valuesPerItem) {
         return (int) Math.max(1, CHUNK_VALUES / valuesPerItem);
     }
 
     @Override
-    public void forEachChunk(int items, int chunkSize, Chunk work) {
+    public void forEach(int items, int chunkSize, Workers.Chunk work) {
         for (long from = 0; from < items; from += chunkSize) {
             int start = (int) from;
             int end = (int) Math.min(items, from + chunkSize);
-            scoped(() -> {
-                work.run(start, end);
-                return end;
-            });
+            run(() -> work.run(start, end));
         }
     }
 

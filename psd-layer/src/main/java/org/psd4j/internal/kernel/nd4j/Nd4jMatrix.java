@@ -10,12 +10,12 @@ import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.nd4j.linalg.ops.transforms.Transforms;
 import org.psd4j.internal.kernel.Descent;
 import org.psd4j.internal.kernel.Elementwise;
+import org.psd4j.internal.kernel.FusedPredictor;
 import org.psd4j.internal.kernel.Matrix;
-import org.psd4j.internal.kernel.Predictor;
 import org.psd4j.internal.kernel.Regions;
 import org.psd4j.internal.kernel.Rows;
+import org.psd4j.internal.kernel.Variable;
 import org.psd4j.internal.kernel.Window;
-import org.psd4j.options.Encoder;
 
 /** A matrix in an ND4J array. */
 record Nd4jMatrix(Nd4jKernels kernels, INDArray array) implements Matrix {
@@ -40,6 +40,11 @@ record Nd4jMatrix(Nd4jKernels kernels, INDArray array) implements Matrix {
     }
 
     @Override
+    public Matrix timesTransposed(Matrix filters) {
+        return product(array, arrayOf(filters).transpose());
+    }
+
+    @Override
     public Matrix weightedSums(Matrix weights) {
         return product(arrayOf(weights).transpose(), array);
     }
@@ -56,12 +61,15 @@ record Nd4jMatrix(Nd4jKernels kernels, INDArray array) implements Matrix {
     }
 
     @Override
-    public Matrix predict(Predictor predictor, boolean absolute) {
-        INDArray s = arrayOf(times(predictor.weights())).addiRowVector(arrayOf(predictor.bias()));
-        INDArray shaped =
-                predictor.encoder() == Encoder.TANH ? Transforms.tanh(s, false) : s.subi(Transforms.tanh(s, true));
-        shaped.muliRowVector(arrayOf(predictor.gain()));
-        return kernels.wrap(absolute ? Transforms.abs(shaped, false) : shaped);
+    public Matrix activate(FusedPredictor f) {
+        INDArray s = arrayOf(timesTransposed(f.filters())).addiRowVector(arrayOf(f.bias()));
+        INDArray shaped = f.linear() == 0
+                ? Transforms.tanh(s, false).muliRowVector(arrayOf(f.gain()).mul(f.curved()))
+                : Transforms.tanh(s, true)
+                        .muli(f.curved())
+                        .addi(s.muli(f.linear()))
+                        .muliRowVector(arrayOf(f.gain()));
+        return kernels.wrap(f.absolute() ? Transforms.abs(shaped, false) : shaped);
     }
 
     @Override
@@ -173,12 +181,18 @@ record Nd4jMatrix(Nd4jKernels kernels, INDArray array) implements Matrix {
 
     @Override
     public Rows patches(Window window) {
-        return new Nd4jMatrix(kernels, Nd4jPatches.extract(array, window)); // as Rows, any order will do
+        return window.isWhole() ? this : new Nd4jMatrix(kernels, Nd4jPatches.extract(array, window));
+    }
+
+    /** Patches may lie in column order, which serves a product but nothing else. */
+    @Override
+    public Matrix dense() {
+        return kernels.wrap(array);
     }
 
     @Override
-    public Matrix overlapped(Window window) {
-        return kernels.wrap(Nd4jPatches.overlap(array, window));
+    public Matrix overlapAdd(Window window) {
+        return window.isWhole() ? this : kernels.wrap(Nd4jPatches.overlap(array, window));
     }
 
     @Override
@@ -223,5 +237,10 @@ record Nd4jMatrix(Nd4jKernels kernels, INDArray array) implements Matrix {
     @Override
     public Matrix detached() {
         return kernels.wrap(array.detach());
+    }
+
+    @Override
+    public Variable variable() {
+        return new Nd4jVariable(kernels.unscoped(() -> kernels.wrap(array.dup('c'))));
     }
 }

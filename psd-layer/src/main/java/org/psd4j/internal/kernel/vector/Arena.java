@@ -5,15 +5,29 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.psd4j.internal.kernel.Memory;
 
 /**
  * Lends one thread's arrays for the length of a scope, and takes them back when it ends. A new array comes from memory
  * that has long left the cache, and filling it costs more than most of what a training step then does with it.
  */
 final class Arena {
+    static final Memory MEMORY = new Memory() {
+        @Override
+        public <T> T scoped(Supplier<T> work) {
+            return Arena.scoped(work);
+        }
+
+        @Override
+        public <T> T unscoped(Supplier<T> work) {
+            return suspended(() -> Memory.super.unscoped(work));
+        }
+    };
+
     /** How many floats a thread may keep. Beyond this, arrays are left to the garbage collector. */
     private static final int CAPACITY = 1 << 23;
 
@@ -68,6 +82,11 @@ final class Arena {
     /** Returns the same values in an array that no scope takes back. */
     static float[] kept(float[] array) {
         return array.length > LARGEST_LOAN ? array : array.clone();
+    }
+
+    /** The arrays that this thread will lend next, for tests to fill with rubbish. */
+    static List<float[]> spareArrays() {
+        return idle().freeByLength.values().stream().flatMap(Deque::stream).toList();
     }
 
     private static Arena idle() {

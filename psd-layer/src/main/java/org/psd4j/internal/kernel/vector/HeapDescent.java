@@ -20,19 +20,19 @@ record HeapDescent(HeapMatrix point, HeapMatrix codes, HeapMatrix product, HeapM
     }
 
     @Override
-    public Progress advance(Matrix curvature, double[] momentum, boolean[] finished) {
+    public Movement advance(Matrix curvature, double[] momentum, boolean[] finished) {
         int rows = codes.rows();
         float[] lanes = new float[3 * LANES];
-        Progress progress = new Progress(new double[rows], new double[rows], new double[rows]);
+        Movement movement = new Movement(new double[rows], new double[rows], new double[rows]);
         for (int row = 0; row < rows; row++) {
             if (!finished[row]) {
                 advanceRow(HeapMatrix.dataOf(curvature), row * codes.stride(), (float) momentum[row], lanes);
-                progress.moved()[row] = Simd.sumLanes(lanes, 0);
-                progress.length()[row] = Simd.sumLanes(lanes, LANES);
-                progress.alignment()[row] = Simd.sumLanes(lanes, 2 * LANES);
+                movement.moved()[row] = Simd.sumLanes(lanes, 0);
+                movement.length()[row] = Simd.sumLanes(lanes, LANES);
+                movement.alignment()[row] = Simd.sumLanes(lanes, 2 * LANES);
             }
         }
-        return progress;
+        return movement;
     }
 
     private void advanceRow(float[] curvature, int start, float momentum, float[] lanes) {

@@ -1,6 +1,5 @@
 package org.psd4j.internal.kernel.vector;
 
-import java.lang.ref.Reference;
 import java.nio.FloatBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -9,14 +8,15 @@ import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.kernel.Descent;
 import org.psd4j.internal.kernel.Elementwise;
+import org.psd4j.internal.kernel.FusedPredictor;
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
-import org.psd4j.internal.kernel.Predictor;
 import org.psd4j.internal.kernel.Regions;
 import org.psd4j.internal.kernel.Rows;
+import org.psd4j.internal.kernel.Variable;
 import org.psd4j.internal.kernel.Window;
-import org.psd4j.internal.kernel.Workers;
+import org.psd4j.spi.Workers;
 
 /** A matrix in a {@code float[]}, row by row. Rows are padded to whole vectors, and the padding is always zero. */
 final class HeapMatrix implements Matrix {
@@ -30,6 +30,8 @@ final class HeapMatrix implements Matrix {
 
     // Made on first use and kept, since a dictionary or a filter bank is the right side of many products.
     private @Nullable Panels panels;
+    private volatile @Nullable Panels transposedPanels;
+    private float @Nullable [] sparePanels;
     private @Nullable Mixed mixed;
 
     private record Mixed(Grid kernel, List<Panels> points) {}
@@ -77,10 +79,33 @@ final class HeapMatrix implements Matrix {
         return packed;
     }
 
-    /** These weights as {@link Winograd} takes them. */
+    /** This matrix's transpose, as the right side of a product. */
+    Panels transposedPanels() {
+        Panels packed = transposedPanels;
+        return packed != null ? packed : packTransposed();
+    }
+
+    private synchronized Panels packTransposed() {
+        Panels packed = transposedPanels;
+        if (packed == null) {
+            packed = Panels.ofTransposed(this, sparePanels);
+            sparePanels = packed.data();
+            transposedPanels = packed;
+        }
+        return packed;
+    }
+
+    /** Forgets the packed forms, once a {@link HeapVariable} has changed the values. */
+    synchronized void changed() {
+        panels = null;
+        transposedPanels = null;
+        mixed = null;
+    }
+
+    /** These filters as {@link Winograd} takes them. */
     synchronized List<Panels> mixed(Grid kernel) {
         if (mixed == null || !mixed.kernel().equals(kernel)) {
-            mixed = new Mixed(kernel, Winograd.mix(this, kernel));
+            mixed = new Mixed(kernel, Winograd.mix((HeapMatrix) transposed(), kernel));
         }
         return mixed.points();
     }
@@ -106,6 +131,11 @@ final class HeapMatrix implements Matrix {
     }
 
     @Override
+    public Matrix timesTransposed(Matrix filters) {
+        return strided().timesTransposed(filters);
+    }
+
+    @Override
     public Matrix weightedSums(Matrix weights) {
         return ((HeapMatrix) weights).strided().transposed().times(this);
     }
@@ -120,8 +150,8 @@ final class HeapMatrix implements Matrix {
     }
 
     @Override
-    public Matrix predict(Predictor predictor, boolean absolute) {
-        return strided().predict(predictor, absolute);
+    public Matrix activate(FusedPredictor activation) {
+        return strided().activate(activation);
     }
 
     @Override
@@ -203,7 +233,9 @@ final class HeapMatrix implements Matrix {
         }
         FloatBuffer values = FloatBuffer.allocate(rows * columns);
         copyTo(values);
-        return copyOf(values, newRows, newColumns);
+        HeapMatrix result = padded(newRows, newColumns);
+        result.copyFrom(values);
+        return result;
     }
 
     @Override
@@ -230,12 +262,12 @@ final class HeapMatrix implements Matrix {
 
     @Override
     public Rows patches(Window window) {
-        return HeapPatches.extract(this, window);
+        return window.isWhole() ? this : HeapPatches.extract(this, window);
     }
 
     @Override
-    public Matrix overlapped(Window window) {
-        return HeapPatches.overlap(this, window);
+    public Matrix overlapAdd(Window window) {
+        return window.isWhole() ? this : HeapPatches.overlap(this, window);
     }
 
     @Override
@@ -267,11 +299,7 @@ final class HeapMatrix implements Matrix {
 
     @Override
     public void writeTo(INDArray array, long offset) {
-        try {
-            copyTo(VectorKernels.memoryOf(array, offset, rows * columns));
-        } finally {
-            Reference.reachabilityFence(array);
-        }
+        HeapBridge.withMemory(array, offset, rows * columns, this::copyTo);
     }
 
     @Override
@@ -279,10 +307,13 @@ final class HeapMatrix implements Matrix {
         return new HeapMatrix(rows, columns, Arena.kept(data));
     }
 
-    static HeapMatrix copyOf(FloatBuffer values, int rows, int columns) {
-        HeapMatrix result = padded(rows, columns);
-        result.inRuns((row, length) -> values.get(row * columns, result.data, row * result.stride, length));
-        return result;
+    @Override
+    public Variable variable() {
+        return new HeapVariable(new HeapMatrix(rows, columns, data.clone()));
+    }
+
+    void copyFrom(FloatBuffer values) {
+        inRuns((row, length) -> values.get(row * columns, data, row * stride, length));
     }
 
     private void copyTo(FloatBuffer values) {
@@ -304,7 +335,7 @@ final class HeapMatrix implements Matrix {
     }
 
     /** Runs work on ranges of rows, one for each thread if the matrix is large. */
-    void inBands(Kernels.Chunk work) {
+    void inBands(Workers.Chunk work) {
         Workers.forEachChunk(
                 rows,
                 data.length <= BAND_VALUES ? Integer.MAX_VALUE : StridedRows.ceilDiv(rows, Workers.available()),
@@ -324,7 +355,7 @@ final class HeapMatrix implements Matrix {
     }
 
     StridedRows strided() {
-        return new StridedRows(data, rows, Walk.straight(stride), columns, Walk.straight(1));
+        return new StridedRows(data, rows, Strides.straight(stride), columns, Strides.straight(1));
     }
 
     private float[] ones() {

@@ -30,7 +30,7 @@ final class HeapPatches {
         for (int first = 0; first < places.rows(); first += PatchRows.POSITIONS_AT_ONCE) {
             int[] starts = places.down().offsets(first, Math.min(places.rows(), first + PatchRows.POSITIONS_AT_ONCE));
             for (int k = 0, run; k < steps.length; k += run) {
-                run = Walk.runAt(steps, k) >= LANES ? LANES : 1;
+                run = Strides.runAt(steps, k) >= LANES ? LANES : 1;
                 int at = first * patches.stride() + k;
                 if (run == 1) {
                     addValues(patches, at, padded.data(), starts, steps[k]);
@@ -73,9 +73,9 @@ final class HeapPatches {
         int channel = layout.channelsFirst() ? layout.grid().cells() : 1;
         Grid output = window.output();
         Grid stride = window.stride();
-        Walk positions = new Walk(
+        Strides positions = new Strides(
                 padded.stride(), output.height(), stride.height() * line, output.width(), stride.width() * pixel);
-        Walk values = new Walk(
+        Strides values = new Strides(
                 channel, window.kernel().height(), line, window.kernel().width(), pixel);
         return new StridedRows(
                 padded.data(),
@@ -95,10 +95,10 @@ final class HeapPatches {
         int lines = images.rows() * planes * layout.grid().height();
         int corner =
                 (window.padding().height() * outer.width() + window.padding().width()) * pixel;
-        Walk plain = new Walk(
+        Strides plain = new Strides(
                 images.stride(), planes, layout.grid().cells(), layout.grid().height(), length);
-        Walk inside =
-                new Walk(padded.stride(), planes, outer.cells(), layout.grid().height(), outer.width() * pixel);
+        Strides inside = new Strides(
+                padded.stride(), planes, outer.cells(), layout.grid().height(), outer.width() * pixel);
         for (int line = 0; line < lines; line++) {
             if (intoPadded) {
                 System.arraycopy(

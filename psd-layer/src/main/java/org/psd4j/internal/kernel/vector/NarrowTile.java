@@ -14,7 +14,8 @@ import jdk.incubator.vector.FloatVector;
  */
 final class NarrowTile {
     /** Java 25 runs out of registers with six rows, at half the speed. Four cost Java 17 and 21 a sixth. */
-    static final int ROWS = Runtime.version().feature() <= 21 ? 6 : 4;
+    static final int ROWS =
+            Integer.getInteger("psd4j.test.tileRows", Runtime.version().feature() <= 21 ? 6 : 4);
 
     private static final boolean SIX = ROWS == 6;
     private static final float[] ZEROS = new float[2 * LANES];

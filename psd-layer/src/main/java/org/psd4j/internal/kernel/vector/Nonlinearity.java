@@ -8,8 +8,7 @@ import static org.psd4j.internal.kernel.vector.Simd.SPECIES;
 import java.util.Arrays;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.IntVector;
-import org.psd4j.internal.kernel.Predictor;
-import org.psd4j.options.Encoder;
+import org.psd4j.internal.kernel.FusedPredictor;
 
 /**
  * Computes a·s + c·tanh s with s = x + d, which covers both encoders with no branch. Each array has a value for every
@@ -25,13 +24,12 @@ record Nonlinearity(float[] d, float[] a, float[] c, boolean absolute) {
     /** Rows are walked column by column, so a block of them has to fit the first-level cache. */
     private static final int BLOCK_VALUES = 4096;
 
-    static Nonlinearity of(Predictor predictor, boolean absolute) {
-        float[] bias = HeapMatrix.dataOf(predictor.bias());
-        float[] gain = HeapMatrix.dataOf(predictor.gain());
-        return predictor.encoder() == Encoder.TANH
-                ? new Nonlinearity(bias, new float[gain.length], gain, absolute)
-                : new Nonlinearity(
-                        bias, gain, HeapMatrix.dataOf(predictor.gain().scaled(-1)), absolute);
+    static Nonlinearity of(FusedPredictor f) {
+        return new Nonlinearity(
+                HeapMatrix.dataOf(f.bias()),
+                HeapMatrix.dataOf(f.gain().scaled(f.linear())),
+                HeapMatrix.dataOf(f.gain().scaled(f.curved())),
+                f.absolute());
     }
 
     /** Transforms the rows from {@code start} up to {@code end}. The two arrays may be one. */

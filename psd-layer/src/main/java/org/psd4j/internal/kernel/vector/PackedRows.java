@@ -18,7 +18,7 @@ final class PackedRows {
     static float[] of(float[] data, int[] starts, int rows, int[] steps) {
         float[] packed = Scratch.PACKED_ROWS.atLeast(rows * PITCH);
         for (int k = 0, run; k < steps.length; k += run) {
-            run = Walk.runAt(steps, k);
+            run = Strides.runAt(steps, k);
             if (run == 1) {
                 copyValues(data, starts, rows, steps[k], packed, k);
             } else {

@@ -2,10 +2,13 @@ package org.psd4j.internal.kernel.vector;
 
 import static org.psd4j.internal.kernel.vector.Simd.LANES;
 
+import org.jspecify.annotations.Nullable;
+
 /** The right side of a product, cut into strips of one tile's width, each stored without gaps. */
 record Panels(float[] data, int rows, int stride) {
-    /** Only AVX-512 is known from its width to have the registers for wide tiles. */
-    private static final boolean WIDE_TILES = LANES >= 16;
+    /** Only AVX-512 is known from its width to have the registers for wide tiles. Tests ask for them anywhere. */
+    private static final boolean WIDE_TILES =
+            Boolean.parseBoolean(System.getProperty("psd4j.test.wideTiles", "" + (LANES >= 16)));
 
     static Panels of(HeapMatrix matrix) {
         Panels unpacked = new Panels(matrix.data(), matrix.rows(), matrix.stride());
@@ -27,6 +30,49 @@ record Panels(float[] data, int rows, int stride) {
             }
         });
         return new Panels(packed, matrix.rows(), matrix.stride());
+    }
+
+    /** Packs the transpose of a matrix, into an array from an earlier call if there is one. */
+    static Panels ofTransposed(HeapMatrix matrix, float @Nullable [] spare) {
+        int stride = Simd.padded(matrix.rows());
+        Panels packed = new Panels(
+                spare != null ? spare : new float[Math.multiplyExact(matrix.columns(), stride)],
+                matrix.columns(),
+                stride);
+        matrix.inBands((from, to) -> {
+            for (int first = from, end; first < to; first = end) {
+                int start = packed.startOf(first);
+                end = Math.min(Math.min(to, first + 4), start + packed.widthAt(start));
+                packed.interleave(matrix, first, end, packed.indexOf(0, start) + first - start, packed.widthAt(start));
+            }
+        });
+        return packed;
+    }
+
+    /** Writes up to four rows of a matrix as neighbouring columns of a panel. */
+    private void interleave(HeapMatrix matrix, int first, int end, int at, int width) {
+        float[] values = matrix.data();
+        int step = matrix.stride();
+        if (end - first == 4) {
+            for (int k = first * step, last = k + rows, to = at; k < last; k++, to += width) {
+                data[to] = values[k];
+                data[to + 1] = values[k + step];
+                data[to + 2] = values[k + 2 * step];
+                data[to + 3] = values[k + 3 * step];
+            }
+            return;
+        }
+        for (int row = first; row < end; row++) {
+            for (int k = 0; k < rows; k++) {
+                data[at + row - first + k * width] = values[row * step + k];
+            }
+        }
+    }
+
+    /** The first column of the panel that holds this one. */
+    private int startOf(int column) {
+        int wide = column - column % (4 * LANES);
+        return widthAt(wide) == 4 * LANES ? wide : column - column % (2 * LANES);
     }
 
     /** The width of the panel that starts at this column. */

@@ -1,17 +1,17 @@
 package org.psd4j.internal.kernel.vector;
 
 import org.jspecify.annotations.Nullable;
+import org.psd4j.internal.kernel.FusedPredictor;
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Matrix;
-import org.psd4j.internal.kernel.Predictor;
 import org.psd4j.internal.kernel.Regions;
 import org.psd4j.internal.kernel.Rows;
 import org.psd4j.internal.kernel.Window;
-import org.psd4j.internal.kernel.Workers;
+import org.psd4j.spi.Workers;
 
 /** The patches of images, read in place. Predictions are made a few lines at a time, and finished in the cache. */
 record PatchRows(HeapMatrix padded, Window window, StridedRows view) implements Rows {
-    /** Enough positions to pay for a pass over the weights, and few enough to stay in the cache. */
+    /** Enough positions to pay for a pass over the filters, and few enough to stay in the cache. */
     static final int POSITIONS_AT_ONCE = 144;
 
     /** Gives the sums Wy for some lines of one image's maps. */
@@ -31,8 +31,8 @@ record PatchRows(HeapMatrix padded, Window window, StridedRows view) implements 
     }
 
     @Override
-    public Matrix times(Matrix right) {
-        return Winograd.pays(window) ? byLines((HeapMatrix) right, null) : view.times(right);
+    public Matrix timesTransposed(Matrix filters) {
+        return Winograd.pays(window) ? byLines((HeapMatrix) filters, null) : view.timesTransposed(filters);
     }
 
     @Override
@@ -46,23 +46,23 @@ record PatchRows(HeapMatrix padded, Window window, StridedRows view) implements 
     }
 
     @Override
-    public Matrix predict(Predictor predictor, boolean absolute) {
+    public Matrix activate(FusedPredictor activation) {
         return Winograd.pays(window)
-                ? byLines((HeapMatrix) predictor.weights(), Nonlinearity.of(predictor, absolute))
-                : view.predict(predictor, absolute);
+                ? byLines((HeapMatrix) activation.filters(), Nonlinearity.of(activation))
+                : view.activate(activation);
     }
 
     /** With few images, threads take bands of each. */
     @Override
-    public Matrix predictPooled(Predictor predictor, boolean absolute, Regions regions) {
-        HeapMatrix weights = (HeapMatrix) predictor.weights();
-        Lines lines = lines(weights);
-        Nonlinearity nonlinearity = Nonlinearity.of(predictor, absolute);
+    public Matrix activatePooled(FusedPredictor activation, Regions regions) {
+        HeapMatrix filters = (HeapMatrix) activation.filters();
+        Lines lines = lines(filters);
+        Nonlinearity nonlinearity = Nonlinearity.of(activation);
         int pooledLines = regions.rows().size();
         int bandLines = StridedRows.ceilDiv(pooledLines, StridedRows.ceilDiv(Workers.available(), padded.rows()));
         int bands = StridedRows.ceilDiv(pooledLines, bandLines);
-        int lineSize = window.output().width() * weights.stride();
-        HeapMatrix result = new HeapMatrix(padded.rows() * regions.output().cells(), weights.columns());
+        int lineSize = window.output().width() * Simd.padded(filters.rows());
+        HeapMatrix result = new HeapMatrix(padded.rows() * regions.output().cells(), filters.rows());
         Workers.forEachChunk(padded.rows() * bands, 1, (task, unused) -> {
             int first = task % bands * bandLines;
             int last = Math.min(pooledLines, first + bandLines) - 1;
@@ -82,12 +82,12 @@ record PatchRows(HeapMatrix padded, Window window, StridedRows view) implements 
         return result;
     }
 
-    private Matrix byLines(HeapMatrix weights, @Nullable Nonlinearity nonlinearity) {
-        Lines lines = lines(weights);
+    private Matrix byLines(HeapMatrix filters, @Nullable Nonlinearity nonlinearity) {
+        Lines lines = lines(filters);
         int height = window.output().height();
         int blocks = StridedRows.ceilDiv(height, lines.count());
-        int lineSize = window.output().width() * weights.stride();
-        HeapMatrix result = HeapMatrix.unfilled(rows(), weights.columns());
+        int lineSize = window.output().width() * Simd.padded(filters.rows());
+        HeapMatrix result = HeapMatrix.unfilled(rows(), filters.rows());
         Workers.forEachChunk(padded.rows() * blocks, 1, (task, unused) -> {
             int first = task % blocks * lines.count();
             int end = Math.min(height, first + lines.count());
@@ -100,13 +100,13 @@ record PatchRows(HeapMatrix padded, Window window, StridedRows view) implements 
         return result;
     }
 
-    private Lines lines(HeapMatrix weights) {
+    private Lines lines(HeapMatrix filters) {
         return Winograd.pays(window)
-                ? new Winograd(padded, window, weights)
-                : new Direct(view, window.output(), weights.panels());
+                ? new Winograd(padded, window, filters)
+                : new Direct(view, window.output(), filters.transposedPanels());
     }
 
-    private record Direct(StridedRows view, Grid output, Panels weights) implements Lines {
+    private record Direct(StridedRows view, Grid output, Panels filters) implements Lines {
         @Override
         public int count() {
             return Math.max(1, POSITIONS_AT_ONCE / output.width());
@@ -120,7 +120,7 @@ record PatchRows(HeapMatrix padded, Window window, StridedRows view) implements 
         @Override
         public void multiply(int image, int firstLine, int endLine, float[] out, int outAt) {
             int start = image * output.cells();
-            view.multiply(start + firstLine * output.width(), start + endLine * output.width(), weights, out, outAt);
+            view.multiply(start + firstLine * output.width(), start + endLine * output.width(), filters, out, outAt);
         }
     }
 }

@@ -3,17 +3,16 @@ package org.psd4j.internal.kernel.vector;
 import static org.psd4j.internal.kernel.vector.Simd.LANES;
 
 import java.util.Arrays;
-import org.psd4j.internal.kernel.Kernels;
+import org.psd4j.internal.kernel.FusedPredictor;
 import org.psd4j.internal.kernel.Matrix;
-import org.psd4j.internal.kernel.Predictor;
 import org.psd4j.internal.kernel.Rows;
-import org.psd4j.internal.kernel.Workers;
+import org.psd4j.spi.Workers;
 
 /**
  * The left side of a product, read in place: value (i, k) is at {@code down.offset(i) + across.offset(k)}. One
  * description covers a matrix, its transpose and the patches of images, so one product serves them all.
  */
-record StridedRows(float[] data, int rows, Walk down, int columns, Walk across) implements Rows {
+record StridedRows(float[] data, int rows, Strides down, int columns, Strides across) implements Rows {
     /** A multiple of both tiles' heights. */
     private static final int TILE_ROWS = 12;
 
@@ -21,10 +20,17 @@ record StridedRows(float[] data, int rows, Walk down, int columns, Walk across) 
     /** Fewer multiplications than this are over before a second thread can help. */
     private static final long PARALLEL_WORK = 1 << 19;
 
+    HeapMatrix times(Matrix right) {
+        return times(((HeapMatrix) right).panels(), right.columns());
+    }
+
     @Override
-    public HeapMatrix times(Matrix right) {
-        HeapMatrix result = HeapMatrix.unfilled(rows, right.columns());
-        Panels panels = ((HeapMatrix) right).panels();
+    public HeapMatrix timesTransposed(Matrix filters) {
+        return times(((HeapMatrix) filters).transposedPanels(), filters.rows());
+    }
+
+    private HeapMatrix times(Panels panels, int width) {
+        HeapMatrix result = HeapMatrix.unfilled(rows, width);
         forEachBlock(panels, (from, to) -> multiply(from, to, panels, result.data(), from * result.stride()));
         return result;
     }
@@ -50,10 +56,10 @@ record StridedRows(float[] data, int rows, Walk down, int columns, Walk across) 
     }
 
     @Override
-    public Matrix predict(Predictor predictor, boolean absolute) {
-        Panels weights = ((HeapMatrix) predictor.weights()).panels();
-        Nonlinearity nonlinearity = Nonlinearity.of(predictor, absolute);
-        HeapMatrix result = HeapMatrix.unfilled(rows, predictor.weights().columns());
+    public Matrix activate(FusedPredictor activation) {
+        Panels weights = ((HeapMatrix) activation.filters()).transposedPanels();
+        Nonlinearity nonlinearity = Nonlinearity.of(activation);
+        HeapMatrix result = HeapMatrix.unfilled(rows, activation.filters().rows());
         forEachBlock(weights, (from, to) -> {
             multiply(from, to, weights, result.data(), from * result.stride());
             nonlinearity.apply(result.data(), result.data(), from * result.stride(), to * result.stride());
@@ -70,7 +76,7 @@ record StridedRows(float[] data, int rows, Walk down, int columns, Walk across) 
         int count = to - from;
         multiply(
                 down.offsets(from, to, count + TILE_ROWS),
-                Walk.straight(right.stride()).offsets(0, count, count + TILE_ROWS),
+                Strides.straight(right.stride()).offsets(0, count, count + TILE_ROWS),
                 count,
                 right,
                 out,
@@ -125,7 +131,7 @@ record StridedRows(float[] data, int rows, Walk down, int columns, Walk across) 
     }
 
     /** No row's sums depend on its block, so blocks may follow the thread count. */
-    private void forEachBlock(Panels right, Kernels.Chunk work) {
+    private void forEachBlock(Panels right, Workers.Chunk work) {
         int threads = (long) rows * columns * right.stride() < PARALLEL_WORK ? 1 : Workers.available();
         int blocks = ceilDiv(ceilDiv(rows, BLOCK_ROWS), threads) * threads;
         Workers.forEachChunk(rows, ceilDiv(ceilDiv(rows, blocks), TILE_ROWS) * TILE_ROWS, work);

@@ -11,7 +11,7 @@ import jdk.incubator.vector.FloatVector;
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.kernel.Window;
-import org.psd4j.internal.kernel.Workers;
+import org.psd4j.spi.Workers;
 
 /**
  * Convolution with up to half the multiplications, by Winograd's minimal filtering F(4, 3) down the image. The kernel's
@@ -121,9 +121,9 @@ final class Winograd implements PatchRows.Lines {
         StridedRows patches = new StridedRows(
                 inputs,
                 POINTS * strips * width,
-                new Walk(stripSize, 1, 0, width, window.stride().width() * pixel),
+                new Strides(stripSize, 1, 0, width, window.stride().width() * pixel),
                 weights.get(0).rows(),
-                new Walk(
+                new Strides(
                         groupSize,
                         image.channels(),
                         image.channelsFirst() ? lineStride : 1,

@@ -1,0 +1,103 @@
+package org.psd4j.internal.geometry;
+
+import java.util.Arrays;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.internal.kernel.Layout;
+import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Window;
+import org.psd4j.options.Pooling;
+import org.psd4j.solver.internal.DenseMap;
+import org.psd4j.solver.internal.LinearMap;
+
+/** Where a layer's units sit on its input. The defaults are those of a layer that codes each position on its own. */
+public interface Geometry {
+    /** How the filters slide over the input. */
+    Convolution convolution();
+
+    /** The rank of a batch of inputs. */
+    int rank();
+
+    /** Reads the shape of a batch of this {@link #rank}. */
+    Layout layoutOf(long[] shape);
+
+    /** The inverse of {@link #layoutOf}. */
+    long[] shapeOf(Layout layout, long samples);
+
+    /** Spells a batch's shape for messages, as in "[batch, 3, height, width]". */
+    String describeShape(int channels);
+
+    /** The shape of the filters and of the dictionary, as DL4J's own layer of this kind has its weights. */
+    long[] filterShape(int units);
+
+    /** The order of {@link #filterShape} in which each unit's values lie together. */
+    default char filterOrder() {
+        return 'c';
+    }
+
+    /** The mask for the code maps, or for their pooled form, given that for the input. */
+    default INDArray outputMask(INDArray mask, @Nullable Pooling pooling) {
+        return mask;
+    }
+
+    /** Whether each input is one training sample, and has one code vector. */
+    default boolean codesWholeInputs() {
+        return false;
+    }
+
+    default int atomLength() {
+        return convolution().channels() * convolution().kernel().cells();
+    }
+
+    /** How many input values there are for each code vector. */
+    default int valuesPerCode() {
+        return atomLength();
+    }
+
+    /** The length of a training sample. */
+    default int sampleLength() {
+        return atomLength();
+    }
+
+    /** How many training samples make a step, unless the user says. */
+    default int samplesPerStep() {
+        return 128;
+    }
+
+    /** Cuts an input into training samples. */
+    default Window trainingSamples(Layout input) {
+        return convolution().window(input);
+    }
+
+    /** What these atoms do to the codes of training samples. */
+    default LinearMap map(Matrix atoms) {
+        return new DenseMap(atoms, false);
+    }
+
+    /** What they do to the codes of whole inputs, if all positions together rebuild an input and not each its patch. */
+    default Optional<LinearMap> jointMap(Matrix atoms, Window window) {
+        return Optional.empty();
+    }
+
+    /**
+     * Checks the shape of a batch of inputs or codes, and returns its layout.
+     *
+     * @param advice ends the message if the shape is wrong
+     */
+    default Layout requireLayout(long[] shape, int channels, String advice) {
+        if (shape.length != rank()
+                || Arrays.stream(shape).anyMatch(size -> size == 0)
+                || layoutOf(shape).channels() != channels) {
+            throw new IllegalArgumentException("%s expects %s but got %s. %s"
+                    .formatted(convolution().label(), describeShape(channels), Arrays.toString(shape), advice));
+        }
+        return layoutOf(shape);
+    }
+
+    /** Checks the shape of a batch of inputs, and slides the filters over it. */
+    default Window windowOver(INDArray input) {
+        return convolution()
+                .window(requireLayout(input.shape(), convolution().channels(), "Set nIn or use setInputType."));
+    }
+}

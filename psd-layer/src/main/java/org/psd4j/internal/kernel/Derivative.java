@@ -1,0 +1,6 @@
+package org.psd4j.internal.kernel;
+
+/** The gradient for a matrix. One that comes from sparse codes is not written out until it has to be. */
+public interface Derivative {
+    Matrix dense();
+}

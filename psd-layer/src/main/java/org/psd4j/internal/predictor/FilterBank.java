@@ -1,0 +1,88 @@
+package org.psd4j.internal.predictor;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.psd4j.internal.kernel.Codes;
+import org.psd4j.internal.kernel.Derivative;
+import org.psd4j.internal.kernel.FusedPredictor;
+import org.psd4j.internal.kernel.Kernels;
+import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Rows;
+
+/** A predictor with its parameters. Many threads may share one. */
+public final class FilterBank {
+    private final Predictor predictor;
+    private final List<Matrix> parameters;
+    private final Matrix filters;
+    private final @Nullable Matrix atoms;
+    private final boolean centred;
+
+    /**
+     * Binds a predictor to its parameters.
+     *
+     * @param parameters the filters (units × inputs), the bias, the gain, and then the predictor's extras
+     * @param atoms asked for only if the predictor uses the dictionary
+     * @param centred whether each input's mean is removed, which is the same as removing each filter's
+     */
+    public FilterBank(Predictor predictor, List<Matrix> parameters, Supplier<Matrix> atoms, boolean centred) {
+        this.predictor = predictor;
+        this.parameters = parameters;
+        this.filters = centred ? parameters.get(0).centredRows() : parameters.get(0);
+        this.atoms = predictor.usesDictionary() ? atoms.get() : null;
+        this.centred = centred;
+    }
+
+    public Codes predict(Rows inputs) {
+        return predictor.predict(this, inputs);
+    }
+
+    /** See {@link Predictor#fused}. */
+    public Optional<FusedPredictor> fused(boolean absolute) {
+        return predictor.fused(this, absolute);
+    }
+
+    public Predictor.Trace trace(Rows inputs) {
+        return predictor.trace(this, inputs);
+    }
+
+    /** Returns the gradient for the parameters as they are stored, given one for those that the predictor saw. */
+    public List<Derivative> gradient(Predictor.Backward backward) {
+        List<Derivative> parts = new ArrayList<>(backward.parameters());
+        if (centred) {
+            parts.set(0, parts.get(0).dense().centredRows());
+        }
+        return parts;
+    }
+
+    public Kernels kernels() {
+        return filters.kernels();
+    }
+
+    public int units() {
+        return filters.rows();
+    }
+
+    Matrix filters() {
+        return filters;
+    }
+
+    Matrix bias() {
+        return parameters.get(1);
+    }
+
+    Matrix gain() {
+        return parameters.get(2);
+    }
+
+    Matrix extra(int index) {
+        return parameters.get(3 + index);
+    }
+
+    Matrix atoms() {
+        return Objects.requireNonNull(atoms);
+    }
+}

@@ -1,0 +1,67 @@
+package org.psd4j.internal.predictor;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.psd4j.internal.kernel.Codes;
+import org.psd4j.internal.kernel.Derivative;
+import org.psd4j.internal.kernel.FusedPredictor;
+import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Rows;
+
+/** One form of F: its parameters and their start, its forward pass and its derivative. */
+public interface Predictor {
+    /**
+     * A parameter beyond the filters, bias and gain. It has a column for each unit, and is in the units of the codes.
+     *
+     * @param initial its start, for inputs of unit scale
+     */
+    record Extra(String key, int rows, double initial) {}
+
+    /** One forward pass, with what its derivative needs. */
+    interface Trace {
+        Codes codes();
+
+        /** Takes the gradient for the {@link Codes#values values} of the codes. */
+        Backward backward(Matrix gradient);
+
+        /** The sum over the codes of how flat the nonlinearity has become, each from 0 to 1. */
+        default double saturation() {
+            return 0;
+        }
+    }
+
+    /**
+     * The gradient for the predictor's parameters, summed over the rows, and that for each row of inputs.
+     *
+     * @param parameters in the order of {@link FilterBank#parameters}
+     */
+    record Backward(List<Derivative> parameters, Supplier<Matrix> inputs) {}
+
+    default List<Extra> extras() {
+        return List.of();
+    }
+
+    /** Whether the forward pass reads the dictionary. */
+    default boolean usesDictionary() {
+        return false;
+    }
+
+    /** A new unit's filter is this multiple of its atom, for inputs of unit scale. */
+    double initialFilterLength(int inputs, int units);
+
+    /** By default, this share of the smaller of inputs and units is active. */
+    double defaultActiveShare();
+
+    Trace trace(FilterBank bank, Rows inputs);
+
+    /** Returns the codes alone, which may be faster than a trace. */
+    default Codes predict(FilterBank bank, Rows inputs) {
+        return trace(bank, inputs).codes();
+    }
+
+    /** Returns the form in which the kernels can predict, rectify and pool in one pass, if there is one. */
+    default Optional<FusedPredictor> fused(FilterBank bank, boolean absolute) {
+        return Optional.empty();
+    }
+}

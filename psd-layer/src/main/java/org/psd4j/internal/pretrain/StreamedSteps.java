@@ -1,0 +1,36 @@
+package org.psd4j.internal.pretrain;
+
+import java.util.Iterator;
+import java.util.OptionalLong;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.internal.layer.Network;
+import org.psd4j.internal.layer.PsdRuntime;
+import org.psd4j.internal.layer.TrainingSamples;
+
+/** One step for each of the user's batches, read afresh in each epoch. */
+record StreamedSteps(Network network, PsdRuntime layer, IteratorData data) implements StepSequence {
+
+    @Override
+    public OptionalLong stepsPerEpoch() {
+        return OptionalLong.empty();
+    }
+
+    @Override
+    public Iterator<LocalStep> epoch(int epoch) {
+        data.startPass();
+        return new Iterator<>() {
+            @Override
+            public boolean hasNext() {
+                return data.hasNext();
+            }
+
+            @Override
+            public LocalStep next() {
+                INDArray[] features = data.next();
+                return name -> new TrainingSamples(layer)
+                        .all(network.inputOf(layer, features), name)
+                        .dense();
+            }
+        };
+    }
+}

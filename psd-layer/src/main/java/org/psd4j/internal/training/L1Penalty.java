@@ -1,0 +1,25 @@
+package org.psd4j.internal.training;
+
+import org.psd4j.internal.kernel.Codes;
+import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.solver.internal.InnerLoop;
+import org.psd4j.solver.internal.LinearMap;
+import org.psd4j.solver.internal.Stopping;
+
+/** The paper's term λ‖z‖₁. */
+public record L1Penalty(LambdaControl control, Stopping stopping) implements Sparsity {
+    @Override
+    public InnerLoop.Result minimize(LinearMap map, Matrix targets, Codes prediction, double lambda, double alpha) {
+        return new InnerLoop(map, lambda, alpha, stopping).solve(map.correlate(targets), prediction.dense());
+    }
+
+    @Override
+    public Sparsity stoppingAt(Stopping other) {
+        return new L1Penalty(control, other);
+    }
+
+    @Override
+    public String toString() {
+        return control.toString();
+    }
+}

@@ -1,0 +1,56 @@
+package org.psd4j.internal.training;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.psd4j.internal.kernel.Kernels;
+import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.predictor.Predictor;
+
+/**
+ * All that pretraining learns by descent.
+ *
+ * @param parts the filters, bias, gain and atoms (Bᵀ, units × inputs), and then the predictor's extras
+ */
+public record Weights(List<Matrix> parts) {
+    public static final int FILTERS = 0;
+    public static final int BIAS = 1;
+    public static final int GAIN = 2;
+    public static final int ATOMS = 3;
+
+    /** New weights around these atoms, for inputs of unit scale, in a layer with this many units in all. */
+    public static Weights initial(Predictor predictor, Matrix atoms, int units, double bias, double gain) {
+        Kernels kernels = atoms.kernels();
+        List<Matrix> parts = new ArrayList<>(List.of(
+                atoms.scaled(predictor.initialFilterLength(atoms.columns(), units)),
+                kernels.filled(1, atoms.rows(), bias),
+                kernels.filled(1, atoms.rows(), gain),
+                atoms));
+        predictor.extras().forEach(extra -> parts.add(kernels.filled(extra.rows(), atoms.rows(), extra.initial())));
+        return new Weights(parts);
+    }
+
+    /** By how much a part changes when the inputs, and so the codes, become {@code scale} times as large. */
+    public static double unitOf(int part, double scale) {
+        return part == FILTERS ? 1 / scale : part == BIAS || part == ATOMS ? 1 : scale;
+    }
+
+    public Matrix atoms() {
+        return parts.get(ATOMS);
+    }
+
+    /** All but the atoms. */
+    public List<Matrix> predictor() {
+        return IntStream.range(0, parts.size())
+                .filter(part -> part != ATOMS)
+                .mapToObj(parts::get)
+                .toList();
+    }
+
+    /** The weights that do the same to inputs and codes that are {@code scale} times as large. */
+    Weights rescaled(double scale) {
+        return new Weights(IntStream.range(0, parts.size())
+                .mapToObj(part -> parts.get(part).scaled(unitOf(part, scale)))
+                .toList());
+    }
+}

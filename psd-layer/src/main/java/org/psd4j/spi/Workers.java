@@ -1,0 +1,146 @@
+package org.psd4j.spi;
+
+import java.util.Collections;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntConsumer;
+
+/**
+ * The daemon threads that the whole library shares. A caller works on its own job and never waits for a helper to
+ * start, so any number of callers make progress. An executor would do, but its threads take longer to wake than most
+ * products of a training step take to finish; these spin briefly before they sleep.
+ */
+public final class Workers {
+    private static final long SPIN_NANOS = 200_000;
+    private static final BlockingQueue<Job> JOBS = new LinkedBlockingQueue<>();
+    private static final ThreadLocal<Boolean> BUSY = ThreadLocal.withInitial(() -> false);
+
+    private static volatile int threads;
+    private static int helpers;
+
+    private Workers() {}
+
+    /** Work on the items {@code from} up to {@code to}. */
+    @FunctionalInterface
+    public interface Chunk {
+        void run(int from, int to);
+    }
+
+    public static int threads() {
+        if (threads == 0) {
+            setThreads(Integer.getInteger("psd4j.threads", Runtime.getRuntime().availableProcessors()));
+        }
+        return threads;
+    }
+
+    public static synchronized void setThreads(int count) {
+        if (count < 1) {
+            throw new IllegalArgumentException("The thread count must be at least 1, but got " + count + ".");
+        }
+        for (; helpers < count - 1; helpers++) {
+            Thread helper = new Thread(Workers::serve, "psd4j-worker-" + helpers);
+            helper.setDaemon(true);
+            helper.start();
+        }
+        threads = count;
+    }
+
+    /** How many threads a job started from here could use: one, inside another job. */
+    public static int available() {
+        return BUSY.get() ? 1 : threads();
+    }
+
+    /** Runs every chunk, and then rethrows the first failure. */
+    public static void forEachChunk(int items, int chunkSize, Chunk work) {
+        int chunks = (int) (((long) items + chunkSize - 1) / chunkSize);
+        IntConsumer task = chunk -> work.run(chunk * chunkSize, (int) Math.min(items, (chunk + 1L) * chunkSize));
+        int invited = chunks < 2 ? 0 : Math.min(chunks, available()) - 1;
+        if (invited == 0) {
+            for (int chunk = 0; chunk < chunks; chunk++) {
+                task.accept(chunk);
+            }
+            return;
+        }
+        Job job = new Job(chunks, task);
+        JOBS.addAll(Collections.nCopies(invited, job));
+        job.work();
+        if (!JOBS.isEmpty()) {
+            JOBS.removeIf(job::equals);
+        }
+        job.await();
+    }
+
+    private static void serve() {
+        try {
+            while (true) {
+                spinWhile(JOBS::isEmpty);
+                JOBS.take().work();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt(); // callers finish their jobs without this helper
+        }
+    }
+
+    private static void spinWhile(BooleanSupplier waiting) {
+        long start = System.nanoTime();
+        while (waiting.getAsBoolean() && System.nanoTime() - start < SPIN_NANOS) {
+            Thread.onSpinWait();
+        }
+    }
+
+    private static final class Job {
+        private final int chunks;
+        private final IntConsumer task;
+        private final AtomicInteger next = new AtomicInteger();
+        private final CountDownLatch unfinished;
+        private final AtomicReference<Throwable> failure = new AtomicReference<>();
+
+        Job(int chunks, IntConsumer task) {
+            this.chunks = chunks;
+            this.task = task;
+            this.unfinished = new CountDownLatch(chunks);
+        }
+
+        void work() {
+            BUSY.set(true);
+            for (int chunk = next.getAndIncrement(); chunk < chunks; chunk = next.getAndIncrement()) {
+                try {
+                    if (failure.get() == null) {
+                        task.accept(chunk);
+                    }
+                } catch (RuntimeException | Error e) {
+                    failure.compareAndSet(null, e);
+                }
+                unfinished.countDown();
+            }
+            BUSY.set(false);
+        }
+
+        void await() {
+            spinWhile(() -> unfinished.getCount() > 0);
+            // Helpers may be writing into the caller's arrays, so an interrupt cannot cut this short.
+            boolean interrupted = false;
+            while (unfinished.getCount() > 0) {
+                try {
+                    unfinished.await();
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
+            }
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+            Throwable thrown = failure.get();
+            if (thrown instanceof Error error) {
+                throw error;
+            }
+            if (thrown != null) {
+                throw (RuntimeException) thrown;
+            }
+        }
+    }
+}
