@@ -90,7 +90,7 @@ public final class MnistFeatures {
 
     private void psd() {
         Samples scaled = train.map(batch -> batch.div(deviation));
-        for (Encoder encoder : Encoder.values()) {
+        for (Encoder encoder : List.of(Encoder.TANH, Encoder.SHRINKAGE)) {
             for (double lambda : context.size(List.of(2.0, 3.5, 6.0), List.of(3.5))) {
                 MultiLayerNetwork network = network(encoder, lambda, Rectifier.NONE);
                 context.pretrain(network, scaled, EPOCHS);

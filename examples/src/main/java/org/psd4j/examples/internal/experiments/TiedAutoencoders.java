@@ -117,8 +117,8 @@ final class TiedAutoencoders {
             try (MemoryWorkspace ignored = Nd4j.getWorkspaceManager().getAndActivateWorkspace("tied-autoencoder")) {
                 List<INDArray> gradient = gradients.apply(weights, batch).parts();
                 for (int i = 0; i < gradient.size(); i++) {
-                    INDArray update =
-                            gradient.get(i).reshape('f', gradient.get(i).length());
+                    INDArray update = gradient.get(i)
+                            .reshape('f', new long[] {gradient.get(i).length()});
                     updaters.get(i).applyUpdater(update, step, 0);
                     weights.parts()
                             .get(i)
