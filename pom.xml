@@ -95,6 +95,16 @@
         <version>${javacpp.version}</version>
       </dependency>
       <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-lang3</artifactId>
+        <version>3.11</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-math3</artifactId>
+        <version>3.5</version>
+      </dependency>
+      <dependency>
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
         <version>4.7.7</version>
@@ -266,13 +276,13 @@
                   <ignoredDependencies>
                     <!-- junit-jupiter stands for its parts. -->
                     <dependency>org.junit.jupiter</dependency>
-                    <!-- Part of ND4J, whose signatures name it. -->
-                    <dependency>org.nd4j:guava</dependency>
                   </ignoredDependencies>
                   <ignoredUnusedDeclaredDependencies>
                     <!-- The backend and the logger, which tests find at run time. -->
                     <dependency>org.nd4j:nd4j-native</dependency>
                     <dependency>org.slf4j:slf4j-simple</dependency>
+                    <!-- DL4J's StatsListener loads it in a test. -->
+                    <dependency>org.agrona:agrona</dependency>
                     <!-- Every module inherits these. -->
                     <dependency>org.assertj:assertj-core</dependency>
                     <dependency>org.jspecify:jspecify</dependency>
@@ -299,8 +309,14 @@
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
                 <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
+                <!-- The baseline leaves out the internal packages, which its private classes may extend. -->
+                <ignoreMissingClassesByRegularExpressions>
+                  <expression>org\.psd4j\.(.+\.)?internal\..+</expression>
+                </ignoreMissingClassesByRegularExpressions>
                 <excludes>
                   <exclude>*.internal</exclude>
+                  <!-- Public only because it is nested in an interface, which is itself package-private. -->
+                  <exclude>org.psd4j.zoo.job.RowWriter$Format</exclude>
                   <!-- It took an internal type, so no program could rely on it. -->
                   <exclude>org.psd4j.PsdPretrainer#pretrain(org.deeplearning4j.nn.api.Model,org.psd4j.internal.pretrain.Source)</exclude>
                 </excludes>

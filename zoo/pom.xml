@@ -58,12 +58,10 @@
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-lang3</artifactId>
-      <version>3.11</version>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-math3</artifactId>
-      <version>3.5</version>
     </dependency>
     <!-- For images alone. Excluding it also leaves out its natives, which the profiles below add. -->
     <dependency>

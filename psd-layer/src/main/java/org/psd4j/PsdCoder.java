@@ -111,7 +111,7 @@ public final class PsdCoder {
     /**
      * Returns Bz. Code maps give images of the size that their patches cover: overlapping patches are averaged, and the
      * atoms of a convolutional dictionary are summed. A layer with {@code removePatchMean} codes
-     * each patch less its mean, so the result lacks those means: {@link #reconstruct(INDArray, INDArray)} puts them back.
+     * each patch less its mean, so the result lacks those means: {@link #reconstruct(INDArray, INDArray)} adds them.
      */
     public INDArray reconstruct(INDArray codes) {
         warnIfFineTuned();

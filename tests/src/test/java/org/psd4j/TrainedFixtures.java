@@ -40,8 +40,8 @@ import org.psd4j.zoo.job.Training;
 
 /**
  * A second set of saved files, in {@code fixtures/v1-trained}: models as training leaves them, checkpoints from the
- * middle of a layer, and the zoo's outputs. Release c295d85 wrote them by running this class, and the two checkpoints of
- * the command by being killed. Never rewrite them.
+ * middle of a layer, and the zoo's outputs. Release c295d85 wrote them by running this class, and the two checkpoints
+ * of the command by being killed. Never rewrite them.
  */
 public final class TrainedFixtures {
     static final List<String> MODELS = List.of("dense", "small-image", "merged-graph");

@@ -6,7 +6,7 @@ import java.util.List;
 import org.nd4j.linalg.api.ndarray.INDArray;
 
 /**
- * Data on many machines, and a way to run tasks there. {@code PsdPretrainer} supplies the tasks and all the mathematics;
+ * Data on many machines, and a way to run tasks there. {@code PsdPretrainer} supplies the tasks and the mathematics;
  * an implementation only moves opaque samples and results. No result may depend on how the data is partitioned, or on
  * retries.
  */

@@ -10,7 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.psd4j.TrainedFixtures;
 
-/** What {@code train} chooses may improve, but a run that a release left unfinished goes on with that release's choices. */
+/** What {@code train} chooses may improve, but a run that a release left unfinished keeps that release's choices. */
 class ReleasedCheckpointTest {
     @ParameterizedTest
     @CsvSource({"command, --seed=1", "command-active, --active=4"})

@@ -1,2 +1,2 @@
-/** Where a layer's units sit on its input: shapes, masks, what a training sample is, and the dictionary's linear map. */
+/** Where a layer's units sit on its input: shapes, masks, training samples, and the dictionary's linear map. */
 package org.psd4j.internal.geometry;

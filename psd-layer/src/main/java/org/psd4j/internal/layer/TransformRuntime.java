@@ -74,8 +74,8 @@ public final class TransformRuntime extends AbstractLayer<NoParamLayer> {
         }
         INDArray samples = mask.max(1, 2, 3);
         if (!samples.equals(mask.min(1, 2, 3))) {
-            throw new IllegalArgumentException(
-                    "PyramidPoolingLayer cannot leave out masked positions. Crop the images, or use GlobalPoolingLayer.");
+            throw new IllegalArgumentException("PyramidPoolingLayer cannot leave out masked positions."
+                    + " Crop the images, or use GlobalPoolingLayer.");
         }
         return new Pair<>(samples.reshape(batchSize, 1), state);
     }

@@ -70,7 +70,9 @@ public record ClusterData(Cluster cluster) implements TrainingData {
         return cluster.checksum();
     }
 
-    /** Feeds batches forward on a worker. It carries JSON, since DL4J's Java serialisation of a graph loses its inputs. */
+    /**
+     * Feeds batches forward on a worker. It carries JSON, since DL4J's Java serialisation of a graph loses its inputs.
+     */
     private static final class LayerSampler implements Cluster.Sampler {
         private static final long serialVersionUID = 1;
 
