@@ -3,6 +3,7 @@ package org.psd4j;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.ParamInitializer;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
@@ -18,6 +19,7 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.learning.config.AdaGrad;
 import org.nd4j.linalg.learning.config.IUpdater;
 import org.nd4j.linalg.learning.config.NoOp;
+import org.nd4j.shade.jackson.annotation.JsonInclude;
 import org.nd4j.shade.jackson.annotation.JsonProperty;
 import org.psd4j.internal.geometry.Convolution;
 import org.psd4j.internal.geometry.Geometry;
@@ -25,14 +27,20 @@ import org.psd4j.internal.layer.LayerSpec;
 import org.psd4j.internal.layer.Param;
 import org.psd4j.internal.layer.PsdParamInitializer;
 import org.psd4j.internal.layer.PsdRuntime;
+import org.psd4j.internal.predictor.PositivePart;
 import org.psd4j.internal.predictor.Predictor;
+import org.psd4j.internal.predictor.Rounds;
 import org.psd4j.internal.predictor.SmoothPredictor;
+import org.psd4j.internal.predictor.SoftThreshold;
+import org.psd4j.internal.predictor.TopK;
 import org.psd4j.internal.stage.ContrastNormalization;
 import org.psd4j.internal.training.CodeStep;
 import org.psd4j.internal.training.DensityControl;
+import org.psd4j.internal.training.FixedSupport;
 import org.psd4j.internal.training.L1Penalty;
 import org.psd4j.internal.training.LambdaControl;
 import org.psd4j.internal.training.Objective;
+import org.psd4j.internal.training.Sparsity;
 import org.psd4j.options.Encoder;
 import org.psd4j.options.Pooling;
 import org.psd4j.options.Rectifier;
@@ -59,6 +67,17 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
     private double tolerance = DEFAULT_TOLERANCE;
     private int maxIterations = DEFAULT_MAX_ITERATIONS;
 
+    // These three are left out of the JSON at their defaults, so that such a model stays in format 1.
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    private @Nullable Integer active;
+
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+    private boolean nonNegative;
+
+    @JsonProperty("rounds")
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    private @Nullable Integer severalRounds;
+
     @JsonProperty
     private boolean ownWeightInit;
 
@@ -77,6 +96,9 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
         alpha = builder.alpha;
         tolerance = builder.tolerance;
         maxIterations = builder.maxIterations;
+        active = builder.active;
+        nonNegative = builder.nonNegative;
+        severalRounds = builder.rounds == 1 ? null : builder.rounds;
         ownWeightInit = weightInitFn != null;
         paddedUpdaterState = true;
     }
@@ -102,9 +124,10 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
                 density);
         require(alpha >= 0, "needs an alpha of at least 0, but got %s", alpha);
         require(
-                Double.isFinite(alpha) || lambda != null,
+                Double.isFinite(alpha) || lambda != null || encoder == Encoder.TOP_K || encoder == Encoder.THRESHOLD,
                 "has no exact zeros at alpha = %s, so it cannot aim for a density. Give lambda(...)",
                 alpha);
+        requireEncoderSettings();
         initializeConstraints(builder);
         if (constraints != null) {
             constraints.forEach(constraint -> constraint.getParams().removeIf(this::isPretrainParam));
@@ -125,6 +148,28 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
                 rectifier != Rectifier.SPLIT || nOut % 2 == 0,
                 "has two outputs a unit with Rectifier.SPLIT, so nOut must be even, but got %s",
                 nOut);
+        require(active == null || (active >= 1 && active <= units()), "needs `active(...)` from 1 to its %s units, but got %s", units(), active);
+    }
+
+    private void requireEncoderSettings() {
+        boolean topK = encoder == Encoder.TOP_K;
+        require(active == null || (lambda == null && density == null), "takes one of `active(...)`, `lambda(...)` and `density(...)`, but got two");
+        require(!topK || lambda == null, "keeps a fixed number of units, so `lambda(...)` cannot apply. Use `active(...)`");
+        require(!topK || active != null || density != null, "needs `active(...)`, the number of units to keep");
+        require(rounds() >= 1, "needs at least 1 round, but got %s", rounds());
+        require(
+                rounds() == 1 || topK || encoder == Encoder.THRESHOLD,
+                "can run in rounds only with `encoder(Encoder.THRESHOLD)` or `encoder(Encoder.TOP_K)`");
+        require(!topK || rounds() <= keptUnits(), "adds at least one unit a round, so %s rounds are too many for %s active", rounds(), keptUnits());
+    }
+
+    private int units() {
+        return Math.toIntExact(rectifier == Rectifier.SPLIT ? nOut / 2 : nOut);
+    }
+
+    /** The k of a top-k encoder, which a density may stand for. */
+    private int keptUnits() {
+        return active != null ? active : (int) Math.max(1, Math.round(Objects.requireNonNullElse(density, 0.0) * units()));
     }
 
     final String label() {
@@ -145,26 +190,43 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
 
     /** The one place where settings become a predictor, a geometry and a code step. */
     final LayerSpec spec() {
-        int units = Math.toIntExact(rectifier == Rectifier.SPLIT ? nOut / 2 : nOut);
         Geometry geometry = geometry();
-        Predictor predictor =
-                switch (encoder) {
-                    case TANH -> SmoothPredictor.TANH;
-                    case SHRINKAGE -> SmoothPredictor.SHRINKAGE;
-                };
-        double standard = predictor.defaultActiveShare() * Math.min(geometry.valuesPerCode(), units) / units;
-        LambdaControl control = lambda != null
-                ? new LambdaControl.Fixed(lambda)
-                : new DensityControl(
-                        Objects.requireNonNullElse(density, standard), geometry.atomLength(), density != null);
-        CodeStep codeStep = CodeStep.of(alpha, new L1Penalty(control, new Stopping(tolerance, maxIterations)));
-        return new LayerSpec(
-                units,
-                new Objective(predictor, geometry, codeStep),
-                rectifier,
-                normalization(),
-                pooling(),
-                ownWeightInit);
+        UnaryOperator<Predictor> signs = smooth -> nonNegative ? new PositivePart(smooth) : smooth;
+        Predictor predictor = switch (encoder) {
+            case TANH -> signs.apply(SmoothPredictor.TANH);
+            case SHRINKAGE -> signs.apply(SmoothPredictor.SHRINKAGE);
+            case THRESHOLD -> new Rounds(new SoftThreshold(nonNegative), rounds());
+            case TOP_K -> new Rounds(new TopK(keptUnits(), nonNegative), rounds());
+        };
+        Sparsity sparsity = encoder == Encoder.TOP_K
+                ? new FixedSupport(keptUnits(), nonNegative)
+                : new L1Penalty(lambdaControl(predictor, geometry), new Stopping(tolerance, maxIterations), nonNegative);
+        Objective objective = new Objective(predictor, geometry, CodeStep.of(alpha, sparsity));
+        return new LayerSpec(units(), objective, rectifier, normalization(), pooling(), ownWeightInit);
+    }
+
+    private LambdaControl lambdaControl(Predictor predictor, Geometry geometry) {
+        if (lambda != null) {
+            return new LambdaControl.Fixed(lambda);
+        }
+        Double asked = active != null ? Double.valueOf((double) active / units()) : density;
+        double standard = predictor.defaultActiveShare() * Math.min(geometry.valuesPerCode(), units()) / units();
+        return new DensityControl(Objects.requireNonNullElse(asked, standard), geometry.atomLength(), asked != null);
+    }
+
+    /** {@return how many units were asked to be active, or null} */
+    public @Nullable Integer getActive() {
+        return active;
+    }
+
+    /** {@return how many times the predictor runs} */
+    public int rounds() {
+        return Objects.requireNonNullElse(severalRounds, 1);
+    }
+
+    /** {@return whether the codes are never negative} */
+    public boolean isNonNegative() {
+        return nonNegative;
     }
 
     public Encoder getEncoder() {
@@ -270,10 +332,12 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
         Convolution convolution = spec.geometry().convolution();
         return String.format(
                 Locale.ROOT,
-                "%s, %d %s units on %s, rectifier %s, %s",
+                "%s, %d %s%s units%s on %s, rectifier %s, %s",
                 label(),
                 spec.units(),
-                encoder.name().toLowerCase(Locale.ROOT),
+                nonNegative ? "non-negative " : "",
+                encoder.name().toLowerCase(Locale.ROOT).replace('_', '-'),
+                rounds() > 1 ? " in " + rounds() + " rounds" : "",
                 spec.geometry().codesWholeInputs()
                         ? nIn + " inputs"
                         : convolution.kernel() + " over " + nIn + " channels",
@@ -291,6 +355,10 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
         private double tolerance = DEFAULT_TOLERANCE;
         private int maxIterations = DEFAULT_MAX_ITERATIONS;
 
+        private @Nullable Integer active;
+        private int rounds = 1;
+        private boolean nonNegative;
+
         Builder() {}
 
         abstract T self();
@@ -298,6 +366,30 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
         /** The predictor's nonlinearity; {@link Encoder#TANH} by default. */
         public T encoder(Encoder encoder) {
             this.encoder = Objects.requireNonNull(encoder, "encoder");
+            return self();
+        }
+
+        /**
+         * How many units each code uses: exactly this many with {@link Encoder#TOP_K}, and otherwise this many on
+         * average, as a density would say.
+         */
+        public T active(int active) {
+            this.active = active;
+            return self();
+        }
+
+        /**
+         * How many times a {@link Encoder#THRESHOLD} or {@link Encoder#TOP_K} predictor runs, each time on what its code
+         * leaves unexplained; 1 by default. Later rounds read the dictionary, which fine-tuning leaves as it is.
+         */
+        public T rounds(int rounds) {
+            this.rounds = rounds;
+            return self();
+        }
+
+        /** Whether predicted, optimal and exact codes are all kept from going below zero; false by default. */
+        public T nonNegative(boolean nonNegative) {
+            this.nonNegative = nonNegative;
             return self();
         }
 

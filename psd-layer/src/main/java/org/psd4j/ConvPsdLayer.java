@@ -16,6 +16,7 @@ import org.psd4j.internal.geometry.ImageGeometry;
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.stage.ContrastNormalization;
+import org.psd4j.options.Encoder;
 import org.psd4j.options.Pooling;
 
 /**
@@ -62,6 +63,9 @@ public final class ConvPsdLayer extends BasePsdLayer {
                 grid(padding));
         if (builder.cropSize != null) {
             cropSize = pair("crop size", builder.cropSize, 1);
+            require(
+                    getEncoder() != Encoder.TOP_K && rounds() == 1,
+                    "cannot train on crops with top-k or rounds, which code each patch on its own");
             require(
                     cropSize[0] >= kernelSize[0] && cropSize[1] >= kernelSize[1],
                     "needs crops no smaller than its %s kernel, but got %s",

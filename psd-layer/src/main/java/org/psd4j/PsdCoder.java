@@ -2,26 +2,31 @@ package org.psd4j;
 
 import java.util.Collections;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.Model;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.SparseMatrix;
+import org.psd4j.internal.kernel.Support;
 import org.psd4j.internal.kernel.Window;
 import org.psd4j.internal.layer.CodeMaps;
 import org.psd4j.internal.layer.LayerSpec;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
 import org.psd4j.internal.predictor.FilterBank;
+import org.psd4j.internal.training.CodeStep;
 import org.psd4j.internal.training.Objective;
 import org.psd4j.internal.training.Parameters;
 import org.psd4j.solver.SparseSolver;
 import org.psd4j.solver.internal.InnerLoop;
 import org.psd4j.solver.internal.Stopping;
+import org.psd4j.solver.internal.SupportFit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,9 +34,10 @@ import org.slf4j.LoggerFactory;
  * The codes and dictionary of one PSD layer. A coder is a snapshot: later training does not change it, and many threads
  * may use it at once.
  *
- * <p>Inputs are that layer's own. Vectors of batch × nIn give codes of batch × units. A convolutional layer takes
+ * <p>Inputs are that layer's own. Vectors of [batch, nIn] give codes of [batch, units]. A convolutional layer takes
  * images and gives code maps, before any rectifying or pooling, or takes patches as rows, listed by channel, row and
- * column. Results are DOUBLE for a DOUBLE network and otherwise FLOAT.
+ * column. Arrays come back as DOUBLE from a DOUBLE network and otherwise as FLOAT. Every method throws {@link
+ * IllegalArgumentException} for an input of the wrong shape, or one that holds NaN or infinity.
  */
 public final class PsdCoder {
     private static final Logger LOG = LoggerFactory.getLogger(PsdCoder.class);
@@ -40,129 +46,258 @@ public final class PsdCoder {
     private final CodeMaps maps;
     private final Kernels kernels;
     private final FilterBank bank;
-    private final Matrix atoms;
+    private final CodeStep precise;
+    private final SupportFit leastSquares;
     private final double lambda;
     private final boolean fineTuned;
-    private final AtomicBoolean warned = new AtomicBoolean();
-
+    private final AtomicBoolean warnedOfFineTuning = new AtomicBoolean();
+    private final AtomicBoolean warnedOfCap = new AtomicBoolean();
     private final Map<SparseSolver, SparseSolver.Prepared> solvers = Collections.synchronizedMap(new WeakHashMap<>());
 
     private PsdCoder(PsdRuntime layer) {
         spec = layer.spec();
         kernels = layer.kernels();
         Parameters parameters = layer.parameters().read();
-        atoms = parameters.weights().atoms();
-        maps = new CodeMaps(spec, atoms);
-        bank = spec.objective().bank(parameters.weights().predictor(), () -> atoms);
+        Objective objective = spec.objective();
+        maps = new CodeMaps(spec, parameters.weights().atoms());
+        bank = objective.bank(parameters.weights().predictor(), maps::atoms);
+        precise = objective.with(objective.codeStep().alpha(), Stopping.precise(kernels.dataType())).codeStep();
+        leastSquares = new SupportFit(maps.atoms(), precise.sparsity().nonNegative());
         lambda = parameters.lambda();
         fineTuned = layer.parameters().fineTuned();
     }
 
-    /** Takes a layer of a {@code MultiLayerNetwork} or {@code ComputationGraph}, frozen or not, by index. */
+    /**
+     * Takes a layer of a {@code MultiLayerNetwork} or {@code ComputationGraph}, frozen or not, by index.
+     *
+     * @return a snapshot of it
+     * @throws IllegalArgumentException if there is no such PSD layer
+     */
     public static PsdCoder of(Model network, int index) {
         return of(Network.of(network).layer(index));
     }
 
-    /** Takes a layer by name. */
+    /**
+     * Takes a layer by name.
+     *
+     * @return a snapshot of it
+     * @throws IllegalArgumentException if there is no such PSD layer
+     */
     public static PsdCoder of(Model network, String name) {
         return of(Network.of(network).layer(name));
     }
 
     private static PsdCoder of(Layer layer) {
         PsdRuntime psd = PsdRuntime.unwrap(layer)
-                .orElseThrow(() ->
-                        new IllegalArgumentException("Layer \"" + Network.nameOf(layer) + "\" is not a PSD layer."));
+                .orElseThrow(() -> new IllegalArgumentException("Layer \"" + Network.nameOf(layer) + "\" is not a PSD layer."));
         return psd.kernels().memory().unscoped(() -> new PsdCoder(psd));
     }
 
-    /** Returns F(y), equation 3: one matrix product, and no exact zeros. */
+    /** {@return F(y), the layer's own forward pass} Only the threshold and top-k encoders give exact zeros. */
     public INDArray predictCodes(INDArray input) {
         return maps.encode(input, this::predict);
     }
 
-    /** Returns the codes that minimise equation 4, which stay near the prediction. */
+    /** {@return the codes that minimise equation 4, which stay near the prediction} */
     public INDArray optimalCodes(INDArray input) {
-        warnIfFineTuned();
-        return minimize(input, spec.objective().codeStep().alpha());
-    }
-
-    /** Returns the codes that minimise ‖y − Bz‖² + λ‖z‖₁, which ignore the predictor. FISTA finds them. */
-    public INDArray exactCodes(INDArray input) {
-        return minimize(input, 0);
+        return maps.encode(input, this::optimal);
     }
 
     /**
-     * Returns the codes that this solver finds for each vector or patch. The images of a layer that was trained on
-     * crops are one problem each, which only {@link #exactCodes(INDArray)} solves.
+     * {@return the codes that minimise ‖y − Bz‖² + λ‖z‖₁, which ignore the predictor} FISTA finds them. For a top-k layer
+     * they are the {@link #pursuitCodes} with as many units.
+     */
+    public INDArray exactCodes(INDArray input) {
+        return maps.encode(input, this::exact);
+    }
+
+    /**
+     * Codes each vector or patch with a given solver, at the layer's λ, and non-negative if the layer is.
+     *
+     * @return the solver's codes
+     * @throws IllegalArgumentException for the images of a layer that was trained on crops, which are one problem each
      */
     public INDArray exactCodes(INDArray input, SparseSolver solver) {
-        if (maps.isJoint(input)) {
-            throw new IllegalArgumentException(spec.label() + " has a convolutional dictionary, so " + solver
-                    + " cannot code its images patch by patch. Use exactCodes(images).");
-        }
-        SparseSolver.Prepared prepared = solvers.computeIfAbsent(solver, chosen -> chosen.prepare(dictionary()));
+        requireSeparatePatches(input, solver.toString());
+        SparseSolver.Prepared prepared = solvers.computeIfAbsent(
+                solver, chosen -> (leastSquares.nonNegative() ? chosen.nonNegative(true) : chosen).prepare(dictionary()));
         return maps.encode(input, (inputs, window) -> {
-            INDArray signals =
-                    kernels.arrays().toArray(maps.problem(inputs, window).targets());
+            INDArray signals = kernels.arrays().toArray(maps.problem(inputs, window).targets());
             return kernels.arrays().samples(prepared.solve(signals, lambda).codes());
         });
     }
 
+    /** {@return the {@link #predictCodes predicted codes}, which a top-k layer never writes out in full} */
+    public SparseCodes sparseCodes(INDArray input) {
+        return sparse(input, this::predict);
+    }
+
+    /** {@return the {@link #optimalCodes}, as indices and values} */
+    public SparseCodes sparseOptimalCodes(INDArray input) {
+        return sparse(input, this::optimal);
+    }
+
+    /** {@return the {@link #exactCodes(INDArray) exact codes}, as indices and values} */
+    public SparseCodes sparseExactCodes(INDArray input) {
+        return sparse(input, this::exact);
+    }
+
+    /**
+     * Codes by orthogonal matching pursuit, which takes one matrix product for each active unit.
+     *
+     * @return codes with at most {@code active} units in a row
+     * @throws IllegalArgumentException if that is not from 1 to the number of units
+     */
+    public SparseCodes pursuitCodes(INDArray input, int active) {
+        requireSeparatePatches(input, "matching pursuit");
+        if (active < 1 || active > spec.units()) {
+            throw new IllegalArgumentException("Matching pursuit needs from 1 to %d active units, but got %d.".formatted(spec.units(), active));
+        }
+        return sparse(input, (inputs, window) -> leastSquares.pursue(maps.problem(inputs, window).targets(), active));
+    }
+
+    /** {@return the {@link #predictCodes predicted codes} after a {@link #refit}, as an array} */
+    public INDArray refitCodes(INDArray input) {
+        requireSeparatePatches(input, "a refit");
+        return maps.encode(input, (inputs, window) -> {
+            SparseCodes chunk = new SparseCodes(inputs.rows() * window.output().cells(), spec.units());
+            chunk.set(0, predict(inputs, window));
+            refit(chunk, maps.problem(inputs, window).targets(), chunk, 0);
+            return kernels.arrays().samples(chunk.toDense());
+        });
+    }
+
+    /**
+     * Keeps each code's units, and gives them the values that best rebuild its input, by least squares.
+     *
+     * @return codes with no units that {@code codes} lacks
+     * @throws IllegalArgumentException if the codes are not of this input's shape, or one has more units than inputs
+     */
+    public SparseCodes refit(SparseCodes codes, INDArray input) {
+        requireSeparatePatches(input, "a refit");
+        int positions = maps.positions(input);
+        requireShape(codes, Math.toIntExact(input.size(0) * positions));
+        SparseCodes fitted = new SparseCodes(codes.rows(), codes.units());
+        maps.forEachChunk(input, (inputs, window) -> maps.problem(inputs, window).targets(), (targets, from) -> refit(codes, targets.dense(), fitted, from * positions));
+        return fitted;
+    }
+
     /**
      * Returns Bz. Code maps give images of the size that their patches cover: overlapping patches are averaged, and the
-     * atoms of a convolutional dictionary are summed. A layer with {@code removePatchMean} codes
-     * each patch less its mean, so the result lacks those means: {@link #reconstruct(INDArray, INDArray)} adds them.
+     * atoms of a convolutional dictionary are summed. A layer with {@code removePatchMean} codes each patch less its
+     * mean, so the result lacks those means: {@link #reconstruct(INDArray, INDArray)} puts them back.
+     *
+     * @return vectors, patches or images, in the layer's own format
      */
     public INDArray reconstruct(INDArray codes) {
         warnIfFineTuned();
         return maps.decode(codes);
     }
 
-    /** Returns {@link #reconstruct(INDArray)}, plus any means that the layer removed from the input of these codes. */
+    /** {@return Bz, plus any means that the layer removed from the input of these codes} */
     public INDArray reconstruct(INDArray codes, INDArray input) {
         return reconstruct(codes).addi(maps.removedMeans(input));
     }
 
-    /** Returns a copy of B: inputs × units, with unit columns. */
-    public INDArray dictionary() {
-        return kernels.arrays().toArray(atoms.transposed());
+    /** {@return Bz as [rows, inputs]: a vector or a patch for each code} */
+    public INDArray reconstruct(SparseCodes codes) {
+        requireShape(codes, codes.rows());
+        warnIfFineTuned();
+        int width = maps.atoms().columns();
+        INDArray result = Nd4j.create(kernels.dataType(), codes.rows(), width);
+        kernels.chunks().forEach(codes.rows(), 16, (from, to) -> {
+            for (int row = from; row < to; row++) {
+                int[] units = codes.indices(row);
+                if (units.length > 0) {
+                    new SparseMatrix(new Support(units, 1, units.length, codes.units()), kernels.row(codes.doubles(row)))
+                            .times(maps.atoms())
+                            .writeTo(result, (long) row * width);
+                }
+            }
+        });
+        return result;
     }
 
-    /** Returns the λ in force, fixed or adapted, in the units of the layer's input. */
+    /** {@return a copy of B: [inputs, units], with unit columns} */
+    public INDArray dictionary() {
+        return kernels.arrays().toArray(maps.atoms().transposed());
+    }
+
+    /** {@return the λ in force, fixed or adapted, in the units of the layer's input} It is 0 for a top-k layer. */
     public double lambda() {
         return lambda;
     }
 
-    /** Returns whether the predictor has moved since pretraining, and so no longer matches the dictionary. */
+    /** {@return how many units every code has, if this is a top-k layer} */
+    public OptionalInt active() {
+        return precise.sparsity().fixedCount();
+    }
+
+    /** {@return whether the predictor has moved since pretraining, and so no longer matches the dictionary} */
     public boolean isFineTuned() {
         return fineTuned;
+    }
+
+    private SparseCodes sparse(INDArray input, CodeMaps.Coding coding) {
+        int positions = maps.positions(input);
+        SparseCodes result = new SparseCodes(Math.toIntExact(input.size(0) * positions), spec.units());
+        maps.forEachChunk(input, coding, (codes, from) -> result.set(from * positions, codes));
+        return result;
     }
 
     private Codes predict(Matrix inputs, Window window) {
         return bank.predict(inputs.patches(window));
     }
 
-    private INDArray minimize(INDArray input, double alpha) {
-        Objective objective = spec.objective().with(alpha, Stopping.precise(kernels.dataType()));
-        AtomicInteger unconverged = new AtomicInteger();
-        INDArray codes = maps.encode(input, (inputs, window) -> {
-            CodeMaps.Problem problem = maps.problem(inputs, window);
-            Codes start = alpha == 0
-                    ? kernels.filled(inputs.rows() * window.output().cells(), spec.units(), 0)
-                    : predict(inputs, window);
-            InnerLoop.Result result =
-                    objective.codeStep().optimalCodes(problem.map(), problem.targets(), start, lambda);
-            unconverged.addAndGet(result.unconverged());
-            return result.codes();
-        });
-        if (unconverged.get() > 0) {
-            LOG.warn("{}: {} codes stopped at the iteration cap, short of their minimum.", spec.label(), unconverged);
+    private Codes optimal(Matrix inputs, Window window) {
+        warnIfFineTuned();
+        CodeMaps.Problem problem = maps.problem(inputs, window);
+        return checked(precise.optimalCodes(problem.map(), problem.targets(), predict(inputs, window), lambda));
+    }
+
+    private Codes exact(Matrix inputs, Window window) {
+        CodeMaps.Problem problem = maps.problem(inputs, window);
+        return checked(precise.sparsity().minimizeAlone(problem.map(), problem.targets(), lambda));
+    }
+
+    /** Refits the rows of the codes from {@code first} on, one for each target. */
+    private void refit(SparseCodes codes, Matrix targets, SparseCodes result, int first) {
+        for (int row = 0; row < targets.rows(); row++) {
+            int[] units = codes.indices(first + row);
+            if (units.length > targets.columns() && units.length == spec.units() && active().isEmpty()) {
+                throw new IllegalArgumentException(
+                        "%s gave a code that uses all %d units for %d inputs, so there is no support to refit on. Keep the largest few with `topK(...)`."
+                                .formatted(spec.label(), units.length, targets.columns()));
+            }
+            int at = row;
+            double[] values = units.length == 0 ? new double[0] : kernels.memory().scoped(() -> leastSquares.fit(units, targets.rowRange(at, at + 1)));
+            result.set(first + row, units, values);
         }
-        return codes;
+    }
+
+    private Codes checked(InnerLoop.Result result) {
+        if (result.unconverged() > 0 && !warnedOfCap.getAndSet(true)) {
+            LOG.warn("{}: some codes stopped at the iteration cap, short of their minimum.", spec.label());
+        }
+        return result.codes();
+    }
+
+    private void requireShape(SparseCodes codes, int rows) {
+        if (codes.rows() != rows || codes.units() != spec.units()) {
+            throw new IllegalArgumentException("%s expects codes of [%d, %d] but got [%d, %d]."
+                    .formatted(spec.label(), rows, spec.units(), codes.rows(), codes.units()));
+        }
+    }
+
+    private void requireSeparatePatches(INDArray input, String method) {
+        if (maps.isJoint(input)) {
+            throw new IllegalArgumentException(spec.label() + " has a convolutional dictionary, so " + method
+                    + " cannot code its images patch by patch. Use exactCodes(images).");
+        }
     }
 
     private void warnIfFineTuned() {
-        if (fineTuned && !warned.getAndSet(true)) {
+        if (fineTuned && !warnedOfFineTuning.getAndSet(true)) {
             LOG.warn(
                     "{} has been fine-tuned, which moves the predictor and not the dictionary, so predicted"
                             + " codes no longer fit the dictionary. Exact codes still do.",

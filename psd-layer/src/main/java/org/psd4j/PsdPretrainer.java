@@ -104,6 +104,7 @@ public final class PsdPretrainer {
         private @Nullable INDArray dictionary;
         private @Nullable Integer sampleSize;
         private @Nullable Integer batchSize;
+        private @Nullable Integer batchesPerEpoch;
         private Settings.@Nullable Validation validation;
         private Settings.@Nullable Checkpoints checkpoints;
         private boolean resume;
@@ -168,6 +169,15 @@ public final class PsdPretrainer {
         }
 
         /**
+         * How many batches the iterator gives, which DL4J's iterators cannot say. Without it, the default learning rate
+         * starts to fall only after the first epoch, so give it for a run of one or two epochs.
+         */
+        public Builder batchesPerEpoch(int batches) {
+            this.batchesPerEpoch = batches;
+            return this;
+        }
+
+        /**
          * Stops a layer once its loss on a sample of {@code data} has not fallen for {@code patience} epochs, and keeps
          * the parameters of its best epoch.
          */
@@ -207,6 +217,7 @@ public final class PsdPretrainer {
             requirePositive("epochs", epochs);
             requirePositive("sampleSize", sampleSize);
             requirePositive("batchSize", batchSize);
+            requirePositive("batchesPerEpoch", batchesPerEpoch);
             requirePositive("patience", validation == null ? null : validation.patience());
             if (resume && checkpoints == null) {
                 throw new IllegalArgumentException("resume(true) needs checkpoint(file, interval).");
@@ -223,6 +234,7 @@ public final class PsdPretrainer {
                             dictionary,
                             sampleSize,
                             batchSize,
+                            batchesPerEpoch,
                             validation,
                             saving),
                     List.copyOf(listeners));

@@ -55,10 +55,10 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyTheConfigurationsKnowWhichEncoderALayerHas() {
+    void noInternalClassAsksWhichEncoderALayerHas() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("org.psd4j", "org.psd4j.options")
+                .resideInAPackage("..internal..")
                 .should()
                 .dependOnClassesThat()
                 .areAssignableTo(Encoder.class)

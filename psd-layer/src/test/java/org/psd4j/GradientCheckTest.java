@@ -1,6 +1,7 @@
 package org.psd4j;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 import static org.psd4j.testing.Fixtures.defaults;
 import static org.psd4j.testing.Fixtures.gaussian;
 import static org.psd4j.testing.Fixtures.network;
@@ -8,6 +9,10 @@ import static org.psd4j.testing.Fixtures.oneHot;
 import static org.psd4j.testing.Fixtures.roughened;
 import static org.psd4j.testing.Fixtures.softmax;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.DoubleSupplier;
 import java.util.stream.Stream;
 import org.deeplearning4j.gradientcheck.GradientCheckUtil;
 import org.deeplearning4j.nn.conf.CNN2DFormat;
@@ -18,6 +23,7 @@ import org.deeplearning4j.nn.conf.layers.ConvolutionLayer;
 import org.deeplearning4j.nn.conf.layers.DenseLayer;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -58,6 +64,53 @@ class GradientCheckTest {
                         .rectifier(rectifier)
                         .l2(0.1)
                         .build());
+    }
+
+    static Stream<Arguments> sparseEncoders() {
+        List<Arguments> cases = new ArrayList<>();
+        for (Encoder encoder : List.of(Encoder.THRESHOLD, Encoder.TOP_K, Encoder.SHRINKAGE)) {
+            int rounds = encoder == Encoder.SHRINKAGE ? 1 : 3;
+            cases.add(Arguments.of(InputType.feedForward(3), new PsdLayer.Builder().nOut(6).encoder(encoder).active(3).rounds(rounds).build()));
+            cases.add(Arguments.of(InputType.feedForward(3), new PsdLayer.Builder().nOut(6).encoder(encoder).active(3).nonNegative(true).build()));
+            cases.add(Arguments.of(IMAGES, conv().encoder(encoder).active(3).rounds(rounds).nonNegative(true).removePatchMean(true)
+                    .alpha(encoder == Encoder.SHRINKAGE ? 6 : Double.POSITIVE_INFINITY).pooling(Pooling.average(2)).build()));
+        }
+        return cases.stream();
+    }
+
+    @ParameterizedTest
+    @MethodSource("sparseEncoders")
+    void sparseEncodersBackpropagate(InputType input, Layer layer) {
+        assertBackpropagates(input, layer);
+    }
+
+    /** DL4J's own check cannot leave out the dictionary, which later rounds hold fixed. */
+    @ParameterizedTest
+    @MethodSource("sparseEncoders")
+    void sparseEncodersFollowTheGradientOfEquationFour(InputType input, BasePsdLayer conf) {
+        MultiLayerNetwork network = roughened(network(checkable(), input, conf));
+        network.initGradientsView();
+        org.deeplearning4j.nn.api.Layer layer = network.getLayer(0);
+        layer.setInput(batch(input), LayerWorkspaceMgr.noWorkspaces());
+        DoubleSupplier loss = () -> {
+            layer.computeGradientAndScore(LayerWorkspaceMgr.noWorkspaces());
+            return layer.score();
+        };
+        for (String key : List.of("W", "b", "gain", "threshold", "roundGain", conf.rounds() == 1 ? "dictionary" : "")) {
+            INDArray values = layer.getParam(key);
+            if (values != null) {
+                INDArray direction = gaussian(DataType.DOUBLE, 3, values.shape());
+                loss.getAsDouble();
+                double slope = layer.gradient().getGradientFor(key).mul(direction).sumNumber().doubleValue() / 3;
+                values.addi(direction.mul(1e-6));
+                double above = loss.getAsDouble();
+                values.subi(direction.mul(2e-6));
+                double below = loss.getAsDouble();
+                values.addi(direction.mul(1e-6));
+
+                assertThat(slope).as(key).isNotZero().isCloseTo((above - below) / 2e-6, within(1e-5 * Math.max(1, Math.abs(slope))));
+            }
+        }
     }
 
     static Stream<Arguments> imageLayers() {
@@ -155,6 +208,7 @@ class GradientCheckTest {
                         .net(network)
                         .input(batch(input))
                         .labels(oneHot(DataType.DOUBLE, 3, 2))
+                        .excludeParams(layer instanceof BasePsdLayer psd && psd.rounds() > 1 ? Set.of("1_dictionary") : Set.of())
                         .subset(true)
                         .maxPerParam(8)
                         .maxRelError(1e-5)))

@@ -15,6 +15,7 @@ import org.psd4j.examples.internal.experiments.Datasets;
 import org.psd4j.examples.internal.experiments.MnistDeep;
 import org.psd4j.examples.internal.experiments.MnistFeatures;
 import org.psd4j.examples.internal.experiments.NaturalWeights;
+import org.psd4j.examples.internal.experiments.PredictorRounds;
 import org.psd4j.examples.internal.experiments.Snr;
 import org.psd4j.examples.internal.experiments.Stability;
 import org.psd4j.examples.internal.experiments.Tradeoffs;
@@ -32,7 +33,8 @@ public enum Experiment {
     CALTECH_DEEP(CaltechDeep::run),
     MNIST_DEEP(MnistDeep::run),
     CONVOLUTIONAL(ConvolutionalTraining::run),
-    NATURAL_WEIGHTS(NaturalWeights::run);
+    NATURAL_WEIGHTS(NaturalWeights::run),
+    ROUNDS(PredictorRounds::run);
 
     @SuppressWarnings("ImmutableEnumChecker") // always a static method
     private final Body body;

@@ -19,8 +19,9 @@ final class EncodeCommand extends ModelCommand {
     @Option(names = "--out", required = true, paramLabel = "FILE", description = "A .npy, .csv or sparse .npz file.")
     Path file;
 
-    @Option(names = "--inference", paramLabel = "HOW", description = "predictor (default), optimal or exact.")
-    Inference inference = Inference.PREDICTOR;
+    @Option(names = "--inference", paramLabel = "HOW", description = "predictor, refit, optimal or exact (default: refit for a dense top-k model, else predictor).")
+    @Nullable
+    Inference inference;
 
     @Option(names = "--top-k", paramLabel = "K", description = "Keep each row's K largest magnitudes.")
     int topK = Integer.MAX_VALUE;
@@ -47,7 +48,10 @@ final class EncodeCommand extends ModelCommand {
             throw wrongCall("--out and --reconstructions must be different files");
         }
         PsdModel model = load(modelFile);
-        Encoding encoding = new Encoding(model).inference(inference);
+        Encoding encoding = new Encoding(model);
+        if (inference != null) {
+            encoding.inference(inference);
+        }
         checkFlags(() -> {
             encoding.topK(topK);
             if (rebuilt != null) {
@@ -57,8 +61,8 @@ final class EncodeCommand extends ModelCommand {
         Samples data = data(model);
         Encoding.Result result = encoding.write(data, file);
         if (file.toString().endsWith(".npz") && result.density() > 0.5) {
-            say("warning: the predictor gives no exact zeros. For a sparse file, add --top-k K or"
-                    + " --inference optimal.");
+            say("warning: most of these values are not zero. For a sparse file, add --top-k K, or train with"
+                    + " --active K.");
         }
         Report report = new Report()
                 .value("samples", data.size())

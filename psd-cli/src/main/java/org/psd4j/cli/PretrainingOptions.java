@@ -3,6 +3,7 @@ package org.psd4j.cli;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -15,7 +16,9 @@ import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.PsdZooModel;
 import org.psd4j.zoo.data.DataReader;
 import org.psd4j.zoo.job.Training;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
 
 /** The flags of {@code train} that shape the features, none of which go with {@code --from}. */
 final class PretrainingOptions {
@@ -56,20 +59,38 @@ final class PretrainingOptions {
     @Nullable
     Double density;
 
-    @Option(names = "--active", paramLabel = "K", description = "Or the mean number of them.")
+    @Option(names = "--active", paramLabel = "K", description = "Or their number. A dense model then uses top-k.")
     @Nullable
     Double active;
 
     @Option(
             names = "--alpha",
             paramLabel = "X",
-            description = "Weight of the prediction term, 0 to Infinity (default: 1).")
+            description = "Weight of the prediction term, 0 to Infinity (default: by the encoder).")
     @Nullable
     Double alpha;
 
-    @Option(names = "--encoder", paramLabel = "KIND", description = "tanh or shrinkage, for the last stage.")
+    @Option(names = "--encoder", paramLabel = "KIND", converter = EncoderName.class, description = "tanh, shrinkage, threshold or top-k, for the last stage.")
     @Nullable
     Encoder encoder;
+
+    @Option(names = "--rounds", paramLabel = "N", description = "How many times a threshold or top-k predictor runs.")
+    @Nullable
+    Integer rounds;
+
+    @Option(names = "--non-negative", description = "Keep the last stage's codes from going below zero.")
+    boolean nonNegative;
+
+    /** Spells {@code TOP_K} as {@code top-k}. */
+    static final class EncoderName implements ITypeConverter<Encoder> {
+        @Override
+        public Encoder convert(String name) {
+            return Arrays.stream(Encoder.values())
+                    .filter(encoder -> encoder.name().equalsIgnoreCase(name.replace('-', '_')))
+                    .findFirst()
+                    .orElseThrow(() -> new TypeConversionException("expected tanh, shrinkage, threshold or top-k, but got " + name));
+        }
+    }
 
     @Option(names = "--epochs", paramLabel = "N", description = "Epochs for each stage (default: by the data).")
     @Nullable
@@ -126,6 +147,10 @@ final class PretrainingOptions {
         given(active, model::active);
         given(alpha, model::alpha);
         given(encoder, model::encoder);
+        given(rounds, model::rounds);
+        if (nonNegative) {
+            model.nonNegative(true);
+        }
     }
 
     private static void resize(DataReader reader, String size) {

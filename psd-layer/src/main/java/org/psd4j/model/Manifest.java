@@ -3,6 +3,10 @@ package org.psd4j.model;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.psd4j.BasePsdLayer;
+import org.psd4j.internal.layer.Network;
+import org.psd4j.internal.layer.PsdRuntime;
+import org.psd4j.options.Encoder;
 
 /** The {@code psd4j.json} entry of a model file; the components are its keys. */
 record Manifest(
@@ -16,4 +20,13 @@ record Manifest(
 
     /** The newest version that can be read. A file states the oldest that can hold it, so older releases open it. */
     static final int NEWEST_VERSION = 2;
+
+    /** The oldest version whose readers would compute this network rightly. */
+    static int versionFor(Network network) {
+        boolean needsSecond = network.layers().stream()
+                .flatMap(layer -> PsdRuntime.unwrap(layer).stream())
+                .map(layer -> (BasePsdLayer) layer.layerConf())
+                .anyMatch(layer -> layer.getEncoder().compareTo(Encoder.SHRINKAGE) > 0 || layer.isNonNegative() || layer.getActive() != null);
+        return needsSecond ? 2 : 1;
+    }
 }

@@ -28,6 +28,7 @@ import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.PsdCoder;
+import org.psd4j.SparseCodes;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
@@ -203,9 +204,7 @@ public final class PsdModel {
      * @throws IllegalStateException unless the model {@link #canReconstruct}
      */
     public INDArray reconstruct(INDArray codes, INDArray raw) {
-        if (!canReconstruct()) {
-            throw new IllegalStateException("Only a model with one dense PSD layer can reconstruct its input.");
-        }
+        requireReconstruction();
         return preprocessing().invert(coder().reconstruct(codes), raw).reshape(raw.shape());
     }
 
@@ -279,6 +278,37 @@ public final class PsdModel {
         return Collections.unmodifiableMap(manifest.provenance());
     }
 
+    /**
+     * Returns the last PSD layer's codes as indices and values. Those of a top-k layer are never written out in full.
+     *
+     * @return a row for each sample or, from a convolutional layer, for each position of each image
+     */
+    public SparseCodes sparseCodes(INDArray raw, Inference inference) {
+        return sparseCodes(raw, inference, Integer.MAX_VALUE);
+    }
+
+    /** {@return the same, cut to each row's largest values before any {@link Inference#REFIT refit}} */
+    public SparseCodes sparseCodes(INDArray raw, Inference inference, int most) {
+        return run(raw, (network, input) -> inference.sparseCodes(coder(), network.inputOf(lastPsdLayer(), new INDArray[] {input}), most));
+    }
+
+    /**
+     * Rebuilds samples from their sparse codes.
+     *
+     * @return an array of the shape and in the units of {@code raw}
+     * @throws IllegalStateException unless the model {@link #canReconstruct}
+     */
+    public INDArray reconstruct(SparseCodes codes, INDArray raw) {
+        requireReconstruction();
+        return preprocessing().invert(coder().reconstruct(codes), raw).reshape(raw.shape());
+    }
+
+    private void requireReconstruction() {
+        if (!canReconstruct()) {
+            throw new IllegalStateException("Only a model with one dense PSD layer can reconstruct its input.");
+        }
+    }
+
     private PsdRuntime lastPsdLayer() {
         if (psdLayers.isEmpty()) {
             throw new IllegalStateException("This model has no PSD layer.");
@@ -286,7 +316,7 @@ public final class PsdModel {
         return psdLayers.get(psdLayers.size() - 1);
     }
 
-    private INDArray run(INDArray raw, BiFunction<Network, INDArray, INDArray> pass) {
+    private <T> T run(INDArray raw, BiFunction<Network, INDArray, T> pass) {
         INDArray input = preprocessing().apply(raw);
         Kernels kernels = Kernels.forType(input.dataType());
         if (!kernels.memory()
@@ -299,8 +329,7 @@ public final class PsdModel {
                 network = master.sharingParameters();
             }
         }
-        INDArray result =
-                pass.apply(network, input.castTo(network.model().params().dataType()));
+        T result = pass.apply(network, input.castTo(network.model().params().dataType()));
         idle.add(network); // one that threw may be in any state, and is dropped
         return result;
     }
@@ -389,7 +418,7 @@ public final class PsdModel {
             }
             boolean graph = network.model() instanceof ComputationGraph;
             Manifest manifest = new Manifest(
-                    preprocessing.formatVersion(),
+                    Math.max(preprocessing.formatVersion(), Manifest.versionFor(network)),
                     graph,
                     preprocessing,
                     names,

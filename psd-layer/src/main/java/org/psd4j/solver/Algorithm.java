@@ -5,5 +5,5 @@ import org.psd4j.solver.internal.InnerLoop;
 
 /** A solver's core, bound to a dictionary. Its arguments have been checked. */
 interface Algorithm {
-    InnerLoop.Result solve(Matrix signals, double lambda);
+    InnerLoop.Result solve(Matrix signals, double lambda, boolean nonNegative);
 }

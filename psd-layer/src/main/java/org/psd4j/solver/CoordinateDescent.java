@@ -1,6 +1,7 @@
 package org.psd4j.solver;
 
 import org.psd4j.internal.kernel.Vectors;
+import org.psd4j.solver.internal.GramProblem;
 
 /** Minimises over one coefficient at a time, keeping the residual's correlations up to date through the Gram matrix. */
 final class CoordinateDescent {
@@ -21,12 +22,12 @@ final class CoordinateDescent {
         double threshold = problem.threshold();
         boolean settled = true;
         for (int atom = 0; atom < code.length; atom++) {
-            if (code[atom] == 0 && Math.abs(residual[atom]) <= threshold) {
+            if (code[atom] == 0 && problem.strength(residual[atom]) <= threshold) {
                 continue;
             }
             double[] overlaps = problem.gram()[atom];
             double alone = residual[atom] + overlaps[atom] * code[atom];
-            double best = Math.abs(alone) <= threshold ? 0 : (alone - Math.copySign(threshold, alone)) / overlaps[atom];
+            double best = problem.strength(alone) <= threshold ? 0 : (alone - Math.copySign(threshold, alone)) / overlaps[atom];
             double change = best - code[atom];
             if (best == 0 || Math.abs(change) * overlaps[atom] > problem.slack()) {
                 code[atom] = best;

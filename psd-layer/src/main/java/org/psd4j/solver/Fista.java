@@ -14,8 +14,8 @@ record Fista(LinearMap map, Stopping stopping) implements Algorithm {
     }
 
     @Override
-    public InnerLoop.Result solve(Matrix signals, double lambda) {
+    public InnerLoop.Result solve(Matrix signals, double lambda, boolean nonNegative) {
         Matrix correlations = map.correlate(signals);
-        return new InnerLoop(map, lambda, 0, stopping).solve(correlations, correlations.scaled(0));
+        return new InnerLoop(map, lambda, 0, nonNegative, stopping).solve(correlations, correlations.scaled(0));
     }
 }

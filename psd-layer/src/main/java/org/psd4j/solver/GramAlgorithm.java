@@ -5,6 +5,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Vectors;
+import org.psd4j.solver.internal.GramProblem;
 import org.psd4j.solver.internal.InnerLoop;
 import org.psd4j.solver.internal.Stopping;
 import org.psd4j.spi.Workers;
@@ -33,7 +34,7 @@ final class GramAlgorithm implements Algorithm {
     }
 
     @Override
-    public InnerLoop.Result solve(Matrix signals, double lambda) {
+    public InnerLoop.Result solve(Matrix signals, double lambda, boolean nonNegative) {
         double[] values = signals.toDoubles();
         int units = gram.length;
         double[] codes = new double[signals.rows() * units];
@@ -42,7 +43,7 @@ final class GramAlgorithm implements Algorithm {
             double[] correlations = correlate(values, row);
             double slack = stopping.tolerance() * Vectors.largestMagnitude(correlations);
             double[] code = new double[units];
-            if (!method.solve(new GramProblem(gram, correlations, lambda / 2, slack, stopping.maxIterations()), code)) {
+            if (!method.solve(new GramProblem(gram, correlations, lambda / 2, nonNegative, slack, stopping.maxIterations()), code)) {
                 unconverged.incrementAndGet();
             }
             System.arraycopy(code, 0, codes, row * units, units);

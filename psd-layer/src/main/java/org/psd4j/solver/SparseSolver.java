@@ -7,7 +7,9 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.solver.internal.FeatureSign;
 import org.psd4j.solver.internal.InnerLoop;
+import org.psd4j.solver.internal.MatchingPursuit;
 import org.psd4j.solver.internal.Stopping;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,7 +27,14 @@ public final class SparseSolver {
     private final Stopping stopping;
     private final BiFunction<Matrix, Stopping, Algorithm> algorithm;
 
+    private final boolean nonNegative;
+
     private SparseSolver(String name, Stopping stopping, BiFunction<Matrix, Stopping, Algorithm> algorithm) {
+        this(name, stopping, algorithm, false);
+    }
+
+    private SparseSolver(String name, Stopping stopping, BiFunction<Matrix, Stopping, Algorithm> algorithm, boolean nonNegative) {
+        this.nonNegative = nonNegative;
         this.name = name;
         this.stopping = stopping;
         this.algorithm = algorithm;
@@ -61,12 +70,17 @@ public final class SparseSolver {
 
     /** Returns this solver with another tolerance, relative to each signal's correlations with the atoms. */
     public SparseSolver tolerance(double tolerance) {
-        return new SparseSolver(name, new Stopping(tolerance, stopping.maxIterations()), algorithm);
+        return new SparseSolver(name, new Stopping(tolerance, stopping.maxIterations()), algorithm, nonNegative);
     }
 
     /** Returns this solver with another cap on the steps or sweeps for one signal. */
     public SparseSolver maxIterations(int maxIterations) {
-        return new SparseSolver(name, new Stopping(stopping.tolerance(), maxIterations), algorithm);
+        return new SparseSolver(name, new Stopping(stopping.tolerance(), maxIterations), algorithm, nonNegative);
+    }
+
+    /** {@return this solver for codes that are never negative, as with scikit-learn's {@code positive=True}} */
+    public SparseSolver nonNegative(boolean nonNegative) {
+        return new SparseSolver(name, stopping, algorithm, nonNegative);
     }
 
     /** Does the work that depends only on the dictionary, which is inputs × atoms. Its columns may have any length. */
@@ -79,7 +93,7 @@ public final class SparseSolver {
         return kernels.memory().unscoped(() -> {
             Matrix atoms = kernels.arrays().samples(dictionary).transposed();
             requireFinite(atoms, "dictionary's column", 0);
-            return new Prepared(name, atoms, algorithm.apply(atoms, stopping));
+            return new Prepared(name, atoms, algorithm.apply(atoms, stopping), nonNegative);
         });
     }
 
@@ -106,7 +120,10 @@ public final class SparseSolver {
         private final Matrix atoms;
         private final Algorithm algorithm;
 
-        private Prepared(String name, Matrix atoms, Algorithm algorithm) {
+        private final boolean nonNegative;
+
+        private Prepared(String name, Matrix atoms, Algorithm algorithm, boolean nonNegative) {
+            this.nonNegative = nonNegative;
             this.name = name;
             this.atoms = atoms;
             this.algorithm = algorithm;
@@ -130,7 +147,7 @@ public final class SparseSolver {
             kernels.chunks().forEach(samples, Math.max(32, kernels.chunks().size(4L * atoms.rows())), (from, to) -> {
                 Matrix chunk = kernels.arrays().samples(input, from, to);
                 requireFinite(chunk, "signals' row", from);
-                InnerLoop.Result result = algorithm.solve(chunk, lambda);
+                InnerLoop.Result result = algorithm.solve(chunk, lambda, nonNegative);
                 result.codes().dense().writeTo(codes, (long) from * atoms.rows());
                 unconverged.addAndGet(result.unconverged());
             });

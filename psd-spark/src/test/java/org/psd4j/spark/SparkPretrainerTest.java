@@ -26,6 +26,7 @@ import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -41,6 +42,7 @@ import org.psd4j.PsdCoder;
 import org.psd4j.PsdLayer;
 import org.psd4j.PsdPretrainer;
 import org.psd4j.internal.kernel.Vectors;
+import org.psd4j.options.Encoder;
 import org.psd4j.spark.internal.SparkCluster;
 import org.psd4j.zoo.internal.Stacks;
 
@@ -283,6 +285,17 @@ class SparkPretrainerTest {
 
         assertThat(new SparkCluster(SPARK.parallelize(List.<INDArray[]>of(batch)), 1).checksum())
                 .isEqualTo(6985792031725418278L);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"THRESHOLD", "TOP_K"})
+    void encodersWithExactZerosLearnInRounds(Encoder encoder) {
+        MultiLayerNetwork network = network(new PsdLayer.Builder().encoder(encoder).active(4).rounds(2));
+
+        PretrainResult result = onSpark(12, 2).pretrain(network, SPARK.parallelize(mixtures(100, 1), 2));
+
+        assertThat(result.layers().get(0).explainedVariance()).isGreaterThan(0.85);
+        assertThat(result.layers().get(0).density()).isBetween(0.11, 0.14);
     }
 
     @Test

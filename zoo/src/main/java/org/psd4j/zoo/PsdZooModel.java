@@ -3,6 +3,7 @@ package org.psd4j.zoo;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -24,6 +25,7 @@ import org.nd4j.shade.jackson.databind.ObjectMapper;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
 import org.psd4j.options.Encoder;
+import org.psd4j.zoo.internal.DenseRecipe;
 import org.psd4j.zoo.internal.Overrides;
 import org.psd4j.zoo.internal.Stacks;
 
@@ -52,15 +54,20 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
         classes = builder.classes;
         seed = builder.seed;
         updater = builder.updater;
-        overrides = new Overrides(
+        Overrides given = new Overrides(
                 builder.units,
                 builder.kernel,
                 builder.lambda,
                 builder.density,
                 builder.active,
                 builder.alpha,
-                builder.encoder);
+                builder.encoder,
+                builder.rounds,
+                builder.nonNegative);
         Preprocessing.none(shape); // checks it
+        overrides = builder.samples != null && architecture == Architecture.DENSE
+                ? DenseRecipe.complete(given, Arrays.stream(shape).reduce(1, Math::multiplyExact), builder.samples)
+                : given;
         // With a split rectifier each unit has two outputs, and DL4J counts those in an int.
         if (builder.units != null && builder.units > Integer.MAX_VALUE / 2) {
             throw new IllegalArgumentException("units must be below 2^30, but got " + builder.units + ".");
@@ -147,7 +154,10 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
         for (int index = 0; index < expected.size(); index++) {
             JsonNode wanted = json.valueToTree(expected.get(index).getLayer());
             JsonNode found = json.valueToTree(own.getConf(index).getLayer());
-            for (String setting : (Iterable<String>) wanted::fieldNames) {
+            Set<String> settings = new LinkedHashSet<>();
+            wanted.fieldNames().forEachRemaining(settings::add);
+            found.fieldNames().forEachRemaining(settings::add); // some are left out at their defaults
+            for (String setting : settings) {
                 if (!TRAINING_SETTINGS.contains(setting)
                         && !wanted.path(setting).equals(found.path(setting))) {
                     throw new IllegalStateException(
@@ -200,7 +210,10 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
         private int[] shape;
         private int classes;
         private long seed = 1;
-        private double alpha = 1;
+        private @Nullable Double alpha;
+        private @Nullable Integer rounds;
+        private @Nullable Boolean nonNegative;
+        private @Nullable Integer samples;
         private @Nullable IUpdater updater;
         private @Nullable Integer units;
         private @Nullable Integer kernel;
@@ -284,6 +297,27 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
          *
          * @throws IllegalArgumentException if the input shape, or the number of units or classes, is invalid
          */
+        /** How many times a threshold or top-k predictor runs. */
+        public Builder rounds(int rounds) {
+            this.rounds = rounds;
+            return this;
+        }
+
+        /** Whether codes are kept from going below zero. */
+        public Builder nonNegative(boolean nonNegative) {
+            this.nonNegative = nonNegative;
+            return this;
+        }
+
+        /**
+         * Chooses whatever is not given to suit this many training samples, as {@code psd train} does. Unlike the other
+         * defaults, these choices may improve from one release to the next.
+         */
+        public Builder suitedTo(int samples) {
+            this.samples = samples;
+            return this;
+        }
+
         public PsdZooModel build() {
             return new PsdZooModel(this);
         }

@@ -14,6 +14,15 @@ public interface Codes {
     /** Returns a column for every unit. */
     Matrix dense();
 
+    /** The unit whose value is at this place among the {@link #values}. */
+    int unitAt(int row, int column);
+
+    /** Adds each unit's own value, from a one-row matrix. */
+    Codes plusRow(Matrix row);
+
+    /** Multiplies by each unit's own value, from a one-row matrix. */
+    Codes timesRow(Matrix row);
+
     /** Returns each code's weighted sum of the rows of {@code atoms}. */
     Matrix times(Matrix atoms);
 

@@ -12,7 +12,12 @@ package org.psd4j.internal.kernel;
 public interface Descent {
 
     /** The constants of a step. */
-    record Step(double size, double alpha, double threshold) {}
+    record Step(double size, double alpha, double threshold, boolean nonNegative) {
+        /** Values from here up to the threshold shrink to zero. */
+        public double lowerThreshold() {
+            return nonNegative ? -Float.MAX_VALUE : -threshold;
+        }
+    }
 
     /**
      * What a step did to each row.

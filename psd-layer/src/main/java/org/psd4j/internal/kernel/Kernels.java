@@ -34,4 +34,6 @@ public interface Kernels {
     Memory memory();
 
     ArrayBridge arrays();
+
+    SparseKernels sparse();
 }

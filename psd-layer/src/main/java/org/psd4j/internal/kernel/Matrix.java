@@ -32,6 +32,11 @@ public interface Matrix extends Rows, Codes, Derivative {
     }
 
     @Override
+    default int unitAt(int row, int column) {
+        return column;
+    }
+
+    @Override
     default Matrix correlations(Rows inputs, Matrix atoms) {
         return inputs.timesTransposed(atoms);
     }
@@ -59,11 +64,17 @@ public interface Matrix extends Rows, Codes, Derivative {
 
     Matrix map(Elementwise function);
 
-    /** Adds a one-row matrix to every row. */
+    @Override
     Matrix plusRow(Matrix row);
 
-    /** Multiplies every row by a one-row matrix, element by element. */
+    @Override
     Matrix timesRow(Matrix row);
+
+    /**
+     * Moves each value towards zero by its column's threshold, and stops there. If {@code nonNegative}, negative values
+     * become zero too.
+     */
+    Matrix shrunk(Matrix thresholds, boolean nonNegative);
 
     /** Multiplies each row by its own factor. */
     Matrix scaleRows(double[] factors);

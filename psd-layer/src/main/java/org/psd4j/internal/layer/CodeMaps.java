@@ -43,6 +43,11 @@ public record CodeMaps(LayerSpec spec, Matrix atoms, LinearMap patchMap) {
         return geometry.jointMap(atoms, geometry.windowOver(input)).isPresent();
     }
 
+    /** How many code vectors each of these inputs has. */
+    public int positions(INDArray input) {
+        return geometryOf(input).windowOver(input).output().cells();
+    }
+
     /** What has to be solved to code the patches of these inputs. */
     public Problem problem(Matrix inputs, Window window) {
         Optional<LinearMap> joint =

@@ -78,8 +78,8 @@ public final class FilterBank {
         return parameters.get(2);
     }
 
-    Matrix extra(int index) {
-        return parameters.get(3 + index);
+    Matrix extra(String key) {
+        return parameters.get(3 + predictor.extras().stream().map(Predictor.Extra::key).toList().indexOf(key));
     }
 
     Matrix atoms() {

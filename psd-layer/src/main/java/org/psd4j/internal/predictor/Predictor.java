@@ -53,6 +53,12 @@ public interface Predictor {
     /** By default, this share of the smaller of inputs and units is active. */
     double defaultActiveShare();
 
+    /** The share of the default learning rate to use after this many steps, and this share of the run. */
+    default double damping(int steps, double done) {
+        // The run's length may be unknown in its first epoch, so the rate also decays as 1/√steps after 2,000 steps.
+        return Math.max(0, 1 - done) / Math.sqrt(1 + steps / 2000.0);
+    }
+
     Trace trace(FilterBank bank, Rows inputs);
 
     /** Returns the codes alone, which may be faster than a trace. */

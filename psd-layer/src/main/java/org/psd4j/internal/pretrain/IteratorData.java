@@ -50,7 +50,7 @@ public final class IteratorData implements TrainingData {
     public StepSequence open(Network network, PsdRuntime layer, Settings settings) {
         return isSampled(network, layer, settings)
                 ? SampledSteps.collect(network, layer, this, settings.sampleSize(), settings.batchSize())
-                : new StreamedSteps(network, layer, this);
+                : new StreamedSteps(network, layer, this, settings.batchesPerEpoch());
     }
 
     /**

@@ -31,6 +31,7 @@ public record Settings(
         @Nullable INDArray dictionary,
         @Nullable Integer sampleSize,
         @Nullable Integer batchSize,
+        @Nullable Integer batchesPerEpoch,
         @Nullable Validation validation,
         @Nullable Checkpoints checkpoints) {
 
@@ -75,6 +76,7 @@ public record Settings(
         for (String counter : List.of("iterationCount", "epochCount")) {
             tree.findParents(counter).forEach(parent -> ((ObjectNode) parent).remove(counter));
         }
+        tree.put("batchesPerEpoch", batchesPerEpoch);
         if (dictionary != null) {
             tree.put("dictionary", Arrays.hashCode(dictionary.dup('c').data().asDouble()));
         }

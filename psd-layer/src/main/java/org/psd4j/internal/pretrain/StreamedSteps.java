@@ -2,17 +2,18 @@ package org.psd4j.internal.pretrain;
 
 import java.util.Iterator;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
 import org.psd4j.internal.layer.TrainingSamples;
 
 /** One step for each of the user's batches, read afresh in each epoch. */
-record StreamedSteps(Network network, PsdRuntime layer, IteratorData data) implements StepSequence {
+record StreamedSteps(Network network, PsdRuntime layer, IteratorData data, @Nullable Integer batches) implements StepSequence {
 
     @Override
     public OptionalLong stepsPerEpoch() {
-        return OptionalLong.empty();
+        return batches == null ? OptionalLong.empty() : OptionalLong.of(batches);
     }
 
     @Override

@@ -7,15 +7,21 @@ import org.psd4j.solver.internal.LinearMap;
 import org.psd4j.solver.internal.Stopping;
 
 /** The paper's term λ‖z‖₁. */
-public record L1Penalty(LambdaControl control, Stopping stopping) implements Sparsity {
+public record L1Penalty(LambdaControl control, Stopping stopping, boolean nonNegative) implements Sparsity {
     @Override
     public InnerLoop.Result minimize(LinearMap map, Matrix targets, Codes prediction, double lambda, double alpha) {
-        return new InnerLoop(map, lambda, alpha, stopping).solve(map.correlate(targets), prediction.dense());
+        return new InnerLoop(map, lambda, alpha, nonNegative, stopping).solve(map.correlate(targets), prediction.dense());
+    }
+
+    @Override
+    public InnerLoop.Result minimizeAlone(LinearMap map, Matrix targets, double lambda) {
+        Matrix correlations = map.correlate(targets);
+        return new InnerLoop(map, lambda, 0, nonNegative, stopping).solve(correlations, correlations.scaled(0));
     }
 
     @Override
     public Sparsity stoppingAt(Stopping other) {
-        return new L1Penalty(control, other);
+        return new L1Penalty(control, other, nonNegative);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package org.psd4j.internal.training;
 
+import java.util.OptionalInt;
 import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.solver.internal.InnerLoop;
@@ -10,6 +11,16 @@ import org.psd4j.solver.internal.Stopping;
 public interface Sparsity {
     /** Minimises equation 4 over the codes for a finite α, starting from their prediction. */
     InnerLoop.Result minimize(LinearMap map, Matrix targets, Codes prediction, double lambda, double alpha);
+
+    /** Minimises the loss with no predictor at all. */
+    InnerLoop.Result minimizeAlone(LinearMap map, Matrix targets, double lambda);
+
+    boolean nonNegative();
+
+    /** How many units every code has, if that is fixed. */
+    default OptionalInt fixedCount() {
+        return OptionalInt.empty();
+    }
 
     /** Returns the same, with another rule for when to stop iterating. */
     Sparsity stoppingAt(Stopping stopping);

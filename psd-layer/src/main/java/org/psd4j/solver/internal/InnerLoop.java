@@ -25,12 +25,12 @@ public final class InnerLoop {
     /** Codes, and how many samples were still moving at the iteration cap. */
     public record Result(Codes codes, int unconverged) {}
 
-    public InnerLoop(LinearMap map, double lambda, double alpha, Stopping stopping) {
+    public InnerLoop(LinearMap map, double lambda, double alpha, boolean nonNegative, Stopping stopping) {
         this.hessian = map.hessian();
         this.map = map;
         this.stopping = stopping;
         double size = 1 / (hessian.bound() + alpha); // on the halved loss
-        this.step = new Descent.Step(size, alpha, size * lambda / 2);
+        this.step = new Descent.Step(size, alpha, size * lambda / 2, nonNegative);
         double q = Math.sqrt(alpha * size);
         this.momentumCap = (1 - q) / (1 + q);
         this.roundoff = map.atoms().kernels().dataType() == DataType.DOUBLE ? Math.ulp(1.0) : Math.ulp(1f);

@@ -179,6 +179,36 @@ class KernelContractTest {
         Fixtures.assertClose(steps.apply(path("vector")).toDoubles(), Fixtures.values(expected), TOLERANCE);
     }
 
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void sparseOperationsAgree(int seed) {
+        Random random = new Random(seed);
+        int rows = size(random);
+        int inputs = size(random);
+        int units = 1 + size(random);
+        int second = 1 + random.nextInt(units - 1);
+        // Signs make many ties.
+        Function<Kernels, Codes> codes = kernels -> {
+            Matrix x = matrix(kernels, 1, rows, units).map(seed % 3 == 0 ? Elementwise.SIGN : Elementwise.ABS);
+            Matrix bias = matrix(kernels, 2, 1, units).map(Elementwise.SIGN).scaled(0.5);
+            Matrix gain = matrix(kernels, 3, 1, units).map(Elementwise.SIGN);
+            Support first = kernels.sparse().largest(x, bias, gain, seed % 2 == 0, Support.empty(rows, units), 1);
+            Support both = kernels.sparse().largest(x.scaled(-1), bias, gain, seed % 2 == 0, first, second);
+            return new SparseMatrix(both, kernels.sparse().pick(x, both)).plusRow(bias).timesRow(gain);
+        };
+
+        agree(kernels -> codes.apply(kernels).dense().beside(codes.apply(kernels).values()));
+        agree(kernels -> codes.apply(kernels).times(matrix(kernels, 4, units, inputs)));
+        agree(kernels -> codes.apply(kernels).correlations(matrix(kernels, 5, rows, inputs), matrix(kernels, 4, units, inputs)).columnSums());
+        agree(kernels -> matrix(kernels, 1, rows, units).shrunk(matrix(kernels, 2, 1, units).map(Elementwise.ABS), seed % 2 == 0));
+        agree(kernels -> {
+            Variable mean = kernels.filled(units, inputs, 0).variable();
+            Derivative gradient = codes.apply(kernels).weigh(matrix(kernels, 5, rows, inputs)).and(codes.apply(kernels).weigh(matrix(kernels, 6, rows, inputs)));
+            matrix(kernels, 4, units, inputs).variable().descend(gradient, mean, mean.value().variable(), new Variable.AdamStep(1, 0.1, 0.5, 0.5, 1e-8, true));
+            return mean.value();
+        });
+    }
+
     @Test
     void aProductSeesAVariablesNewValues() {
         agree(kernels -> {
@@ -219,7 +249,7 @@ class KernelContractTest {
         boolean[] finished = new boolean[rows];
         agree(kernels -> {
             Descent descent = matrix(kernels, 1, rows, units)
-                    .descend(matrix(kernels, 2, rows, units), new Descent.Step(0.3, 0.5, 0.2));
+                    .descend(matrix(kernels, 2, rows, units), new Descent.Step(0.3, 0.5, 0.2, seed % 2 == 0));
             descent.advance(matrix(kernels, 3, rows, units), momentum, finished);
             Descent.Movement progress = descent.advance(matrix(kernels, 4, rows, units), momentum, finished);
             return Stream.of(progress.moved(), progress.length(), progress.alignment())

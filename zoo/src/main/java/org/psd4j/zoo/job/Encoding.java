@@ -3,19 +3,15 @@ package org.psd4j.zoo.job;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.DoubleBuffer;
-import java.nio.FloatBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.OptionalDouble;
-import java.util.PriorityQueue;
-import java.util.stream.IntStream;
 import org.apache.commons.lang3.function.FailableIntConsumer;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
-import org.psd4j.PsdKernels;
+import org.psd4j.SparseCodes;
 import org.psd4j.model.Inference;
 import org.psd4j.model.PsdModel;
 import org.psd4j.spi.AtomicFile;
@@ -27,15 +23,16 @@ import org.psd4j.zoo.data.Samples;
  */
 public final class Encoding {
     private final PsdModel model;
-    private Inference inference = Inference.PREDICTOR;
+    private Inference inference;
     private int topK = Integer.MAX_VALUE;
     private @Nullable Path reconstructions;
 
     public Encoding(PsdModel model) {
         this.model = model;
+        inference = model.canReconstruct() && model.coder().active().isPresent() ? Inference.REFIT : Inference.PREDICTOR;
     }
 
-    /** Sets how the codes are found; by the predictor by default. */
+    /** Sets how the codes are found; by default the predictor, whose values a dense top-k model then refits. */
     public Encoding inference(Inference inference) {
         this.inference = inference;
         return this;
@@ -80,7 +77,7 @@ public final class Encoding {
         RowWriter.Format format = RowWriter.formatOf(file);
         Path rebuiltFile = reconstructions;
         Result result =
-                new Result(encode(data.read(0)).columns(), (int) data.read(0).length());
+                new Result(encode(data.read(0)).units(), (int) data.read(0).length());
         AtomicFile.write(file, partial -> {
             try (RowWriter rows = format.open(partial, data, result.width, DataType.FLOAT)) {
                 if (rebuiltFile == null) {
@@ -106,17 +103,12 @@ public final class Encoding {
     private void stream(Samples data, RowWriter rows, @Nullable RowWriter rebuiltRows, Result result)
             throws IOException {
         data.forEachBatch((batch, from) -> {
-            float[][] codes = rowsOf(encode(batch));
-            int threads = topK < result.width ? PsdKernels.threads() : 0;
-            IntStream.range(0, threads).parallel().forEach(first -> {
-                for (int row = first; row < codes.length; row += threads) {
-                    keepLargest(codes[row]);
-                }
-            });
-            result.count(codes);
-            write(codes.length, row -> rows.write(from + row, codes[row]));
+            SparseCodes codes = encode(batch);
+            result.rows += codes.rows();
+            result.nonZero += codes.nonZeros();
+            write(codes.rows(), row -> rows.write(from + row, codes, row));
             if (model.canReconstruct()) {
-                double[][] rebuilt = doubleRowsOf(model.reconstruct(Nd4j.createFromArray(codes), batch));
+                double[][] rebuilt = doubleRowsOf(model.reconstruct(codes, batch));
                 result.compare(doubleRowsOf(batch), rebuilt);
                 if (rebuiltRows != null) {
                     write(rebuilt.length, row -> rebuiltRows.write(from + row, rebuilt[row]));
@@ -126,22 +118,8 @@ public final class Encoding {
         rows.finish();
     }
 
-    private INDArray encode(INDArray batch) {
-        return model.canReconstruct() ? model.codes(batch, inference) : model.features(batch, inference);
-    }
-
-    private void keepLargest(float[] row) {
-        PriorityQueue<Integer> kept = new PriorityQueue<>(Comparator.comparingDouble(column -> Math.abs(row[column])));
-        float floor = -1;
-        for (int column = 0; column < row.length; column++) {
-            if (Math.abs(row[column]) <= floor) {
-                row[column] = 0;
-            } else if (kept.add(column) && kept.size() > topK) {
-                int weakest = kept.remove();
-                floor = Math.abs(row[weakest]);
-                row[weakest] = 0;
-            }
-        }
+    private SparseCodes encode(INDArray batch) {
+        return model.canReconstruct() ? model.sparseCodes(batch, inference, topK) : SparseCodes.of(model.features(batch, inference)).largest(topK);
     }
 
     private static void write(int rows, FailableIntConsumer<IOException> writer) {
@@ -154,14 +132,7 @@ public final class Encoding {
         }
     }
 
-    private static float[][] rowsOf(INDArray batch) {
-        INDArray copy = batch.castTo(DataType.FLOAT).dup('c');
-        float[][] rows = new float[(int) batch.size(0)][(int) (batch.length() / batch.size(0))];
-        FloatBuffer values = copy.data().asNioFloat();
-        Arrays.stream(rows).forEach(values::get);
-        copy.close();
-        return rows;
-    }
+    
 
     private static double[][] doubleRowsOf(INDArray batch) {
         try (INDArray copy = Nd4j.createUninitializedDetached(DataType.DOUBLE, 'c', batch.shape())) {
@@ -204,14 +175,7 @@ public final class Encoding {
             return variance > 0 ? OptionalDouble.of(1 - errors / variance) : OptionalDouble.empty();
         }
 
-        private void count(float[][] codes) {
-            rows += codes.length;
-            for (float[] code : codes) {
-                for (float value : code) {
-                    nonZero += value != 0 ? 1 : 0;
-                }
-            }
-        }
+        
 
         /** Adds to the sums. They are taken about the first sample, so that a large offset costs no precision. */
         private void compare(double[][] samples, double[][] rebuilt) {

@@ -14,12 +14,18 @@ import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.lang3.ArrayUtils;
 import org.nd4j.common.util.ArrayUtil;
 import org.nd4j.linalg.api.buffer.DataType;
+import org.psd4j.SparseCodes;
 import org.psd4j.zoo.data.Samples;
 
 /** A file that takes a matrix row by row. It is whole once {@link #finish} has returned. */
 interface RowWriter extends Closeable {
 
     void write(int row, float[] values) throws IOException;
+
+    /** Writes the row at a place among some codes. */
+    default void write(int row, SparseCodes codes, int place) throws IOException {
+        write(row, codes.toDense(place));
+    }
 
     /** Rounds the values to float, unless the writer was opened for DOUBLE and its format can hold that. */
     default void write(int row, double[] values) throws IOException {

@@ -12,6 +12,7 @@ import java.util.stream.IntStream;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import org.psd4j.SparseCodes;
 import org.psd4j.spi.AtomicFile;
 
 /** A CSR matrix as {@code scipy.sparse.save_npz} writes it. Headers need the final count, so rows wait on disk. */
@@ -36,6 +37,15 @@ final class SparseWriter implements RowWriter {
         for (int i = 0; i < used.length; i++) {
             entries[i] = dense[used[i]];
         }
+        write(row, used, entries);
+    }
+
+    @Override
+    public void write(int row, SparseCodes codes, int place) throws IOException {
+        write(row, codes.indices(place), codes.values(place));
+    }
+
+    private void write(int row, int[] used, float[] entries) throws IOException {
         Channels.newOutputStream(values).write(Npy.bytes(entries));
         Channels.newOutputStream(columns).write(Npy.bytes(used));
         rowStarts[row + 1] = rowStarts[row] + used.length;

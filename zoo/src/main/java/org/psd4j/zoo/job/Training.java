@@ -273,6 +273,7 @@ public final class Training {
         PsdZooModel.Builder zoo = PsdZooModel.builder(chosen)
                 .inputShape(data.shape())
                 .classes(data.classNames().size())
+                .suitedTo(samples)
                 .seed(seed);
         adjustments.accept(zoo);
         PsdZooModel network = zoo.build();

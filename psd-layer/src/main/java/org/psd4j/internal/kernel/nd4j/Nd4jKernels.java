@@ -15,10 +15,11 @@ import org.psd4j.internal.kernel.Chunks;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Memory;
+import org.psd4j.internal.kernel.SparseKernels;
 import org.psd4j.spi.Workers;
 
 /** The ND4J path. Chunks are large and run in turn, since ND4J's operations are dear to call and thread themselves. */
-public record Nd4jKernels(DataType dataType) implements Kernels, Chunks, Memory, ArrayBridge {
+public record Nd4jKernels(DataType dataType) implements Kernels, Chunks, Memory, ArrayBridge, SparseKernels {
     private static final int CHUNK_VALUES = 1 << 20;
     private static final WorkspaceConfiguration SCRATCH = WorkspaceConfiguration.builder()
             .policyLearning(LearningPolicy.FIRST_LOOP)
@@ -44,6 +45,11 @@ public record Nd4jKernels(DataType dataType) implements Kernels, Chunks, Memory,
 
     @Override
     public ArrayBridge arrays() {
+        return this;
+    }
+
+    @Override
+    public SparseKernels sparse() {
         return this;
     }
 

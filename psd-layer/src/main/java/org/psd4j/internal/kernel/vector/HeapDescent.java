@@ -42,7 +42,7 @@ record HeapDescent(HeapMatrix point, HeapMatrix codes, HeapMatrix product, HeapM
         FloatVector size = broadcast(SPECIES, (float) step.size());
         FloatVector kept = broadcast(SPECIES, (float) (1 - step.size() * step.alpha()));
         FloatVector high = broadcast(SPECIES, (float) step.threshold());
-        FloatVector low = high.neg();
+        FloatVector low = broadcast(SPECIES, (float) step.lowerThreshold());
         FloatVector moved = broadcast(SPECIES, 0);
         FloatVector length = broadcast(SPECIES, 0);
         FloatVector alignment = broadcast(SPECIES, 0);

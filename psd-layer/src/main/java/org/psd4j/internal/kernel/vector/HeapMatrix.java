@@ -187,6 +187,11 @@ final class HeapMatrix implements Matrix {
     }
 
     @Override
+    public Matrix shrunk(Matrix thresholds, boolean nonNegative) {
+        return filled(out -> RowLoops.shrink(data, dataOf(thresholds), nonNegative ? -Float.MAX_VALUE : 0, out));
+    }
+
+    @Override
     public Matrix scaleRows(double[] factors) {
         return filled(out -> inBands((from, to) -> RowLoops.scaleRows(data, stride, factors, out, from, to)));
     }

@@ -8,6 +8,7 @@ import static org.psd4j.internal.kernel.vector.Simd.SPECIES;
 import jdk.incubator.vector.FloatVector;
 import org.psd4j.internal.kernel.Derivative;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.SparseProduct;
 import org.psd4j.internal.kernel.Variable;
 
 /** Adam's step, one row at a time, so that a row is rescaled while it is still in the cache. */
@@ -29,14 +30,20 @@ record HeapVariable(HeapMatrix value) implements Variable {
 
     @Override
     public void descend(Derivative gradient, Variable mean, Variable meanSquare, AdamStep step) {
-        float[] g = HeapMatrix.dataOf(gradient.dense());
+        SparseRows sparse = gradient instanceof SparseProduct product ? new SparseRows(product, value.rows()) : null;
+        float[] dense = sparse == null ? HeapMatrix.dataOf(gradient.dense()) : null;
         float[] m = HeapMatrix.dataOf(mean.value());
         float[] v = HeapMatrix.dataOf(meanSquare.value());
         int stride = value.stride();
         value.inBands((from, to) -> {
             float[] lanes = new float[LANES];
-            for (int at = from * stride; at < to * stride; at += stride) {
-                descendRow(g, at, m, v, at, step, lanes);
+            float[] g = dense != null ? dense : new float[stride];
+            for (int row = from, at = from * stride; row < to; row++, at += stride) {
+                if (sparse != null) {
+                    sparse.sum(row, g);
+                }
+                
+                descendRow(g, sparse != null ? 0 : at, m, v, at, step, lanes);
                 double square = Simd.sumLanes(lanes, 0);
                 if (step.unitRows() && square > 0) {
                     FlatLoops.scale(value.data(), (float) (1 / Math.sqrt(square)), value.data(), at, at + stride);

@@ -32,6 +32,37 @@ final class RowLoops {
         }
     }
 
+    /** Takes from each value its own part between {@code floor} − threshold and the threshold. */
+    static void shrink(float[] x, float[] thresholds, float floor, float[] out) {
+        for (int start = 0; start < x.length; start += thresholds.length) {
+            for (int i = 0; i < thresholds.length; i += LANES) {
+                FloatVector value = fromArray(SPECIES, x, start + i);
+                FloatVector high = fromArray(SPECIES, thresholds, i);
+                FloatVector low = broadcast(SPECIES, floor).sub(high);
+                value.sub(value.blend(high, high.lt(value)).blend(low, value.lt(low))).intoArray(out, start + i);
+            }
+        }
+    }
+
+    /** Writes gain ⊙ (x + bias) for one row of x, or its magnitude. */
+    static void respond(float[] x, int at, float[] bias, float[] gain, boolean absolute, float[] out) {
+        int keptBits = absolute ? Integer.MAX_VALUE : -1;
+        for (int i = 0; i < bias.length; i += LANES) {
+            fromArray(SPECIES, x, at + i).add(fromArray(SPECIES, bias, i)).mul(fromArray(SPECIES, gain, i))
+                    .reinterpretAsInts().and(keptBits).reinterpretAsFloats().intoArray(out, i);
+        }
+    }
+
+    /** Returns the start of the first whole vector from {@code from} on with a value above the floor, or else {@code to}. */
+    static int nextAbove(float[] x, int from, int to, float floor) {
+        for (int i = from; i < to; i += LANES) {
+            if (broadcast(SPECIES, floor).lt(fromArray(SPECIES, x, i)).anyTrue()) {
+                return i;
+            }
+        }
+        return to;
+    }
+
     static void scaleRows(float[] x, int stride, double[] factors, float[] out, int fromRow, int toRow) {
         for (int row = fromRow; row < toRow; row++) {
             float factor = (float) factors[row];
@@ -50,7 +81,7 @@ final class RowLoops {
         }
     }
 
-    private static void dot(float[] x, int xAt, float[] y, int yAt, int length, float[] lanes) {
+    static void dot(float[] x, int xAt, float[] y, int yAt, int length, float[] lanes) {
         FloatVector even = broadcast(SPECIES, 0);
         FloatVector odd = broadcast(SPECIES, 0);
         for (int i = 0; i < length; i += 2 * LANES) {

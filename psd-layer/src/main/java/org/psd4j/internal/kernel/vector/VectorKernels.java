@@ -8,6 +8,7 @@ import org.psd4j.internal.kernel.Chunks;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Memory;
+import org.psd4j.internal.kernel.SparseKernels;
 import org.psd4j.spi.Workers;
 
 /** The Vector API path. Chunks are small enough for the cache, and run in parallel. */
@@ -62,6 +63,11 @@ public record VectorKernels() implements Kernels, Chunks {
     @Override
     public ArrayBridge arrays() {
         return new HeapBridge();
+    }
+
+    @Override
+    public SparseKernels sparse() {
+        return new HeapSparse();
     }
 
     @Override

@@ -1,7 +1,6 @@
-package org.psd4j.solver;
+package org.psd4j.solver.internal;
 
 import java.util.Arrays;
-import org.psd4j.solver.internal.Cholesky;
 
 /** The atoms in use, in the order that they joined, with the factor of their Gram matrix kept up to date. */
 final class ActiveSet {
@@ -24,13 +23,13 @@ final class ActiveSet {
         return atoms[position];
     }
 
-    /** Returns the outside atom whose value is largest in magnitude, or -1 if none exceeds the floor. */
-    int strongestOutside(double[] values, double floor) {
+    /** Returns the strongest atom that is not in use, or -1 if none exceeds the floor. */
+    int strongestOutside(GramProblem problem, double[] correlations, double floor) {
         int strongest = -1;
         double largest = floor;
-        for (int atom = 0; atom < values.length; atom++) {
-            if (Math.abs(values[atom]) > largest && !members[atom]) {
-                largest = Math.abs(values[atom]);
+        for (int atom = 0; atom < correlations.length; atom++) {
+            if (problem.strength(correlations[atom]) > largest && !members[atom]) {
+                largest = problem.strength(correlations[atom]);
                 strongest = atom;
             }
         }

@@ -1,4 +1,4 @@
-package org.psd4j.solver;
+package org.psd4j.solver.internal;
 
 import org.psd4j.internal.kernel.Vectors;
 
@@ -8,16 +8,21 @@ import org.psd4j.internal.kernel.Vectors;
  *
  * @param slack by how much a correlation may miss its optimality condition
  */
-record GramProblem(double[][] gram, double[] correlations, double threshold, double slack, int maxIterations) {
+public record GramProblem(double[][] gram, double[] correlations, double threshold, boolean nonNegative, double slack, int maxIterations) {
 
     /** A method that solves one such problem. */
-    interface Method {
+    public interface Method {
         /** Fills {@code code}, which starts as zeros, and returns false if it stopped at the iteration cap. */
         boolean solve(GramProblem problem, double[] code);
     }
 
+    /** How much an unused atom with this correlation has to offer. */
+    public double strength(double correlation) {
+        return nonNegative ? correlation : Math.abs(correlation);
+    }
+
     /** Returns c − Gz, each atom's correlation with the residual. */
-    double[] residualCorrelations(double[] code) {
+    public double[] residualCorrelations(double[] code) {
         double[] residual = correlations.clone();
         for (int atom = 0; atom < code.length; atom++) {
             if (code[atom] != 0) {

@@ -1,4 +1,4 @@
-package org.psd4j.solver;
+package org.psd4j.solver.internal;
 
 import org.psd4j.internal.kernel.Vectors;
 
@@ -7,7 +7,7 @@ import org.psd4j.internal.kernel.Vectors;
  * code guessed, the problem is quadratic. Each step solves that, moves to the best point on the way there, and corrects
  * the guess.
  */
-final class FeatureSign {
+public final class FeatureSign {
     private final GramProblem problem;
     private final double[] code;
     private final double[] signs;
@@ -20,7 +20,7 @@ final class FeatureSign {
         this.active = new ActiveSet(problem.gram());
     }
 
-    static boolean solve(GramProblem problem, double[] code) {
+    public static boolean solve(GramProblem problem, double[] code) {
         return new FeatureSign(problem, code).search();
     }
 
@@ -28,7 +28,7 @@ final class FeatureSign {
         boolean signsHold = true;
         for (int steps = 0; ; steps++) {
             double[] residual = problem.residualCorrelations(code);
-            int entering = signsHold ? active.strongestOutside(residual, problem.threshold() + problem.slack()) : -1;
+            int entering = signsHold ? active.strongestOutside(problem, residual, problem.threshold() + problem.slack()) : -1;
             if (signsHold && entering < 0) {
                 return true;
             }
@@ -50,10 +50,7 @@ final class FeatureSign {
         signs[atom] = sign;
         while (!active.add(atom)) {
             double[] direction = Vectors.map(active.solve(active.gather(problem.gram()[atom])), share -> -sign * share);
-            double first = Double.POSITIVE_INFINITY;
-            for (int position = 0; position < direction.length; position++) {
-                first = Math.min(first, crossing(position, direction));
-            }
+            double first = firstCrossing(direction);
             if (Double.isInfinite(first)) {
                 return false; // only rounding made the trade look worthwhile
             }
@@ -68,6 +65,12 @@ final class FeatureSign {
         double[] pull = active.gather(residual);
         Vectors.addScaled(pull, -problem.threshold(), active.gather(signs));
         double[] direction = active.solve(pull);
+        if (problem.nonNegative()) {
+            // No value may cross zero, so the step ends where the first gets there (Lawson and Hanson, 1974).
+            double reach = Math.min(1, firstCrossing(direction));
+            move(direction, reach);
+            return reach == 1;
+        }
         double curvature = Vectors.dot(direction, pull);
         double best = 1;
         double signError = signError(direction, 1);
@@ -84,6 +87,14 @@ final class FeatureSign {
         }
         move(direction, best);
         return signError == 0;
+    }
+
+    private double firstCrossing(double[] direction) {
+        double first = Double.POSITIVE_INFINITY;
+        for (int position = 0; position < direction.length; position++) {
+            first = Math.min(first, crossing(position, direction));
+        }
+        return first;
     }
 
     /** How far along the direction a coefficient reaches zero; infinity if it never does. */
