@@ -148,19 +148,31 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
                 rectifier != Rectifier.SPLIT || nOut % 2 == 0,
                 "has two outputs a unit with Rectifier.SPLIT, so nOut must be even, but got %s",
                 nOut);
-        require(active == null || (active >= 1 && active <= units()), "needs `active(...)` from 1 to its %s units, but got %s", units(), active);
+        require(
+                active == null || (active >= 1 && active <= units()),
+                "needs `active(...)` from 1 to its %s units, but got %s",
+                units(),
+                active);
     }
 
     private void requireEncoderSettings() {
         boolean topK = encoder == Encoder.TOP_K;
-        require(active == null || (lambda == null && density == null), "takes one of `active(...)`, `lambda(...)` and `density(...)`, but got two");
-        require(!topK || lambda == null, "keeps a fixed number of units, so `lambda(...)` cannot apply. Use `active(...)`");
+        require(
+                active == null || (lambda == null && density == null),
+                "takes one of `active(...)`, `lambda(...)` and `density(...)`, but got two");
+        require(
+                !topK || lambda == null,
+                "keeps a fixed number of units, so `lambda(...)` cannot apply. Use `active(...)`");
         require(!topK || active != null || density != null, "needs `active(...)`, the number of units to keep");
         require(rounds() >= 1, "needs at least 1 round, but got %s", rounds());
         require(
                 rounds() == 1 || topK || encoder == Encoder.THRESHOLD,
                 "can run in rounds only with `encoder(Encoder.THRESHOLD)` or `encoder(Encoder.TOP_K)`");
-        require(!topK || rounds() <= keptUnits(), "adds at least one unit a round, so %s rounds are too many for %s active", rounds(), keptUnits());
+        require(
+                !topK || rounds() <= keptUnits(),
+                "adds at least one unit a round, so %s rounds are too many for %s active",
+                rounds(),
+                keptUnits());
     }
 
     private int units() {
@@ -169,7 +181,9 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
 
     /** The k of a top-k encoder, which a density may stand for. */
     private int keptUnits() {
-        return active != null ? active : (int) Math.max(1, Math.round(Objects.requireNonNullElse(density, 0.0) * units()));
+        return active != null
+                ? active
+                : (int) Math.max(1, Math.round(Objects.requireNonNullElse(density, 0.0) * units()));
     }
 
     final String label() {
@@ -192,15 +206,17 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
     final LayerSpec spec() {
         Geometry geometry = geometry();
         UnaryOperator<Predictor> signs = smooth -> nonNegative ? new PositivePart(smooth) : smooth;
-        Predictor predictor = switch (encoder) {
-            case TANH -> signs.apply(SmoothPredictor.TANH);
-            case SHRINKAGE -> signs.apply(SmoothPredictor.SHRINKAGE);
-            case THRESHOLD -> new Rounds(new SoftThreshold(nonNegative), rounds());
-            case TOP_K -> new Rounds(new TopK(keptUnits(), nonNegative), rounds());
-        };
+        Predictor predictor =
+                switch (encoder) {
+                    case TANH -> signs.apply(SmoothPredictor.TANH);
+                    case SHRINKAGE -> signs.apply(SmoothPredictor.SHRINKAGE);
+                    case THRESHOLD -> new Rounds(new SoftThreshold(nonNegative), rounds());
+                    case TOP_K -> new Rounds(new TopK(keptUnits(), nonNegative), rounds());
+                };
         Sparsity sparsity = encoder == Encoder.TOP_K
                 ? new FixedSupport(keptUnits(), nonNegative)
-                : new L1Penalty(lambdaControl(predictor, geometry), new Stopping(tolerance, maxIterations), nonNegative);
+                : new L1Penalty(
+                        lambdaControl(predictor, geometry), new Stopping(tolerance, maxIterations), nonNegative);
         Objective objective = new Objective(predictor, geometry, CodeStep.of(alpha, sparsity));
         return new LayerSpec(units(), objective, rectifier, normalization(), pooling(), ownWeightInit);
     }

@@ -61,7 +61,9 @@ public final class PsdCoder {
         Objective objective = spec.objective();
         maps = new CodeMaps(spec, parameters.weights().atoms());
         bank = objective.bank(parameters.weights().predictor(), maps::atoms);
-        precise = objective.with(objective.codeStep().alpha(), Stopping.precise(kernels.dataType())).codeStep();
+        precise = objective
+                .with(objective.codeStep().alpha(), Stopping.precise(kernels.dataType()))
+                .codeStep();
         leastSquares = new SupportFit(maps.atoms(), precise.sparsity().nonNegative());
         lambda = parameters.lambda();
         fineTuned = layer.parameters().fineTuned();
@@ -89,7 +91,8 @@ public final class PsdCoder {
 
     private static PsdCoder of(Layer layer) {
         PsdRuntime psd = PsdRuntime.unwrap(layer)
-                .orElseThrow(() -> new IllegalArgumentException("Layer \"" + Network.nameOf(layer) + "\" is not a PSD layer."));
+                .orElseThrow(() ->
+                        new IllegalArgumentException("Layer \"" + Network.nameOf(layer) + "\" is not a PSD layer."));
         return psd.kernels().memory().unscoped(() -> new PsdCoder(psd));
     }
 
@@ -120,9 +123,11 @@ public final class PsdCoder {
     public INDArray exactCodes(INDArray input, SparseSolver solver) {
         requireSeparatePatches(input, solver.toString());
         SparseSolver.Prepared prepared = solvers.computeIfAbsent(
-                solver, chosen -> (leastSquares.nonNegative() ? chosen.nonNegative(true) : chosen).prepare(dictionary()));
+                solver,
+                chosen -> (leastSquares.nonNegative() ? chosen.nonNegative(true) : chosen).prepare(dictionary()));
         return maps.encode(input, (inputs, window) -> {
-            INDArray signals = kernels.arrays().toArray(maps.problem(inputs, window).targets());
+            INDArray signals =
+                    kernels.arrays().toArray(maps.problem(inputs, window).targets());
             return kernels.arrays().samples(prepared.solve(signals, lambda).codes());
         });
     }
@@ -151,9 +156,13 @@ public final class PsdCoder {
     public SparseCodes pursuitCodes(INDArray input, int active) {
         requireSeparatePatches(input, "matching pursuit");
         if (active < 1 || active > spec.units()) {
-            throw new IllegalArgumentException("Matching pursuit needs from 1 to %d active units, but got %d.".formatted(spec.units(), active));
+            throw new IllegalArgumentException(
+                    "Matching pursuit needs from 1 to %d active units, but got %d.".formatted(spec.units(), active));
         }
-        return sparse(input, (inputs, window) -> leastSquares.pursue(maps.problem(inputs, window).targets(), active));
+        return sparse(
+                input,
+                (inputs, window) ->
+                        leastSquares.pursue(maps.problem(inputs, window).targets(), active));
     }
 
     /** {@return the {@link #predictCodes predicted codes} after a {@link #refit}, as an array} */
@@ -178,7 +187,10 @@ public final class PsdCoder {
         int positions = maps.positions(input);
         requireShape(codes, Math.toIntExact(input.size(0) * positions));
         SparseCodes fitted = new SparseCodes(codes.rows(), codes.units());
-        maps.forEachChunk(input, (inputs, window) -> maps.problem(inputs, window).targets(), (targets, from) -> refit(codes, targets.dense(), fitted, from * positions));
+        maps.forEachChunk(
+                input,
+                (inputs, window) -> maps.problem(inputs, window).targets(),
+                (targets, from) -> refit(codes, targets.dense(), fitted, from * positions));
         return fitted;
     }
 
@@ -209,7 +221,8 @@ public final class PsdCoder {
             for (int row = from; row < to; row++) {
                 int[] units = codes.indices(row);
                 if (units.length > 0) {
-                    new SparseMatrix(new Support(units, 1, units.length, codes.units()), kernels.row(codes.doubles(row)))
+                    new SparseMatrix(
+                                    new Support(units, 1, units.length, codes.units()), kernels.row(codes.doubles(row)))
                             .times(maps.atoms())
                             .writeTo(result, (long) row * width);
                 }
@@ -270,7 +283,9 @@ public final class PsdCoder {
                                 .formatted(spec.label(), units.length, targets.columns()));
             }
             int at = row;
-            double[] values = units.length == 0 ? new double[0] : kernels.memory().scoped(() -> leastSquares.fit(units, targets.rowRange(at, at + 1)));
+            double[] values = units.length == 0
+                    ? new double[0]
+                    : kernels.memory().scoped(() -> leastSquares.fit(units, targets.rowRange(at, at + 1)));
             result.set(first + row, units, values);
         }
     }

@@ -36,12 +36,17 @@ public final class SparseCodes {
      */
     public static SparseCodes of(INDArray dense) {
         if (dense.rank() != 2 || dense.isEmpty()) {
-            throw new IllegalArgumentException("Expected codes of [rows, units] but got " + Arrays.toString(dense.shape()) + ".");
+            throw new IllegalArgumentException(
+                    "Expected codes of [rows, units] but got " + Arrays.toString(dense.shape()) + ".");
         }
         SparseCodes codes = new SparseCodes(dense.rows(), dense.columns());
         Kernels kernels = Kernels.forType(DataType.FLOAT);
         INDArray batch = kernels.arrays().contiguous(dense);
-        kernels.chunks().forEach(codes.rows(), kernels.chunks().size(codes.units), (from, to) -> codes.set(from, kernels.arrays().samples(batch, from, to)));
+        kernels.chunks()
+                .forEach(
+                        codes.rows(),
+                        kernels.chunks().size(codes.units),
+                        (from, to) -> codes.set(from, kernels.arrays().samples(batch, from, to)));
         return codes;
     }
 
@@ -81,7 +86,8 @@ public final class SparseCodes {
 
     /** {@return floats of [rows, units]} */
     public INDArray toDense() {
-        return Nd4j.createFromArray(IntStream.range(0, rows()).mapToObj(this::toDense).toArray(float[][]::new));
+        return Nd4j.createFromArray(
+                IntStream.range(0, rows()).mapToObj(this::toDense).toArray(float[][]::new));
     }
 
     /**
@@ -106,9 +112,20 @@ public final class SparseCodes {
                 int[] places = IntStream.range(0, held.length).toArray();
                 if (held.length > count) {
                     Matrix all = kernels.row(own);
-                    places = kernels.sparse().largest(all, all.scaled(0), kernels.filled(1, own.length, 1), true, Support.empty(1, own.length), count).indices();
+                    places = kernels.sparse()
+                            .largest(
+                                    all,
+                                    all.scaled(0),
+                                    kernels.filled(1, own.length, 1),
+                                    true,
+                                    Support.empty(1, own.length),
+                                    count)
+                            .indices();
                 }
-                kept.set(row, Arrays.stream(places).map(place -> held[place]).toArray(), Arrays.stream(places).mapToDouble(place -> own[place]).toArray());
+                kept.set(
+                        row,
+                        Arrays.stream(places).map(place -> held[place]).toArray(),
+                        Arrays.stream(places).mapToDouble(place -> own[place]).toArray());
             }
         });
         return kept;
@@ -138,7 +155,8 @@ public final class SparseCodes {
         for (int i = 0; i < held.length; i++) {
             float value = (float) heldValues[i];
             if (value != 0) {
-                entries[count++] = (long) held[i] << Integer.SIZE | Integer.toUnsignedLong(Float.floatToRawIntBits(value));
+                entries[count++] =
+                        (long) held[i] << Integer.SIZE | Integer.toUnsignedLong(Float.floatToRawIntBits(value));
             }
         }
         Arrays.sort(entries, 0, count);

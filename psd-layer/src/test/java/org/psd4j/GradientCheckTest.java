@@ -70,10 +70,32 @@ class GradientCheckTest {
         List<Arguments> cases = new ArrayList<>();
         for (Encoder encoder : List.of(Encoder.THRESHOLD, Encoder.TOP_K, Encoder.SHRINKAGE)) {
             int rounds = encoder == Encoder.SHRINKAGE ? 1 : 3;
-            cases.add(Arguments.of(InputType.feedForward(3), new PsdLayer.Builder().nOut(6).encoder(encoder).active(3).rounds(rounds).build()));
-            cases.add(Arguments.of(InputType.feedForward(3), new PsdLayer.Builder().nOut(6).encoder(encoder).active(3).nonNegative(true).build()));
-            cases.add(Arguments.of(IMAGES, conv().encoder(encoder).active(3).rounds(rounds).nonNegative(true).removePatchMean(true)
-                    .alpha(encoder == Encoder.SHRINKAGE ? 6 : Double.POSITIVE_INFINITY).pooling(Pooling.average(2)).build()));
+            cases.add(Arguments.of(
+                    InputType.feedForward(3),
+                    new PsdLayer.Builder()
+                            .nOut(6)
+                            .encoder(encoder)
+                            .active(3)
+                            .rounds(rounds)
+                            .build()));
+            cases.add(Arguments.of(
+                    InputType.feedForward(3),
+                    new PsdLayer.Builder()
+                            .nOut(6)
+                            .encoder(encoder)
+                            .active(3)
+                            .nonNegative(true)
+                            .build()));
+            cases.add(Arguments.of(
+                    IMAGES,
+                    conv().encoder(encoder)
+                            .active(3)
+                            .rounds(rounds)
+                            .nonNegative(true)
+                            .removePatchMean(true)
+                            .alpha(encoder == Encoder.SHRINKAGE ? 6 : Double.POSITIVE_INFINITY)
+                            .pooling(Pooling.average(2))
+                            .build()));
         }
         return cases.stream();
     }
@@ -101,14 +123,22 @@ class GradientCheckTest {
             if (values != null) {
                 INDArray direction = gaussian(DataType.DOUBLE, 3, values.shape());
                 loss.getAsDouble();
-                double slope = layer.gradient().getGradientFor(key).mul(direction).sumNumber().doubleValue() / 3;
+                double slope = layer.gradient()
+                                .getGradientFor(key)
+                                .mul(direction)
+                                .sumNumber()
+                                .doubleValue()
+                        / 3;
                 values.addi(direction.mul(1e-6));
                 double above = loss.getAsDouble();
                 values.subi(direction.mul(2e-6));
                 double below = loss.getAsDouble();
                 values.addi(direction.mul(1e-6));
 
-                assertThat(slope).as(key).isNotZero().isCloseTo((above - below) / 2e-6, within(1e-5 * Math.max(1, Math.abs(slope))));
+                assertThat(slope)
+                        .as(key)
+                        .isNotZero()
+                        .isCloseTo((above - below) / 2e-6, within(1e-5 * Math.max(1, Math.abs(slope))));
             }
         }
     }
@@ -208,7 +238,10 @@ class GradientCheckTest {
                         .net(network)
                         .input(batch(input))
                         .labels(oneHot(DataType.DOUBLE, 3, 2))
-                        .excludeParams(layer instanceof BasePsdLayer psd && psd.rounds() > 1 ? Set.of("1_dictionary") : Set.of())
+                        .excludeParams(
+                                layer instanceof BasePsdLayer psd && psd.rounds() > 1
+                                        ? Set.of("1_dictionary")
+                                        : Set.of())
                         .subset(true)
                         .maxPerParam(8)
                         .maxRelError(1e-5)))

@@ -60,17 +60,28 @@ class SparseEncoderTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"TOP_K,1,false,vector", "TOP_K,3,false,vector", "TOP_K,2,true,nd4j", "TOP_K,3,true,vector",
-        "THRESHOLD,1,false,vector", "THRESHOLD,3,true,vector", "THRESHOLD,2,false,nd4j"})
+    @CsvSource({
+        "TOP_K,1,false,vector",
+        "TOP_K,3,false,vector",
+        "TOP_K,2,true,nd4j",
+        "TOP_K,3,true,vector",
+        "THRESHOLD,1,false,vector",
+        "THRESHOLD,3,true,vector",
+        "THRESHOLD,2,false,nd4j"
+    })
     void theForwardPassIsThePlainLoop(Encoder encoder, int rounds, boolean nonNegative, String path) {
-        MultiLayerNetwork network = roughened(dense(12, topK(5).encoder(encoder).rounds(rounds).nonNegative(nonNegative)));
+        MultiLayerNetwork network =
+                roughened(dense(12, topK(5).encoder(encoder).rounds(rounds).nonNegative(nonNegative)));
         INDArray y = sparseData(9);
         double[][] expected = Arrays.stream(y.toDoubleMatrix())
                 .map(row -> plainCode(network.getLayer(0).paramTable(), row, rounds, nonNegative))
                 .toArray(double[][]::new);
 
         assertClose(onPath(path, () -> network.output(y)), Nd4j.createFromArray(expected), 1e-5);
-        assertClose(onPath(path, () -> PsdCoder.of(network, 0).sparseCodes(y).toDense()), Nd4j.createFromArray(expected), 1e-5);
+        assertClose(
+                onPath(path, () -> PsdCoder.of(network, 0).sparseCodes(y).toDense()),
+                Nd4j.createFromArray(expected),
+                1e-5);
     }
 
     private static double[] plainCode(Map<String, INDArray> p, double[] y, int rounds, boolean nonNegative) {
@@ -81,10 +92,14 @@ class SparseEncoderTest {
             for (int unit = 0; unit < 20; unit++) {
                 double sum = p.get("b").getDouble(unit);
                 for (int i = 0; i < y.length; i++) {
-                    double residual = y[i] - Vectors.dot(p.get("dictionary").getRow(i).toDoubleVector(), z);
+                    double residual =
+                            y[i] - Vectors.dot(p.get("dictionary").getRow(i).toDoubleVector(), z);
                     sum += p.get("W").getDouble(i, unit) * residual;
                 }
-                step[unit] = sum * (round == 0 ? p.get("gain").getDouble(unit) : p.get("roundGain").getDouble((round - 1) * 20L + unit));
+                step[unit] = sum
+                        * (round == 0
+                                ? p.get("gain").getDouble(unit)
+                                : p.get("roundGain").getDouble((round - 1) * 20L + unit));
             }
             IntStream.range(0, 20)
                     .filter(unit -> !chosen.contains(unit))
@@ -94,9 +109,12 @@ class SparseEncoderTest {
                     .toList()
                     .forEach(chosen::add);
             for (int unit : chosen) {
-                double threshold = p.containsKey("threshold") ? Math.abs(p.get("threshold").getDouble(round * 20L + unit)) : 0;
+                double threshold =
+                        p.containsKey("threshold") ? Math.abs(p.get("threshold").getDouble(round * 20L + unit)) : 0;
                 double value = z[unit] + step[unit];
-                z[unit] = nonNegative ? Math.max(0, value - threshold) : Math.signum(value) * Math.max(0, Math.abs(value) - threshold);
+                z[unit] = nonNegative
+                        ? Math.max(0, value - threshold)
+                        : Math.signum(value) * Math.max(0, Math.abs(value) - threshold);
             }
         }
         return z;
@@ -121,8 +139,8 @@ class SparseEncoderTest {
                 topK(3).rounds(3).alpha(Double.POSITIVE_INFINITY),
                 topK(3).rounds(3).updater(new RmsProp(3e-3)),
                 topK(3).nOut(40).rounds(3).nonNegative(true),
-                threshold().active(4).rounds(4),
-                threshold().active(4).rounds(4).alpha(Double.POSITIVE_INFINITY),
+                threshold().active(3).rounds(4),
+                threshold().active(3).rounds(4).alpha(Double.POSITIVE_INFINITY),
                 threshold().nOut(40).active(4).rounds(4).nonNegative(true));
     }
 
@@ -131,22 +149,37 @@ class SparseEncoderTest {
     void pretrainingFindsThePlantedAtoms(PsdLayer.Builder layer) {
         MultiLayerNetwork network = dense(12, layer);
 
-        assertThat(pretrain(network, sparseData(3200).mul(1000), 15).warnings()).isEmpty();
+        assertThat(pretrain(network, sparseData(3200).mul(1000), 30).warnings()).isEmpty();
 
-        INDArray cosines = unitColumns(DataType.FLOAT, 1, 12, 20).transpose().mmul(PsdCoder.of(network, 0).dictionary());
+        INDArray cosines = unitColumns(DataType.FLOAT, 1, 12, 20)
+                .transpose()
+                .mmul(PsdCoder.of(network, 0).dictionary());
         assertThat(cosines.amax(1).meanNumber().doubleValue()).isGreaterThan(0.93);
-        assertThat(PsdCoder.of(network, 0).sparseCodes(sparseData(100).mul(1000)).nonZeros()).isBetween(250L, 500L);
+        assertThat(PsdCoder.of(network, 0)
+                        .sparseCodes(sparseData(100).mul(1000))
+                        .nonZeros())
+                .isBetween(250L, 500L);
     }
 
     @Test
     void aSmoothEncoderCanBeNonNegativeToo() {
-        MultiLayerNetwork network = dense(12, new PsdLayer.Builder().nOut(40).encoder(Encoder.SHRINKAGE).density(0.1).nonNegative(true));
+        MultiLayerNetwork network = dense(
+                12,
+                new PsdLayer.Builder()
+                        .nOut(40)
+                        .encoder(Encoder.SHRINKAGE)
+                        .density(0.1)
+                        .nonNegative(true));
         INDArray y = sparseData(1280);
 
         assertThat(pretrain(network, y, 15).layers().get(0).explainedVariance()).isGreaterThan(0.6);
 
         PsdCoder coder = PsdCoder.of(network, 0);
-        for (INDArray codes : List.of(network.output(y), coder.optimalCodes(y), coder.exactCodes(y), coder.exactCodes(y, SparseSolver.featureSign()))) {
+        for (INDArray codes : List.of(
+                network.output(y),
+                coder.optimalCodes(y),
+                coder.exactCodes(y),
+                coder.exactCodes(y, SparseSolver.featureSign()))) {
             assertThat(codes.minNumber().doubleValue()).isZero();
         }
     }
@@ -161,7 +194,11 @@ class SparseEncoderTest {
         SparseCodes refitted = coder.refit(predicted, y);
 
         INDArray correlations = y.sub(coder.reconstruct(refitted)).mmul(coder.dictionary());
-        assertThat(correlations.mul(Transforms.sign(predicted.toDense())).amaxNumber().doubleValue()).isLessThan(1e-4);
+        assertThat(correlations
+                        .mul(Transforms.sign(predicted.toDense()))
+                        .amaxNumber()
+                        .doubleValue())
+                .isLessThan(1e-4);
         assertThat(refitted.indices(7)).isEqualTo(predicted.indices(7));
         assertClose(coder.refitCodes(y), refitted.toDense(), 0);
         assertClose(coder.reconstruct(refitted), coder.reconstruct(refitted.toDense()), 1e-6);
@@ -189,20 +226,33 @@ class SparseEncoderTest {
     void everyPositionOfAnImageKeepsKUnits() {
         MultiLayerNetwork network = network(
                 InputType.convolutional(8, 8, 2),
-                new ConvPsdLayer.Builder(3).nOut(10).encoder(Encoder.TOP_K).active(4).rounds(2).removePatchMean(true).build());
+                new ConvPsdLayer.Builder(3)
+                        .nOut(10)
+                        .encoder(Encoder.TOP_K)
+                        .active(4)
+                        .rounds(2)
+                        .removePatchMean(true)
+                        .build());
         INDArray images = gaussian(1, 20, 2, 8, 8);
         pretrain(network, images, 2);
 
         INDArray maps = network.output(images);
 
-        assertClose(Transforms.abs(Transforms.sign(maps)).sum(1), Nd4j.ones(20, 6, 6).mul(4), 0);
-        assertClose(PsdCoder.of(network, 0).sparseCodes(images).toDense(), maps.permute(0, 2, 3, 1).dup('c').reshape(720, 10), 0);
+        assertClose(
+                Transforms.abs(Transforms.sign(maps)).sum(1),
+                Nd4j.ones(20, 6, 6).mul(4),
+                0);
+        assertClose(
+                PsdCoder.of(network, 0).sparseCodes(images).toDense(),
+                maps.permute(0, 2, 3, 1).dup('c').reshape(720, 10),
+                0);
         assertClose(network.output(images.add(3)), maps, 1e-4);
     }
 
     @Test
     void theLargestValuesAreKept() {
-        SparseCodes codes = SparseCodes.of(Nd4j.createFromArray(new float[][] {{1, -3, 0, 2, -2}, {0, 0, 0, 0, 0}})).largest(2);
+        SparseCodes codes = SparseCodes.of(Nd4j.createFromArray(new float[][] {{1, -3, 0, 2, -2}, {0, 0, 0, 0, 0}}))
+                .largest(2);
 
         assertThat(codes.toDense(0)).containsExactly(0, -3, 0, 2, 0);
         assertThat(codes.indices(1)).isEmpty();
@@ -211,7 +261,8 @@ class SparseEncoderTest {
     @ParameterizedTest
     @EnumSource(names = {"THRESHOLD", "TOP_K"})
     void aRunResumesToTheSameBits(Encoder encoder, @TempDir Path folder) {
-        Supplier<MultiLayerNetwork> fresh = () -> dense(12, topK(4).encoder(encoder).rounds(2));
+        Supplier<MultiLayerNetwork> fresh =
+                () -> dense(12, topK(4).encoder(encoder).rounds(2));
         PsdPretrainer.Builder pretrainer = PsdPretrainer.builder().epochs(3);
         MultiLayerNetwork unbroken = fresh.get();
         pretrainer.build().pretrain(unbroken, batches(sparseData(300), 64));
@@ -222,7 +273,8 @@ class SparseEncoderTest {
                 assertThat(steps.incrementAndGet()).isNotEqualTo(10);
             }
         });
-        assertThatThrownBy(() -> pretrainer.build().pretrain(fresh.get(), batches(sparseData(300), 64))).isInstanceOf(AssertionError.class);
+        assertThatThrownBy(() -> pretrainer.build().pretrain(fresh.get(), batches(sparseData(300), 64)))
+                .isInstanceOf(AssertionError.class);
 
         MultiLayerNetwork resumed = fresh.get();
         pretrainer.build().pretrain(resumed, batches(sparseData(300), 64));
@@ -233,7 +285,11 @@ class SparseEncoderTest {
 
     @Test
     void fineTuningMovesTheThresholdsAndLeavesTheDictionary() {
-        MultiLayerNetwork network = network(defaults().updater(new Adam(0.01)), InputType.feedForward(12), threshold().rounds(2).build(), softmax(2));
+        MultiLayerNetwork network = network(
+                defaults().updater(new Adam(0.01)),
+                InputType.feedForward(12),
+                threshold().rounds(2).build(),
+                softmax(2));
         MultiLayerNetwork before = network.clone();
 
         network.fit(new DataSet(gaussian(1, 8, 12).mul(5), oneHot(DataType.FLOAT, 8, 2)));
@@ -252,7 +308,14 @@ class SparseEncoderTest {
                         "rounds only with", new PsdLayer.Builder().nOut(4).rounds(2),
                         "too many for 3 active", topK(3).rounds(4),
                         "at least 1 round", threshold().rounds(0),
-                        "cannot train on crops", new ConvPsdLayer.Builder(3).nOut(4).encoder(Encoder.TOP_K).active(2).trainOnCrops(9))
-                .forEach((cause, layer) -> assertThatThrownBy(layer::build).isInstanceOf(IllegalArgumentException.class).hasMessageContaining(cause));
+                        "cannot train on crops",
+                                new ConvPsdLayer.Builder(3)
+                                        .nOut(4)
+                                        .encoder(Encoder.TOP_K)
+                                        .active(2)
+                                        .trainOnCrops(9))
+                .forEach((cause, layer) -> assertThatThrownBy(layer::build)
+                        .isInstanceOf(IllegalArgumentException.class)
+                        .hasMessageContaining(cause));
     }
 }

@@ -19,7 +19,11 @@ final class EncodeCommand extends ModelCommand {
     @Option(names = "--out", required = true, paramLabel = "FILE", description = "A .npy, .csv or sparse .npz file.")
     Path file;
 
-    @Option(names = "--inference", paramLabel = "HOW", description = "predictor, refit, optimal or exact (default: refit for a dense top-k model, else predictor).")
+    @Option(
+            names = "--inference",
+            paramLabel = "HOW",
+            description =
+                    "predictor, refit, optimal or exact (default: refit for a dense top-k model, else predictor).")
     @Nullable
     Inference inference;
 

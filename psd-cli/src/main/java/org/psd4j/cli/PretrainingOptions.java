@@ -70,7 +70,11 @@ final class PretrainingOptions {
     @Nullable
     Double alpha;
 
-    @Option(names = "--encoder", paramLabel = "KIND", converter = EncoderName.class, description = "tanh, shrinkage, threshold or top-k, for the last stage.")
+    @Option(
+            names = "--encoder",
+            paramLabel = "KIND",
+            converter = EncoderName.class,
+            description = "tanh, shrinkage, threshold or top-k, for the last stage.")
     @Nullable
     Encoder encoder;
 
@@ -88,7 +92,8 @@ final class PretrainingOptions {
             return Arrays.stream(Encoder.values())
                     .filter(encoder -> encoder.name().equalsIgnoreCase(name.replace('-', '_')))
                     .findFirst()
-                    .orElseThrow(() -> new TypeConversionException("expected tanh, shrinkage, threshold or top-k, but got " + name));
+                    .orElseThrow(() -> new TypeConversionException(
+                            "expected tanh, shrinkage, threshold or top-k, but got " + name));
         }
     }
 

@@ -26,7 +26,9 @@ record Manifest(
         boolean needsSecond = network.layers().stream()
                 .flatMap(layer -> PsdRuntime.unwrap(layer).stream())
                 .map(layer -> (BasePsdLayer) layer.layerConf())
-                .anyMatch(layer -> layer.getEncoder().compareTo(Encoder.SHRINKAGE) > 0 || layer.isNonNegative() || layer.getActive() != null);
+                .anyMatch(layer -> layer.getEncoder().compareTo(Encoder.SHRINKAGE) > 0
+                        || layer.isNonNegative()
+                        || layer.getActive() != null);
         return needsSecond ? 2 : 1;
     }
 }

@@ -289,7 +289,10 @@ public final class PsdModel {
 
     /** {@return the same, cut to each row's largest values before any {@link Inference#REFIT refit}} */
     public SparseCodes sparseCodes(INDArray raw, Inference inference, int most) {
-        return run(raw, (network, input) -> inference.sparseCodes(coder(), network.inputOf(lastPsdLayer(), new INDArray[] {input}), most));
+        return run(
+                raw,
+                (network, input) ->
+                        inference.sparseCodes(coder(), network.inputOf(lastPsdLayer(), new INDArray[] {input}), most));
     }
 
     /**

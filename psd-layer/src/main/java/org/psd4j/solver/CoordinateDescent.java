@@ -27,7 +27,9 @@ final class CoordinateDescent {
             }
             double[] overlaps = problem.gram()[atom];
             double alone = residual[atom] + overlaps[atom] * code[atom];
-            double best = problem.strength(alone) <= threshold ? 0 : (alone - Math.copySign(threshold, alone)) / overlaps[atom];
+            double best = problem.strength(alone) <= threshold
+                    ? 0
+                    : (alone - Math.copySign(threshold, alone)) / overlaps[atom];
             double change = best - code[atom];
             if (best == 0 || Math.abs(change) * overlaps[atom] > problem.slack()) {
                 code[atom] = best;

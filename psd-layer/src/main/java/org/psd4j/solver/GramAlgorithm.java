@@ -43,7 +43,9 @@ final class GramAlgorithm implements Algorithm {
             double[] correlations = correlate(values, row);
             double slack = stopping.tolerance() * Vectors.largestMagnitude(correlations);
             double[] code = new double[units];
-            if (!method.solve(new GramProblem(gram, correlations, lambda / 2, nonNegative, slack, stopping.maxIterations()), code)) {
+            if (!method.solve(
+                    new GramProblem(gram, correlations, lambda / 2, nonNegative, slack, stopping.maxIterations()),
+                    code)) {
                 unconverged.incrementAndGet();
             }
             System.arraycopy(code, 0, codes, row * units, units);

@@ -33,7 +33,8 @@ public final class SparseSolver {
         this(name, stopping, algorithm, false);
     }
 
-    private SparseSolver(String name, Stopping stopping, BiFunction<Matrix, Stopping, Algorithm> algorithm, boolean nonNegative) {
+    private SparseSolver(
+            String name, Stopping stopping, BiFunction<Matrix, Stopping, Algorithm> algorithm, boolean nonNegative) {
         this.nonNegative = nonNegative;
         this.name = name;
         this.stopping = stopping;

@@ -290,7 +290,8 @@ class SparkPretrainerTest {
     @ParameterizedTest
     @EnumSource(names = {"THRESHOLD", "TOP_K"})
     void encodersWithExactZerosLearnInRounds(Encoder encoder) {
-        MultiLayerNetwork network = network(new PsdLayer.Builder().encoder(encoder).active(4).rounds(2));
+        MultiLayerNetwork network =
+                network(new PsdLayer.Builder().encoder(encoder).active(4).rounds(2));
 
         PretrainResult result = onSpark(12, 2).pretrain(network, SPARK.parallelize(mixtures(100, 1), 2));
 

@@ -128,7 +128,7 @@ class TableJobTest {
                 model,
                 data,
                 "--top-k",
-                6,
+                3,
                 "--out",
                 folder.resolve("codes.npz"),
                 "--reconstructions",
@@ -147,7 +147,7 @@ class TableJobTest {
         assertThat(encoded.number("explainedVariance"))
                 .isCloseTo(explained, within(1e-3))
                 .isGreaterThan(0.6);
-        assertThat(encoded.number("density")).isEqualTo(6.0 / 64);
+        assertThat(encoded.number("density")).isEqualTo(3.0 / 64);
 
         try (FileSystem npz = FileSystems.newFileSystem(folder.resolve("codes.npz"))) {
             INDArray first = PsdModel.load(model).codes(embeddings.getRows(0), Inference.PREDICTOR);
@@ -157,17 +157,17 @@ class TableJobTest {
                     .toFloatVector();
             assertThat(Nd4j.createNpyFromByteArray(Files.readAllBytes(npz.getPath("indptr.npy")))
                             .toLongVector())
-                    .startsWith(0, 6, 12)
-                    .endsWith(18_000);
-            assertThat(IntStream.range(0, 6).mapToObj(i -> values[i]))
-                    .containsExactlyElementsOf(IntStream.range(0, 6)
+                    .startsWith(0, 3, 6)
+                    .endsWith(9_000);
+            assertThat(IntStream.range(0, 3).mapToObj(i -> values[i]))
+                    .containsExactlyElementsOf(IntStream.range(0, 3)
                             .mapToObj(i -> first.getFloat(columns[i]))
                             .toList());
-            assertThat(IntStream.range(0, 6)
+            assertThat(IntStream.range(0, 3)
                             .mapToDouble(i -> Math.abs(values[i]))
                             .min()
                             .orElseThrow())
-                    .isEqualTo(Nd4j.sort(Transforms.abs(first.ravel()), false).getDouble(5));
+                    .isEqualTo(Nd4j.sort(Transforms.abs(first.ravel()), false).getDouble(2));
         }
     }
 }

@@ -9,13 +9,17 @@ public record SparseProduct(List<Term> terms) implements Derivative {
 
     @Override
     public Matrix dense() {
-        return terms.stream().map(term -> term.inputs().weightedSums(term.weights().dense())).reduce(Matrix::plus).orElseThrow();
+        return terms.stream()
+                .map(term -> term.inputs().weightedSums(term.weights().dense()))
+                .reduce(Matrix::plus)
+                .orElseThrow();
     }
 
     @Override
     public Derivative and(Derivative other) {
         return other instanceof SparseProduct sparse
-                ? new SparseProduct(Stream.concat(terms.stream(), sparse.terms.stream()).toList())
+                ? new SparseProduct(
+                        Stream.concat(terms.stream(), sparse.terms.stream()).toList())
                 : Derivative.super.and(other);
     }
 }

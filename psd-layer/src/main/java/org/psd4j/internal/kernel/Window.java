@@ -6,8 +6,22 @@ package org.psd4j.internal.kernel;
  *
  * @param padding how far the first patch starts above and to the left of the image
  * @param output how many positions there are
+ * @param dilation how far apart the kernel's taps lie
  */
-public record Window(Layout image, Grid kernel, Grid stride, Grid padding, Grid output) {
+public record Window(Layout image, Grid kernel, Grid stride, Grid padding, Grid output, Grid dilation) {
+    public Window(Layout image, Grid kernel, Grid stride, Grid padding, Grid output) {
+        this(image, kernel, stride, padding, output, Grid.POINT);
+    }
+
+    /** How much of the image a kernel covers when its taps lie this far apart. */
+    public static Grid span(Grid kernel, Grid dilation) {
+        return new Grid((kernel.height() - 1) * dilation.height() + 1, (kernel.width() - 1) * dilation.width() + 1);
+    }
+
+    /** Returns the same positions with a dilated kernel, whose {@link #span} must be this window's kernel. */
+    public Window dilated(Grid taps, Grid spacing) {
+        return new Window(image, taps, stride, padding, output, spacing);
+    }
 
     /** The one position that a dense layer has: each sample is its own only patch. */
     public static Window whole(int width) {
@@ -51,8 +65,9 @@ public record Window(Layout image, Grid kernel, Grid stride, Grid padding, Grid 
     }
 
     private Grid reach() {
+        Grid span = span(kernel, dilation);
         return new Grid(
-                (output.height() - 1) * stride.height() + kernel.height(),
-                (output.width() - 1) * stride.width() + kernel.width());
+                (output.height() - 1) * stride.height() + span.height(),
+                (output.width() - 1) * stride.width() + span.width());
     }
 }

@@ -79,7 +79,8 @@ public final class FilterBank {
     }
 
     Matrix extra(String key) {
-        return parameters.get(3 + predictor.extras().stream().map(Predictor.Extra::key).toList().indexOf(key));
+        return parameters.get(3
+                + predictor.extras().stream().map(Predictor.Extra::key).toList().indexOf(key));
     }
 
     Matrix atoms() {

@@ -101,24 +101,36 @@ public record Rounds(Sparsifier sparsifier, int rounds) implements Predictor {
             Codes delta = passed.timesRow(gain(bank, round));
             filters.add(delta.weigh(seen.residual()));
             biases.add(delta.columnSums());
-            gains.add(0, passed.with(passed.values().multiplied(seen.response().values())).columnSums());
+            gains.add(
+                    0,
+                    passed.with(passed.values().multiplied(seen.response().values()))
+                            .columnSums());
             shrinkage.add(0, outward);
             if (round == 0) {
                 inputs.add(() -> delta.times(bank.filters()));
             } else {
                 Matrix onResidual = delta.times(bank.filters());
                 inputs.add(() -> onResidual);
-                Matrix throughResidual = history.get(round - 1).codes().correlations(onResidual, bank.atoms()).values();
-                gradient = passed.values().columnRange(0, throughResidual.columns()).minus(throughResidual);
+                Matrix throughResidual = history.get(round - 1)
+                        .codes()
+                        .correlations(onResidual, bank.atoms())
+                        .values();
+                gradient = passed.values()
+                        .columnRange(0, throughResidual.columns())
+                        .minus(throughResidual);
             }
         }
         List<Derivative> parameters = new ArrayList<>(List.of(
-                filters.stream().reduce(Derivative::and).orElseThrow(), biases.stream().reduce(Matrix::plus).orElseThrow(), gains.get(0)));
+                filters.stream().reduce(Derivative::and).orElseThrow(),
+                biases.stream().reduce(Matrix::plus).orElseThrow(),
+                gains.get(0)));
         parameters.addAll(sparsifier.gradient(bank, shrinkage));
         if (rounds > 1) {
             parameters.add(bank.kernels().stack(gains.subList(1, rounds)));
         }
-        return new Backward(parameters, () -> inputs.stream().map(Supplier::get).reduce(Matrix::plus).orElseThrow());
+        return new Backward(
+                parameters,
+                () -> inputs.stream().map(Supplier::get).reduce(Matrix::plus).orElseThrow());
     }
 
     private static Matrix gain(FilterBank bank, int round) {
@@ -127,6 +139,8 @@ public record Rounds(Sparsifier sparsifier, int rounds) implements Predictor {
 
     /** Gives zeros to the units that a round has added. */
     private static Matrix widened(Matrix values, int columns) {
-        return values.columns() == columns ? values : values.beside(values.kernels().filled(values.rows(), columns - values.columns(), 0));
+        return values.columns() == columns
+                ? values
+                : values.beside(values.kernels().filled(values.rows(), columns - values.columns(), 0));
     }
 }

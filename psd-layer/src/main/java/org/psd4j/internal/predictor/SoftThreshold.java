@@ -33,7 +33,9 @@ public record SoftThreshold(boolean nonNegative) implements Sparsifier {
 
     @Override
     public List<Matrix> gradient(FilterBank bank, List<Codes> magnitudes) {
-        Matrix sums = bank.kernels().stack(magnitudes.stream().map(Codes::columnSums).toList());
-        return List.of(sums.multiplied(bank.extra(THRESHOLD).map(Elementwise.SIGN)).scaled(-1));
+        Matrix sums =
+                bank.kernels().stack(magnitudes.stream().map(Codes::columnSums).toList());
+        return List.of(
+                sums.multiplied(bank.extra(THRESHOLD).map(Elementwise.SIGN)).scaled(-1));
     }
 }

@@ -14,7 +14,8 @@ import org.psd4j.internal.training.StepControl;
  * @param updater absent when the layer's own is used
  * @param shape absent unless the updater is the default: one that the user chose is applied as it is
  */
-record LearningRateSchedule(@Nullable IUpdater updater, @Nullable Predictor shape) {
+record LearningRateSchedule(
+        @Nullable IUpdater updater, @Nullable Predictor shape) {
     /** No unit is restarted after this share of a run. */
     private static final double LAST_RESTART = 0.8;
 

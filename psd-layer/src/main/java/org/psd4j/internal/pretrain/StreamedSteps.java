@@ -9,7 +9,11 @@ import org.psd4j.internal.layer.PsdRuntime;
 import org.psd4j.internal.layer.TrainingSamples;
 
 /** One step for each of the user's batches, read afresh in each epoch. */
-record StreamedSteps(Network network, PsdRuntime layer, IteratorData data, @Nullable Integer batches) implements StepSequence {
+record StreamedSteps(
+        Network network,
+        PsdRuntime layer,
+        IteratorData data,
+        @Nullable Integer batches) implements StepSequence {
 
     @Override
     public OptionalLong stepsPerEpoch() {

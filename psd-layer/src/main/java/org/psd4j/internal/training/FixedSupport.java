@@ -13,7 +13,8 @@ import org.psd4j.solver.internal.SupportFit;
 public record FixedSupport(int active, boolean nonNegative) implements Sparsity {
     @Override
     public InnerLoop.Result minimize(LinearMap map, Matrix targets, Codes prediction, double lambda, double alpha) {
-        return new InnerLoop.Result(new SupportFit(map.atoms(), nonNegative).fit((SparseMatrix) prediction, targets, alpha), 0);
+        return new InnerLoop.Result(
+                new SupportFit(map.atoms(), nonNegative).fit((SparseMatrix) prediction, targets, alpha), 0);
     }
 
     /** No method finds the best support in reasonable time, so a greedy one stands in. */

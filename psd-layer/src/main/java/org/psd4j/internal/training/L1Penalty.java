@@ -10,7 +10,8 @@ import org.psd4j.solver.internal.Stopping;
 public record L1Penalty(LambdaControl control, Stopping stopping, boolean nonNegative) implements Sparsity {
     @Override
     public InnerLoop.Result minimize(LinearMap map, Matrix targets, Codes prediction, double lambda, double alpha) {
-        return new InnerLoop(map, lambda, alpha, nonNegative, stopping).solve(map.correlate(targets), prediction.dense());
+        return new InnerLoop(map, lambda, alpha, nonNegative, stopping)
+                .solve(map.correlate(targets), prediction.dense());
     }
 
     @Override

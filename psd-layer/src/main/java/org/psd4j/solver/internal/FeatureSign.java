@@ -28,7 +28,8 @@ public final class FeatureSign {
         boolean signsHold = true;
         for (int steps = 0; ; steps++) {
             double[] residual = problem.residualCorrelations(code);
-            int entering = signsHold ? active.strongestOutside(problem, residual, problem.threshold() + problem.slack()) : -1;
+            int entering =
+                    signsHold ? active.strongestOutside(problem, residual, problem.threshold() + problem.slack()) : -1;
             if (signsHold && entering < 0) {
                 return true;
             }

@@ -8,7 +8,13 @@ import org.psd4j.internal.kernel.Vectors;
  *
  * @param slack by how much a correlation may miss its optimality condition
  */
-public record GramProblem(double[][] gram, double[] correlations, double threshold, boolean nonNegative, double slack, int maxIterations) {
+public record GramProblem(
+        double[][] gram,
+        double[] correlations,
+        double threshold,
+        boolean nonNegative,
+        double slack,
+        int maxIterations) {
 
     /** A method that solves one such problem. */
     public interface Method {

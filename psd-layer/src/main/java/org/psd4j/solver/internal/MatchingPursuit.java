@@ -16,7 +16,9 @@ public record MatchingPursuit(int atoms) implements GramProblem.Method {
             // Dividing by an atom's length keeps long atoms from winning for their length alone.
             double[] alignment = Vectors.generate(
                     code.length,
-                    atom -> problem.strength(residual[atom]) > floor ? residual[atom] / Math.sqrt(gram[atom][atom]) : 0);
+                    atom -> problem.strength(residual[atom]) > floor
+                            ? residual[atom] / Math.sqrt(gram[atom][atom])
+                            : 0);
             int entering = active.strongestOutside(problem, alignment, 0);
             if (entering >= 0 && active.size() == problem.maxIterations()) {
                 return false;
@@ -27,7 +29,11 @@ public record MatchingPursuit(int atoms) implements GramProblem.Method {
             double[] pull = active.gather(problem.correlations());
             double[] fit = problem.nonNegative()
                     ? SupportFit.solve(
-                            IntStream.range(0, active.size()).mapToObj(position -> active.gather(gram[active.atom(position)])).toArray(double[][]::new), pull, true)
+                            IntStream.range(0, active.size())
+                                    .mapToObj(position -> active.gather(gram[active.atom(position)]))
+                                    .toArray(double[][]::new),
+                            pull,
+                            true)
                     : active.solve(pull);
             for (int position = 0; position < fit.length; position++) {
                 code[active.atom(position)] = fit[position];

@@ -19,11 +19,20 @@ public record SupportFit(Matrix atoms, boolean nonNegative) {
     public SparseMatrix fit(SparseMatrix prediction, Matrix targets, double alpha) {
         Support support = prediction.support();
         int active = support.active();
-        double[] values = prediction.correlations(targets, atoms).values().plus(alpha, prediction.values()).toDoubles();
+        double[] values = prediction
+                .correlations(targets, atoms)
+                .values()
+                .plus(alpha, prediction.values())
+                .toDoubles();
         atoms.kernels().chunks().forEach(support.rows(), ROWS_PER_CHUNK, (from, to) -> {
             for (int row = from; row < to; row++) {
                 double[] pull = Arrays.copyOfRange(values, row * active, (row + 1) * active);
-                System.arraycopy(solve(gram(atoms.select(support.row(row)), alpha), pull, nonNegative), 0, values, row * active, active);
+                System.arraycopy(
+                        solve(gram(atoms.select(support.row(row)), alpha), pull, nonNegative),
+                        0,
+                        values,
+                        row * active,
+                        active);
             }
         });
         return prediction.with(atoms.kernels().matrix(values, support.rows(), active));
@@ -40,15 +49,18 @@ public record SupportFit(Matrix atoms, boolean nonNegative) {
         Kernels kernels = atoms.kernels();
         Matrix zeros = kernels.filled(1, atoms.rows(), 0);
         // Dividing by an atom's length keeps long atoms from winning for their length alone.
-        Matrix inverseLengths = kernels.row(Vectors.map(atoms.rowDots(atoms), square -> square > 0 ? 1 / Math.sqrt(square) : 0));
+        Matrix inverseLengths =
+                kernels.row(Vectors.map(atoms.rowDots(atoms), square -> square > 0 ? 1 / Math.sqrt(square) : 0));
         SparseMatrix codes = null;
         for (int count = 1; count <= active; count++) {
             SparseMatrix before = codes;
             codes = kernels.memory().scoped(() -> {
                 Matrix residual = before == null ? targets : targets.minus(before.times(atoms));
                 Support taken = before == null ? Support.empty(targets.rows(), atoms.rows()) : before.support();
-                Support support = kernels.sparse().largest(residual.timesTransposed(atoms), zeros, inverseLengths, !nonNegative, taken, 1);
-                SparseMatrix fitted = fit(new SparseMatrix(support, kernels.filled(targets.rows(), support.active(), 0)), targets, 0);
+                Support support = kernels.sparse()
+                        .largest(residual.timesTransposed(atoms), zeros, inverseLengths, !nonNegative, taken, 1);
+                SparseMatrix fitted =
+                        fit(new SparseMatrix(support, kernels.filled(targets.rows(), support.active(), 0)), targets, 0);
                 return fitted.with(fitted.values().detached());
             });
         }

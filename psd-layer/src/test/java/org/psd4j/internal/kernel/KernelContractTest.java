@@ -77,9 +77,13 @@ class KernelContractTest {
     void imageOperationsAgree(int seed) {
         Random random = new Random(seed);
         Layout image = new Layout(1 + random.nextInt(4), grid(random, 9, 9), random.nextBoolean());
-        Window window = random.nextBoolean()
-                ? Window.same(image, grid(random, 1, 5), grid(random, 1, 2))
-                : Window.truncated(image, grid(random, 1, 5), grid(random, 1, 2), grid(random, 0, 3));
+        Grid kernel = grid(random, 1, 5);
+        Grid dilation = seed % 3 == 0 ? grid(random, 1, 2) : Grid.POINT;
+        Grid span = Window.span(kernel, dilation);
+        Window window = (random.nextBoolean()
+                        ? Window.same(image, span, grid(random, 1, 2))
+                        : Window.truncated(image, span, grid(random, 1, 2), grid(random, 2, 2)))
+                .dilated(kernel, dilation);
         int images = 1 + random.nextInt(3);
         int units = size(random);
         int rows = images * window.output().cells();
@@ -194,17 +198,31 @@ class KernelContractTest {
             Matrix gain = matrix(kernels, 3, 1, units).map(Elementwise.SIGN);
             Support first = kernels.sparse().largest(x, bias, gain, seed % 2 == 0, Support.empty(rows, units), 1);
             Support both = kernels.sparse().largest(x.scaled(-1), bias, gain, seed % 2 == 0, first, second);
-            return new SparseMatrix(both, kernels.sparse().pick(x, both)).plusRow(bias).timesRow(gain);
+            return new SparseMatrix(both, kernels.sparse().pick(x, both))
+                    .plusRow(bias)
+                    .timesRow(gain);
         };
 
-        agree(kernels -> codes.apply(kernels).dense().beside(codes.apply(kernels).values()));
+        agree(kernels ->
+                codes.apply(kernels).dense().beside(codes.apply(kernels).values()));
         agree(kernels -> codes.apply(kernels).times(matrix(kernels, 4, units, inputs)));
-        agree(kernels -> codes.apply(kernels).correlations(matrix(kernels, 5, rows, inputs), matrix(kernels, 4, units, inputs)).columnSums());
-        agree(kernels -> matrix(kernels, 1, rows, units).shrunk(matrix(kernels, 2, 1, units).map(Elementwise.ABS), seed % 2 == 0));
+        agree(kernels -> codes.apply(kernels)
+                .correlations(matrix(kernels, 5, rows, inputs), matrix(kernels, 4, units, inputs))
+                .columnSums());
+        agree(kernels -> matrix(kernels, 1, rows, units)
+                .shrunk(matrix(kernels, 2, 1, units).map(Elementwise.ABS), seed % 2 == 0));
         agree(kernels -> {
             Variable mean = kernels.filled(units, inputs, 0).variable();
-            Derivative gradient = codes.apply(kernels).weigh(matrix(kernels, 5, rows, inputs)).and(codes.apply(kernels).weigh(matrix(kernels, 6, rows, inputs)));
-            matrix(kernels, 4, units, inputs).variable().descend(gradient, mean, mean.value().variable(), new Variable.AdamStep(1, 0.1, 0.5, 0.5, 1e-8, true));
+            Derivative gradient = codes.apply(kernels)
+                    .weigh(matrix(kernels, 5, rows, inputs))
+                    .and(codes.apply(kernels).weigh(matrix(kernels, 6, rows, inputs)));
+            matrix(kernels, 4, units, inputs)
+                    .variable()
+                    .descend(
+                            gradient,
+                            mean,
+                            mean.value().variable(),
+                            new Variable.AdamStep(1, 0.1, 0.5, 0.5, 1e-8, true));
             return mean.value();
         });
     }

@@ -11,7 +11,9 @@ public final class DenseRecipe {
 
     /** Fills in the settings for this many samples of this width. */
     public static Overrides complete(Overrides given, int width, int samples) {
-        boolean penalised = given.lambda() != null || given.density() != null || (given.active() != null && given.active() % 1 != 0);
+        boolean penalised = given.lambda() != null
+                || given.density() != null
+                || (given.active() != null && given.active() % 1 != 0);
         if (given.encoder() != null ? given.encoder() != Encoder.TOP_K : penalised || given.active() == null) {
             return given;
         }

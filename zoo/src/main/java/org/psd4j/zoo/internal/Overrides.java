@@ -31,15 +31,19 @@ public record Overrides(
     /** Finishes a stage below the last. At α = ∞ it has no density to aim for, and shares the last one's λ. */
     public <T extends BasePsdLayer.Builder<T>> T lower(T stage, double standardDensity) {
         double weight = Objects.requireNonNullElse(alpha, 1.0);
-        return Double.isInfinite(weight) && lambda != null ? stage.alpha(weight).lambda(lambda) : stage.alpha(weight).density(standardDensity);
+        return Double.isInfinite(weight) && lambda != null
+                ? stage.alpha(weight).lambda(lambda)
+                : stage.alpha(weight).density(standardDensity);
     }
 
     /** Finishes the last stage; with no standard density, the layer's own default applies. */
-    public <T extends BasePsdLayer.Builder<T>> T last(T stage, int stageUnits, Encoder standardEncoder, @Nullable Double standardDensity) {
+    public <T extends BasePsdLayer.Builder<T>> T last(
+            T stage, int stageUnits, Encoder standardEncoder, @Nullable Double standardDensity) {
         boolean topK = encoder == Encoder.TOP_K;
         if (active != null && (density != null || lambda != null || !(active > 0 && (active < stageUnits || topK)))) {
             throw new IllegalArgumentException(
-                    "active must be above 0 and below the %d units, with no lambda or density, but got %s.".formatted(stageUnits, active));
+                    "active must be above 0 and below the %d units, with no lambda or density, but got %s."
+                            .formatted(stageUnits, active));
         }
         stage.alpha(Objects.requireNonNullElse(alpha, 1.0))
                 .encoder(Objects.requireNonNullElse(encoder, standardEncoder))
@@ -50,11 +54,14 @@ public record Overrides(
         }
         if (topK && active != null) {
             if (active % 1 != 0) {
-                throw new IllegalArgumentException("A top-k encoder keeps a whole number of units, but got " + active + ".");
+                throw new IllegalArgumentException(
+                        "A top-k encoder keeps a whole number of units, but got " + active + ".");
             }
             return stage.active(active.intValue());
         }
-        Double target = active != null ? Double.valueOf(active / stageUnits) : density != null || lambda != null ? density : standardDensity;
+        Double target = active != null
+                ? Double.valueOf(active / stageUnits)
+                : density != null || lambda != null ? density : standardDensity;
         return target == null ? stage : stage.density(target);
     }
 }

@@ -29,7 +29,8 @@ public final class Encoding {
 
     public Encoding(PsdModel model) {
         this.model = model;
-        inference = model.canReconstruct() && model.coder().active().isPresent() ? Inference.REFIT : Inference.PREDICTOR;
+        inference =
+                model.canReconstruct() && model.coder().active().isPresent() ? Inference.REFIT : Inference.PREDICTOR;
     }
 
     /** Sets how the codes are found; by default the predictor, whose values a dense top-k model then refits. */
@@ -119,7 +120,9 @@ public final class Encoding {
     }
 
     private SparseCodes encode(INDArray batch) {
-        return model.canReconstruct() ? model.sparseCodes(batch, inference, topK) : SparseCodes.of(model.features(batch, inference)).largest(topK);
+        return model.canReconstruct()
+                ? model.sparseCodes(batch, inference, topK)
+                : SparseCodes.of(model.features(batch, inference)).largest(topK);
     }
 
     private static void write(int rows, FailableIntConsumer<IOException> writer) {
@@ -131,8 +134,6 @@ public final class Encoding {
             throw new UncheckedIOException(e.getMessage(), e);
         }
     }
-
-    
 
     private static double[][] doubleRowsOf(INDArray batch) {
         try (INDArray copy = Nd4j.createUninitializedDetached(DataType.DOUBLE, 'c', batch.shape())) {
@@ -174,8 +175,6 @@ public final class Encoding {
                     squares - Arrays.stream(sums).map(sum -> sum * sum).sum() / (double) rows;
             return variance > 0 ? OptionalDouble.of(1 - errors / variance) : OptionalDouble.empty();
         }
-
-        
 
         /** Adds to the sums. They are taken about the first sample, so that a large offset costs no precision. */
         private void compare(double[][] samples, double[][] rebuilt) {

@@ -30,7 +30,8 @@ public final class PredictorRounds {
         Samples train = patches.filter(row -> row >= patches.size() / 11);
         INDArray validation = patches.filter(row -> row < patches.size() / 11).readAll();
         INDArray test = data.standardPatches("test", SIDE, size / 5, context.seed());
-        Report.Table table = report.table("Predictor", "Lambda", "Exact / predicted, dB", "Exact non-zero, %", "Predicted non-zero, %");
+        Report.Table table = report.table(
+                "Predictor", "Lambda", "Exact / predicted, dB", "Exact non-zero, %", "Predicted non-zero, %");
         for (int rounds : new int[] {0, 1, 3, 7}) {
             PsdCoder coder = sparseEnough(context, rounds, train, validation);
             INDArray exact = coder.exactCodes(test, SparseSolver.featureSign());
@@ -54,11 +55,13 @@ public final class PredictorRounds {
             context.say("Training at lambda = %s", LAMBDAS[candidate]);
             PsdLayer.Builder layer = new PsdLayer.Builder().nOut(64).lambda(LAMBDAS[candidate]);
             MultiLayerNetwork network = context.network(
-                    new int[] {SIDE * SIDE}, (rounds == 0 ? layer : layer.encoder(Encoder.THRESHOLD).rounds(rounds)).build());
+                    new int[] {SIDE * SIDE},
+                    (rounds == 0 ? layer : layer.encoder(Encoder.THRESHOLD).rounds(rounds)).build());
             context.pretrain(network, train, EPOCHS);
             PsdCoder coder = PsdCoder.of(network, 0);
             double density = Math.max(
-                    Measures.density(coder.exactCodes(validation)), rounds == 0 ? 0 : Measures.density(coder.predictCodes(validation)));
+                    Measures.density(coder.exactCodes(validation)),
+                    rounds == 0 ? 0 : Measures.density(coder.predictCodes(validation)));
             if (candidate == LAMBDAS.length - 1 || density <= GREATEST_DENSITY) {
                 return coder;
             }

@@ -13,7 +13,8 @@ record Nd4jDescent(Nd4jMatrix point, Nd4jMatrix codes, Matrix target, Descent.St
     public Movement advance(Matrix curvature, double[] momentum, boolean[] finished) {
         Matrix slope = curvature.plus(step.alpha(), point).minus(target);
         INDArray stepped = Nd4jMatrix.arrayOf(point.plus(-step.size(), slope));
-        INDArray clipped = Transforms.min(Transforms.max(stepped, step.lowerThreshold(), true), step.threshold(), false);
+        INDArray clipped =
+                Transforms.min(Transforms.max(stepped, step.lowerThreshold(), true), step.threshold(), false);
         Matrix next = codes.kernels()
                 .wrap(stepped.subi(clipped))
                 .scaleRows(Vectors.generate(finished.length, row -> finished[row] ? 0 : 1))

@@ -118,7 +118,9 @@ record Nd4jMatrix(Nd4jKernels kernels, INDArray array) implements Matrix {
 
     @Override
     public Matrix shrunk(Matrix thresholds, boolean nonNegative) {
-        Matrix excess = (nonNegative ? this : map(Elementwise.ABS)).plusRow(thresholds.scaled(-1)).map(Elementwise.POSITIVE_PART);
+        Matrix excess = (nonNegative ? this : map(Elementwise.ABS))
+                .plusRow(thresholds.scaled(-1))
+                .map(Elementwise.POSITIVE_PART);
         return nonNegative ? excess : excess.multiplied(map(Elementwise.SIGN));
     }
 

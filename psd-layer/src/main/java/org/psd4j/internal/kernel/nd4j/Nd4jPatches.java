@@ -31,7 +31,17 @@ final class Nd4jPatches {
                 output.height(),
                 output.width());
         Convolution.im2col(
-                padded, kernel.height(), kernel.width(), stride.height(), stride.width(), 0, 0, false, patches);
+                padded,
+                kernel.height(),
+                kernel.width(),
+                stride.height(),
+                stride.width(),
+                0,
+                0,
+                window.dilation().height(),
+                window.dilation().width(),
+                false,
+                patches);
         return count == 1
                 ? patches.reshape(window.patchSize(), output.cells()).transpose()
                 : patches.reshape(count, window.patchSize(), output.cells())
@@ -46,7 +56,17 @@ final class Nd4jPatches {
         Grid size = window.padded().grid();
         Grid stride = window.stride();
         INDArray source = byChannel(patches.reshape(patchShape(count, window)));
-        Convolution.col2im(source, padded, stride.height(), stride.width(), 0, 0, size.height(), size.width(), 1, 1);
+        Convolution.col2im(
+                source,
+                padded,
+                stride.height(),
+                stride.width(),
+                0,
+                0,
+                size.height(),
+                size.width(),
+                window.dilation().height(),
+                window.dilation().width());
         INDArray images = Nd4j.createUninitialized(
                 patches.dataType(), count, window.image().size());
         channelsFirst(images, window.image()).assign(inside(padded, window));

@@ -76,7 +76,11 @@ final class HeapPatches {
         Strides positions = new Strides(
                 padded.stride(), output.height(), stride.height() * line, output.width(), stride.width() * pixel);
         Strides values = new Strides(
-                channel, window.kernel().height(), line, window.kernel().width(), pixel);
+                channel,
+                window.kernel().height(),
+                window.dilation().height() * line,
+                window.kernel().width(),
+                window.dilation().width() * pixel);
         return new StridedRows(
                 padded.data(),
                 Math.multiplyExact(padded.rows(), output.cells()),

@@ -22,7 +22,13 @@ record HeapSparse() implements SparseKernels {
             float[] scores = Scratch.LINES.atLeast(sums.stride());
             float[] best = new float[count];
             for (int row = from; row < to; row++) {
-                RowLoops.respond(sums.data(), row * sums.stride(), HeapMatrix.dataOf(bias), HeapMatrix.dataOf(gain), signed, scores);
+                RowLoops.respond(
+                        sums.data(),
+                        row * sums.stride(),
+                        HeapMatrix.dataOf(bias),
+                        HeapMatrix.dataOf(gain),
+                        signed,
+                        scores);
                 Arrays.fill(scores, sums.columns(), sums.stride(), Float.NEGATIVE_INFINITY);
                 int at = row * result.active();
                 for (int place = 0; place < taken.active(); place++) {
@@ -73,7 +79,8 @@ record HeapSparse() implements SparseKernels {
         HeapMatrix held = (HeapMatrix) values;
         for (int row = 0, at = 0; row < support.rows(); row++) {
             for (int place = 0; place < support.active(); place++) {
-                result.data()[row * result.stride() + support.indices()[at++]] = held.data()[row * held.stride() + place];
+                result.data()[row * result.stride() + support.indices()[at++]] =
+                        held.data()[row * held.stride() + place];
             }
         }
         return result;
@@ -87,7 +94,13 @@ record HeapSparse() implements SparseKernels {
         forEachRow(support, stride, row -> {
             for (int place = 0; place < support.active(); place++) {
                 int atom = support.indices()[row * support.active() + place];
-                FlatLoops.accumulate(HeapMatrix.dataOf(atoms), atom * stride, held.data()[row * held.stride() + place], result.data(), row * stride, stride);
+                FlatLoops.accumulate(
+                        HeapMatrix.dataOf(atoms),
+                        atom * stride,
+                        held.data()[row * held.stride() + place],
+                        result.data(),
+                        row * stride,
+                        stride);
             }
         });
         return result;
@@ -101,7 +114,13 @@ record HeapSparse() implements SparseKernels {
             float[] lanes = new float[LANES];
             for (int place = 0; place < support.active(); place++) {
                 int atom = support.indices()[row * support.active() + place];
-                RowLoops.dot(HeapMatrix.dataOf(inputs), row * stride, HeapMatrix.dataOf(atoms), atom * stride, stride, lanes);
+                RowLoops.dot(
+                        HeapMatrix.dataOf(inputs),
+                        row * stride,
+                        HeapMatrix.dataOf(atoms),
+                        atom * stride,
+                        stride,
+                        lanes);
                 result.data()[row * result.stride() + place] = (float) Simd.sumLanes(lanes, 0);
             }
         });
@@ -109,10 +128,11 @@ record HeapSparse() implements SparseKernels {
     }
 
     private static void forEachRow(Support support, int atomLength, IntConsumer work) {
-        Workers.forEachChunk(support.rows(), Math.max(1, PARALLEL_VALUES / atomLength / support.active()) * 4, (from, to) -> {
-            for (int row = from; row < to; row++) {
-                work.accept(row);
-            }
-        });
+        Workers.forEachChunk(
+                support.rows(), Math.max(1, PARALLEL_VALUES / atomLength / support.active()) * 4, (from, to) -> {
+                    for (int row = from; row < to; row++) {
+                        work.accept(row);
+                    }
+                });
     }
 }

@@ -42,7 +42,7 @@ record HeapVariable(HeapMatrix value) implements Variable {
                 if (sparse != null) {
                     sparse.sum(row, g);
                 }
-                
+
                 descendRow(g, sparse != null ? 0 : at, m, v, at, step, lanes);
                 double square = Simd.sumLanes(lanes, 0);
                 if (step.unitRows() && square > 0) {

@@ -39,7 +39,8 @@ final class RowLoops {
                 FloatVector value = fromArray(SPECIES, x, start + i);
                 FloatVector high = fromArray(SPECIES, thresholds, i);
                 FloatVector low = broadcast(SPECIES, floor).sub(high);
-                value.sub(value.blend(high, high.lt(value)).blend(low, value.lt(low))).intoArray(out, start + i);
+                value.sub(value.blend(high, high.lt(value)).blend(low, value.lt(low)))
+                        .intoArray(out, start + i);
             }
         }
     }
@@ -48,8 +49,13 @@ final class RowLoops {
     static void respond(float[] x, int at, float[] bias, float[] gain, boolean absolute, float[] out) {
         int keptBits = absolute ? Integer.MAX_VALUE : -1;
         for (int i = 0; i < bias.length; i += LANES) {
-            fromArray(SPECIES, x, at + i).add(fromArray(SPECIES, bias, i)).mul(fromArray(SPECIES, gain, i))
-                    .reinterpretAsInts().and(keptBits).reinterpretAsFloats().intoArray(out, i);
+            fromArray(SPECIES, x, at + i)
+                    .add(fromArray(SPECIES, bias, i))
+                    .mul(fromArray(SPECIES, gain, i))
+                    .reinterpretAsInts()
+                    .and(keptBits)
+                    .reinterpretAsFloats()
+                    .intoArray(out, i);
         }
     }
 

@@ -67,6 +67,7 @@ final class Winograd implements PatchRows.Lines {
                 * StridedRows.ceilDiv(output.height(), STRIP)
                 / output.height();
         return window.stride().height() == 1
+                && window.dilation().equals(Grid.POINT)
                 && output.cells() >= 2 * PatchRows.POSITIONS_AT_ONCE
                 && (height - rows) * window.patchSize() / height >= LEAST_SAVING;
     }
