@@ -34,6 +34,8 @@
     <dl4j.version>1.0.0-M2.1</dl4j.version>
     <javacpp.version>1.5.7</javacpp.version>
     <slf4j.version>1.7.36</slf4j.version>
+    <spark.version>3.5.10</spark.version>
+    <scala.version>2.12.18</scala.version>
     <!-- True in the modules whose classes no program is meant to call. -->
     <api.unpromised>false</api.unpromised>
     <!-- Off: arrays in internal records, and orders that the file format fixes. picocli fills its own fields. -->

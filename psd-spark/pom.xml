@@ -11,10 +11,6 @@
   <artifactId>psd-spark</artifactId>
   <description>Pretraining and encoding on Apache Spark</description>
 
-  <properties>
-    <spark.version>3.5.10</spark.version>
-  </properties>
-
   <dependencies>
     <!-- First, so that Spark's versions of shared libraries win, as they do on a cluster. -->
     <dependency>
@@ -50,7 +46,7 @@
     <dependency>
       <groupId>org.scala-lang</groupId>
       <artifactId>scala-library</artifactId>
-      <version>2.12.18</version>
+      <version>${scala.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>

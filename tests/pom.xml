@@ -9,7 +9,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>psd-tests</artifactId>
-  <description>What crosses modules: end-to-end runs, saved files and the README example</description>
+  <description>What crosses modules: end-to-end runs, saved files and the docs' snippets</description>
 
   <properties>
     <api.unpromised>true</api.unpromised>
@@ -87,6 +87,31 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- SnippetsTest compiles the Spark page's example against these. -->
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-core_2.12</artifactId>
+      <version>${spark.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.scala-lang</groupId>
+      <artifactId>scala-library</artifactId>
+      <version>${scala.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -98,6 +123,8 @@
             <usedDependencies>
               <dependency>org.psd4j:psd-spark</dependency>
               <dependency>org.psd4j:psd-benchmark</dependency>
+              <dependency>org.apache.spark:spark-core_2.12</dependency>
+              <dependency>org.scala-lang:scala-library</dependency>
             </usedDependencies>
           </configuration>
         </plugin>
