@@ -15,12 +15,18 @@ public final class ContrastNormalizationLayer extends MapsLayer {
 
     private final int window;
 
-    /** For a window of this odd side, such as 9, which reaches two deviations from its centre. */
+    /**
+     * Makes a layer whose output has the shape of its input, [batch, channels, height, width] or NHWC.
+     *
+     * @param window the side of the Gaussian window, such as 9, which reaches two deviations from its centre
+     * @throws IllegalArgumentException unless the window is odd and at least 3
+     */
     @JsonCreator
     public ContrastNormalizationLayer(@JsonProperty("window") int window) {
         this.window = new ContrastNormalization(window).size();
     }
 
+    /** {@return the side of the Gaussian window} */
     public int getWindow() {
         return window;
     }

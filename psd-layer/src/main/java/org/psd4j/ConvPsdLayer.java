@@ -123,40 +123,47 @@ public final class ConvPsdLayer extends BasePsdLayer {
         return pooling;
     }
 
+    /** {@return the filters' height and width} */
     public int[] getKernelSize() {
         return kernelSize.clone();
     }
 
+    /** {@return the vertical and horizontal stride} */
     public int[] getStride() {
         return stride.clone();
     }
 
+    /** {@return the rows and columns of zeros on each side} */
     public int[] getPadding() {
         return padding.clone();
     }
 
+    /** {@return how the edges of the input are treated} */
     public ConvolutionMode getConvolutionMode() {
         return convolutionMode;
     }
 
+    /** {@return the order of the input's and the output's axes} */
     public CNN2DFormat getDataFormat() {
         return dataFormat;
     }
 
+    /** {@return whether each patch's mean is removed} */
     public boolean isRemovePatchMean() {
         return removePatchMean;
     }
 
-    /** Returns the side of the contrast normalisation's window, or null if there is none. */
+    /** {@return the side of the contrast normalisation's window, or null if there is none} */
     public @Nullable Integer getContrastWindow() {
         return contrastWindow;
     }
 
+    /** {@return the pooling, or null if there is none} */
     public @Nullable Pooling getPooling() {
         return pooling;
     }
 
-    /** Returns the size of the training crops, or null if the layer trains on patches. */
+    /** {@return the size of the training crops, or null if the layer trains on patches} */
     public int @Nullable [] getCropSize() {
         return cropSize == null ? null : cropSize.clone();
     }
@@ -197,6 +204,7 @@ public final class ConvPsdLayer extends BasePsdLayer {
         private @Nullable Pooling pooling;
         private int @Nullable [] cropSize;
 
+        /** Starts a layer whose filters have this size. */
         public Builder(int... kernelSize) {
             this.kernelSize = kernelSize.clone();
         }
@@ -206,41 +214,71 @@ public final class ConvPsdLayer extends BasePsdLayer {
             return this;
         }
 
+        /**
+         * How far the filters move between positions; 1 by default.
+         *
+         * @return this builder
+         */
         public Builder stride(int... stride) {
             this.stride = stride.clone();
             return this;
         }
 
-        /** Zeros added on each side. */
+        /**
+         * Zeros added on each side.
+         *
+         * @return this builder
+         */
         public Builder padding(int... padding) {
             this.padding = padding.clone();
             return this;
         }
 
-        /** Truncate by default. DL4J does not pass the network's own mode on to custom layers. */
+        /**
+         * Truncate by default. DL4J does not pass the network's own mode on to custom layers.
+         *
+         * @return this builder
+         */
         public Builder convolutionMode(ConvolutionMode mode) {
             this.convolutionMode = Objects.requireNonNull(mode, "convolutionMode");
             return this;
         }
 
-        /** NCHW by default; {@code setInputType} overrides it. */
+        /**
+         * NCHW by default; {@code setInputType} overrides it.
+         *
+         * @return this builder
+         */
         public Builder dataFormat(CNN2DFormat format) {
             this.dataFormat = Objects.requireNonNull(format, "dataFormat");
             return this;
         }
 
-        /** Whether to remove each patch's mean, in pretraining and inference alike. Photographs need it. */
+        /**
+         * Whether to remove each patch's mean, in pretraining and inference alike. Photographs need it.
+         *
+         * @return this builder
+         */
         public Builder removePatchMean(boolean remove) {
             this.removePatchMean = remove;
             return this;
         }
 
-        /** Normalises the rectified maps as a {@link ContrastNormalizationLayer} with this window would. */
+        /**
+         * Normalises the rectified maps as a {@link ContrastNormalizationLayer} with this window would.
+         *
+         * @return this builder
+         */
         public Builder contrastNormalization(int window) {
             this.contrastWindow = window;
             return this;
         }
 
+        /**
+         * Pools the maps last of all. There is no pooling by default.
+         *
+         * @return this builder
+         */
         public Builder pooling(Pooling pooling) {
             this.pooling = Objects.requireNonNull(pooling, "pooling");
             return this;
@@ -249,12 +287,20 @@ public final class ConvPsdLayer extends BasePsdLayer {
         /**
          * Learns a convolutional dictionary, whose atoms at all positions together rebuild crops of this size. It
          * spends no units on shifted copies of a filter, and is slower to train. Three times the kernel is a good size.
+         *
+         * @return this builder
          */
         public Builder trainOnCrops(int... cropSize) {
             this.cropSize = cropSize.clone();
             return this;
         }
 
+        /**
+         * Finishes the configuration.
+         *
+         * @return a layer from [batch, nIn, height, width] to [batch, nOut, height', width'], or the same in NHWC
+         * @throws IllegalArgumentException if a setting is out of range, or two conflict
+         */
         @Override
         public ConvPsdLayer build() {
             return new ConvPsdLayer(this);

@@ -17,7 +17,7 @@ public abstract class MapsLayer extends TransformLayer {
 
     MapsLayer() {}
 
-    /** Returns NCHW, unless {@code setInputType} said otherwise. */
+    /** {@return NCHW, unless {@code setInputType} said otherwise} */
     public CNN2DFormat getDataFormat() {
         return dataFormat;
     }

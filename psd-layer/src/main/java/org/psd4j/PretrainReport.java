@@ -14,70 +14,72 @@ public final class PretrainReport {
         this.summary = summary;
     }
 
-    /** Returns the layer's name. */
+    /** {@return the layer's name} */
     public String layer() {
         return summary.layer();
     }
 
-    /** Returns the epoch, from 1. */
+    /** {@return the epoch, from 1} */
     public int epoch() {
         return summary.epoch();
     }
 
-    /** Returns how many samples, patches or crops this report covers. */
+    /** {@return how many samples, patches or crops this report covers} */
     public long samples() {
         return summary.statistics().samples();
     }
 
-    /** Returns the sum of the three terms. */
+    /** {@return the sum of the three terms} */
     public double loss() {
         return summary.statistics().loss();
     }
 
-    /** Returns ‖y − Bz‖². */
+    /** {@return ‖y − Bz‖²} */
     public double reconstructionLoss() {
         return summary.statistics().reconstructionLoss();
     }
 
-    /** Returns λ‖z‖₁. */
+    /** {@return λ‖z‖₁} */
     public double sparsityLoss() {
         return summary.statistics().sparsityLoss();
     }
 
-    /** Returns α‖z − F(y)‖². At α = 0 the weight is 1, since the predictor is then regressed on the codes. */
+    /** {@return α‖z − F(y)‖²} At α = 0 the weight is 1, since the predictor is then regressed on the codes. */
     public double predictionLoss() {
         return summary.statistics().predictionLoss();
     }
 
-    /** Returns the loss on the validation data at the end of an epoch, or NaN. */
+    /** {@return the loss on the validation data at the end of an epoch, or NaN} */
     public double validationLoss() {
         return summary.validationLoss();
     }
 
+    /** {@return the λ in force, in the units of the layer's input} */
     public double lambda() {
         return summary.lambda();
     }
 
-    /** Returns the share of optimal codes that are non-zero, among samples that are not all zero. */
+    /** {@return the share of optimal codes that are non-zero, among samples that are not all zero} */
     public double density() {
         return summary.statistics().density();
     }
 
-    /** Returns the variance of the optimal codes over that of the predictor's error, in dB. */
+    /** {@return the variance of the optimal codes over that of the predictor's error, in dB} */
     public double predictorSnr() {
         return summary.statistics().predictorSnr();
     }
 
-    /** Returns the share of the input's variance that the optimal codes reconstruct. */
+    /** {@return the share of the input's variance that the optimal codes reconstruct} */
     public double explainedVariance() {
         return summary.statistics().explainedVariance();
     }
 
-    /** Returns how many units no optimal code used. */
+    /** {@return how many units no optimal code used} */
     public int deadUnits() {
         return summary.statistics().deadUnits();
     }
 
+    /** {@return how many dead units were restarted from badly reconstructed samples} */
     public int restartedUnits() {
         return summary.statistics().restarts();
     }

@@ -18,7 +18,7 @@ public final class PretrainResult {
         return run.layers().stream().map(PretrainReport::new).toList();
     }
 
-    /** Returns what went wrong while the loss stayed finite, each with its likely cause. */
+    /** {@return what went wrong while the loss stayed finite, each with its likely cause} */
     public List<String> warnings() {
         return run.warnings();
     }

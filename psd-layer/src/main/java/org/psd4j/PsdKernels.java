@@ -8,17 +8,21 @@ import org.psd4j.spi.Workers;
 public final class PsdKernels {
     private PsdKernels() {}
 
-    /** Returns {@code "vector"} or {@code "nd4j"}: the path that FLOAT networks run on. */
+    /** {@return {@code "vector"} or {@code "nd4j"}: the path that FLOAT networks run on} */
     public static String name() {
         return Kernels.forType(DataType.FLOAT).name();
     }
 
-    /** Returns the thread count, which starts as {@code -Dpsd4j.threads} or else the number of processors. */
+    /** {@return the thread count, which starts as {@code -Dpsd4j.threads} or else the number of processors} */
     public static int threads() {
         return Workers.threads();
     }
 
-    /** Sets how many threads one call may use. Results do not depend on it. ND4J has threads of its own. */
+    /**
+     * Sets how many threads one call may use. Results do not depend on it. ND4J has threads of its own.
+     *
+     * @throws IllegalArgumentException if the count is below 1
+     */
     public static void setThreads(int threads) {
         Workers.setThreads(threads);
     }

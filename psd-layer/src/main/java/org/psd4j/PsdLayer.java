@@ -35,6 +35,12 @@ public final class PsdLayer extends BasePsdLayer {
             return this;
         }
 
+        /**
+         * Finishes the configuration.
+         *
+         * @return a layer from [batch, nIn] to [batch, nOut]
+         * @throws IllegalArgumentException if a setting is out of range, or two conflict
+         */
         @Override
         public PsdLayer build() {
             return new PsdLayer(this);

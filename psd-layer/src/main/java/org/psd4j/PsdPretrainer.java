@@ -45,16 +45,33 @@ public final class PsdPretrainer {
         this.listeners = listeners;
     }
 
+    /** {@return a builder with the default settings} */
     public static Builder builder() {
         return new Builder();
     }
 
-    /** Pretrains a {@code MultiLayerNetwork} or a {@code ComputationGraph}. Labels are ignored. */
+    /**
+     * Pretrains a {@code MultiLayerNetwork} or a {@code ComputationGraph} in place.
+     *
+     * @param data batches whose features are shaped as the network's input; labels are ignored
+     * @return each layer's last report, and any warnings
+     * @throws IllegalArgumentException if a batch has the wrong shape, a feature mask, NaN or infinity
+     * @throws IllegalStateException if a step diverges, or the checkpoint is of another run
+     * @throws java.io.UncheckedIOException if the checkpoint cannot be read or written
+     */
     public PretrainResult pretrain(Model network, DataSetIterator data) {
         return run(network, IteratorData.of(data));
     }
 
-    /** Pretrains a {@code MultiLayerNetwork} or a {@code ComputationGraph}. Labels are ignored. */
+    /**
+     * Pretrains a {@code MultiLayerNetwork} or a {@code ComputationGraph} in place.
+     *
+     * @param data batches whose features are shaped as the network's input; labels are ignored
+     * @return each layer's last report, and any warnings
+     * @throws IllegalArgumentException if a batch has the wrong shape, a feature mask, NaN or infinity
+     * @throws IllegalStateException if a step diverges, or the checkpoint is of another run
+     * @throws java.io.UncheckedIOException if the checkpoint cannot be read or written
+     */
     public PretrainResult pretrain(Model network, MultiDataSetIterator data) {
         return run(network, IteratorData.of(data));
     }
@@ -111,19 +128,31 @@ public final class PsdPretrainer {
 
         private Builder() {}
 
-        /** Epochs for each layer; 5 by default. */
+        /**
+         * Epochs for each layer; 5 by default.
+         *
+         * @return this builder
+         */
         public Builder epochs(int epochs) {
             this.epochs = epochs;
             return this;
         }
 
-        /** Trains only these layers, counted as {@code getLayer(int)} does, and still from the lowest up. */
+        /**
+         * Trains only these layers, counted as {@code getLayer(int)} does, and still from the lowest up.
+         *
+         * @return this builder
+         */
         public Builder layers(int... indices) {
             Arrays.stream(indices).forEach(index -> layers.add(network -> network.layer(index)));
             return this;
         }
 
-        /** Trains only the layers with these names, and still from the lowest up. */
+        /**
+         * Trains only the layers with these names, and still from the lowest up.
+         *
+         * @return this builder
+         */
         public Builder layers(String... names) {
             Arrays.stream(names).forEach(name -> layers.add(network -> network.layer(name)));
             return this;
@@ -132,13 +161,19 @@ public final class PsdPretrainer {
         /**
          * Replaces the layers' own updaters while pretraining. Without this, a layer that was left with DL4J's default,
          * {@code Sgd(1e-3)}, gets Adam at a rate that suits its size and decays to zero.
+         *
+         * @return this builder
          */
         public Builder updater(IUpdater updater) {
             this.updater = updater.clone();
             return this;
         }
 
-        /** Leaves each dictionary as it is, and fits the predictor to its exact codes: the paper's "regressor". */
+        /**
+         * Leaves each dictionary as it is, and fits the predictor to its exact codes: the paper's "regressor".
+         *
+         * @return this builder
+         */
         public Builder predictorOnly() {
             predictorOnly = true;
             return this;
@@ -147,6 +182,8 @@ public final class PsdPretrainer {
         /**
          * Gives one layer this dictionary and a new predictor, and then acts as {@link #predictorOnly()}. The
          * dictionary is inputs × units with columns of unit length, as {@link PsdCoder#dictionary} returns it.
+         *
+         * @return this builder
          */
         public Builder predictorOnly(INDArray dictionary) {
             this.dictionary = dictionary.detach().dup();
@@ -156,13 +193,20 @@ public final class PsdPretrainer {
         /**
          * How many patches, crops or lower layers' outputs are kept, on the heap, to train on. The default is 102,400
          * (3,200 crops), or as many as fit in 256 MiB.
+         *
+         * @return this builder
          */
         public Builder sampleSize(int sampleSize) {
             this.sampleSize = sampleSize;
             return this;
         }
 
-        /** How many of those make a step. The default is 128 patches, 4 crops, or the size of the data's batches. */
+        /**
+         * How many of the kept samples make a step. The default is 128 patches, 4 crops, or the size of the data's
+         * batches.
+         *
+         * @return this builder
+         */
         public Builder batchSize(int batchSize) {
             this.batchSize = batchSize;
             return this;
@@ -180,19 +224,29 @@ public final class PsdPretrainer {
         /**
          * Stops a layer once its loss on a sample of {@code data} has not fallen for {@code patience} epochs, and keeps
          * the parameters of its best epoch.
+         *
+         * @return this builder
          */
         public Builder stopEarly(DataSetIterator data, int patience) {
             validation = new Settings.Validation(() -> IteratorData.of(data), patience);
             return this;
         }
 
-        /** As {@link #stopEarly(DataSetIterator, int)}. */
+        /**
+         * As {@link #stopEarly(DataSetIterator, int)}.
+         *
+         * @return this builder
+         */
         public Builder stopEarly(MultiDataSetIterator data, int patience) {
             validation = new Settings.Validation(() -> IteratorData.of(data), patience);
             return this;
         }
 
-        /** Saves the whole state of the run to this file, at this interval and after each layer. */
+        /**
+         * Saves the whole state of the run to this file, at this interval and after each layer.
+         *
+         * @return this builder
+         */
         public Builder checkpoint(Path file, Duration interval) {
             checkpoints = new Settings.Checkpoints(file, interval, false);
             return this;
@@ -201,18 +255,30 @@ public final class PsdPretrainer {
         /**
          * Whether to go on from the {@link #checkpoint}, if it exists, to the result of an unbroken run. Pass a network
          * and an iterator made as before: the batches already used are read again, and refused if they have changed.
+         *
+         * @return this builder
          */
         public Builder resume(boolean resume) {
             this.resume = resume;
             return this;
         }
 
-        /** Adds a listener, such as {@link PretrainListener#progressBar()}. */
+        /**
+         * Adds a listener, such as {@link PretrainListener#progressBar()}.
+         *
+         * @return this builder
+         */
         public Builder listener(PretrainListener listener) {
             listeners.add(listener);
             return this;
         }
 
+        /**
+         * Finishes the pretrainer.
+         *
+         * @return a pretrainer that can be used for any number of runs
+         * @throws IllegalArgumentException if a count is below 1, or {@link #resume} has no checkpoint
+         */
         public PsdPretrainer build() {
             requirePositive("epochs", epochs);
             requirePositive("sampleSize", sampleSize);

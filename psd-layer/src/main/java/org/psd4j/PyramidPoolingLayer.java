@@ -35,29 +35,46 @@ public final class PyramidPoolingLayer extends MapsLayer {
         this.unitLevels = unitLevels;
     }
 
-    /** Takes each cell's maximum, as in {@code max(1, 2, 4)}. */
+    /**
+     * Takes each cell's maximum, as in {@code max(1, 2, 4)}.
+     *
+     * @return a layer from [batch, channels, height, width] to [batch, channels · Σ level²]
+     * @throws IllegalArgumentException if there is no level, or one is below 1
+     */
     public static PyramidPoolingLayer max(int... levels) {
         return new PyramidPoolingLayer(Pooling.Kind.MAX, levels, false);
     }
 
-    /** Takes each cell's mean. */
+    /**
+     * Takes each cell's mean.
+     *
+     * @return a layer from [batch, channels, height, width] to [batch, channels · Σ level²]
+     * @throws IllegalArgumentException if there is no level, or one is below 1
+     */
     public static PyramidPoolingLayer average(int... levels) {
         return new PyramidPoolingLayer(Pooling.Kind.AVERAGE, levels, false);
     }
 
-    /** Returns a layer that also scales each level to unit length, so that fine levels do not outweigh coarse ones. */
+    /**
+     * Scales each level to unit length, so that fine levels do not outweigh coarse ones.
+     *
+     * @return a new layer
+     */
     public PyramidPoolingLayer withUnitLevels() {
         return new PyramidPoolingLayer(kind, levels, true);
     }
 
+    /** {@return whether a cell gives its maximum or its mean} */
     public Pooling.Kind getKind() {
         return kind;
     }
 
+    /** {@return the number of cells along one side of each level's grid} */
     public int[] getLevels() {
         return levels.clone();
     }
 
+    /** {@return whether each level is scaled to unit length} */
     public boolean isUnitLevels() {
         return unitLevels;
     }

@@ -20,17 +20,32 @@ public final class BundledData {
 
     private BundledData() {}
 
-    /** Returns the first 6,000 training images: 28×28, from 0 to 255, labelled by name. */
+    /**
+     * Opens Fashion-MNIST's first 6,000 training images.
+     *
+     * @return samples of [1, 28, 28], from 0 to 255, labelled by name
+     * @throws IOException if the bundled files cannot be read
+     */
     public static Samples fashionTrain() throws IOException {
         return fashion("train");
     }
 
-    /** Returns the first 2,000 test images. */
+    /**
+     * Opens Fashion-MNIST's first 2,000 test images.
+     *
+     * @return samples like those of {@link #fashionTrain}
+     * @throws IOException if the bundled files cannot be read
+     */
     public static Samples fashionTest() throws IOException {
         return fashion("t10k");
     }
 
-    /** Returns the photographs, which are grey, as the pipeline gives them. */
+    /**
+     * Reads the five photographs, which are grey.
+     *
+     * @return each as the pipeline gives it, [1, channels, height, width]
+     * @throws IOException if the bundled files cannot be read
+     */
     public static List<INDArray> photographs(ImagePipeline pipeline) throws IOException {
         List<INDArray> images = new ArrayList<>();
         for (String name : PHOTOGRAPHS) {

@@ -69,7 +69,7 @@ public enum Experiment {
                 .text("Seed %d, %.0f s on %d threads.", seed, seconds, PsdKernels.threads());
     }
 
-    /** Returns the name as the command line spells it. */
+    /** {@return the name as the command line spells it} */
     @Override
     public String toString() {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');

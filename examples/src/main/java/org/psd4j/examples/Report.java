@@ -15,26 +15,38 @@ public final class Report {
     private final List<Object> parts = new ArrayList<>();
     private final Map<String, Object> values = new LinkedHashMap<>();
 
-    /** Adds a paragraph, formatted as by {@link String#format} in the root locale. */
+    /**
+     * Adds a paragraph, formatted as by {@link String#format} in the root locale.
+     *
+     * @return this report
+     */
     public Report text(String format, Object... arguments) {
         parts.add(String.format(Locale.ROOT, format, arguments));
         return this;
     }
 
-    /** Adds a table, and returns it to be filled. */
+    /**
+     * Adds a table.
+     *
+     * @return the table, to be filled
+     */
     public Table table(String... headings) {
         Table table = new Table(headings);
         parts.add(table);
         return table;
     }
 
-    /** Adds a value for programs, which the text does not show. */
+    /**
+     * Adds a value for programs, which the text does not show.
+     *
+     * @return this report
+     */
     public Report value(String key, Object value) {
         values.put(key, value);
         return this;
     }
 
-    /** Returns the values in the order in which they were added. */
+    /** {@return the values in the order in which they were added} */
     public Map<String, Object> values() {
         return Collections.unmodifiableMap(values);
     }
@@ -44,7 +56,7 @@ public final class Report {
         return parts.stream().map(Object::toString).collect(Collectors.joining("\n\n"));
     }
 
-    /** Formats a number with this many decimals. */
+    /** {@return the number with this many decimals} */
     public static String fixed(double value, int decimals) {
         return String.format(Locale.ROOT, "%." + decimals + "f", value);
     }
@@ -57,7 +69,11 @@ public final class Report {
             rows.add(List.of(headings));
         }
 
-        /** Adds a row, in which doubles get one decimal. */
+        /**
+         * Adds a row, in which doubles get one decimal.
+         *
+         * @return this table
+         */
         public Table row(Object... cells) {
             rows.add(Arrays.stream(cells)
                     .map(cell -> cell instanceof Double number ? fixed(number, 1) : cell.toString())

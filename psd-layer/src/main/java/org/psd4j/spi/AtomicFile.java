@@ -101,7 +101,11 @@ public final class AtomicFile {
         return new IOException("Cannot write " + destination + ": " + reason, cause);
     }
 
-    /** Fails now if {@link #write} would, so that no work is done in vain. Missing folders are made. */
+    /**
+     * Fails now if {@link #write} would, so that no work is done in vain. Missing folders are made.
+     *
+     * @throws IOException if the destination is not a file, or no file can be made beside it
+     */
     public static void requireWritable(Path destination) throws IOException {
         if (Files.exists(destination) && !Files.isRegularFile(destination)) {
             throw new IOException("Cannot write " + destination + ": it is a folder or a device, not a file.");
@@ -122,7 +126,12 @@ public final class AtomicFile {
         return destination.toAbsolutePath().resolveSibling(".psd4j-" + UUID.randomUUID() + ".partial");
     }
 
-    /** Opens a temporary file that disappears when it is closed, or the process ends. */
+    /**
+     * Opens a temporary file that disappears when it is closed, or the process ends.
+     *
+     * @return a channel for reading and writing
+     * @throws IOException if the file cannot be made
+     */
     public static FileChannel scratch() throws IOException {
         return FileChannel.open(
                 Files.createTempFile("psd4j", ".rows"),

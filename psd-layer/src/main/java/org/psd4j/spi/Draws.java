@@ -6,7 +6,7 @@ import java.util.SplittableRandom;
 public final class Draws {
     private Draws() {}
 
-    /** A generator for coordinates such as (seed, layer, step). */
+    /** {@return a generator for coordinates such as (seed, layer, step)} */
     public static SplittableRandom at(long... coordinates) {
         long state = 0;
         for (long coordinate : coordinates) {
@@ -15,7 +15,7 @@ public final class Draws {
         return new SplittableRandom(state);
     }
 
-    /** The numbers below {@code count}, shuffled. */
+    /** {@return the numbers below {@code count}, shuffled} */
     public static int[] permutation(int count, SplittableRandom random) {
         int[] order = new int[count];
         for (int i = 0; i < count; i++) {

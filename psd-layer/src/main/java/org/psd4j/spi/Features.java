@@ -13,8 +13,9 @@ public final class Features {
     private Features() {}
 
     /**
-     * Returns the batch's one input.
+     * Takes the input of a batch.
      *
+     * @return an array that holds its one input
      * @throws IllegalArgumentException if it has a feature mask
      */
     public static INDArray[] of(DataSet batch) {
@@ -22,15 +23,16 @@ public final class Features {
     }
 
     /**
-     * Returns the batch's inputs.
+     * Takes the inputs of a batch.
      *
+     * @return one array for each input
      * @throws IllegalArgumentException if any has a feature mask
      */
     public static INDArray[] of(MultiDataSet batch) {
         return unmasked(batch.getFeatures(), batch.getFeaturesMaskArrays());
     }
 
-    /** Returns an array's values in row order, in its own type and the machine's byte order. */
+    /** {@return an array's values in row order, in its own type and the machine's byte order} */
     public static byte[] bytes(INDArray array) {
         INDArray copy = array.dup('c');
         try {

@@ -77,8 +77,8 @@ public final class Folds {
     private static long hash(DoubleBuffer values, long count) {
         long hash = 0;
         for (long i = 0; i < count; i++) {
-            // Adding zero turns −0 into 0. Small whole numbers differ only in their high bits, so those are folded
-            // down.
+            // Adding zero turns −0 into 0. As doubles, small whole numbers differ only in their high bits, so the
+            // hash folds those into its low bits.
             long mixed = hash ^ Double.doubleToLongBits(values.get() + 0.0);
             mixed = (mixed ^ (mixed >>> 32)) * MULTIPLIER;
             hash = (mixed ^ (mixed >>> 29)) * MULTIPLIER + 1;

@@ -23,12 +23,13 @@ public final class Reservoir<T> {
     private long next;
     private double threshold = 1;
 
+    /** Starts an empty sample that keeps at most {@code capacity} items. */
     public Reservoir(int capacity, SplittableRandom random) {
         this.capacity = capacity;
         this.random = random;
     }
 
-    /** Returns the sample so far. */
+    /** {@return the sample so far} */
     public List<T> items() {
         return Collections.unmodifiableList(items);
     }

@@ -30,6 +30,7 @@ public final class Workers {
         void run(int from, int to);
     }
 
+    /** {@return how many threads one job may use} */
     public static int threads() {
         if (threads == 0) {
             setThreads(Integer.getInteger("psd4j.threads", Runtime.getRuntime().availableProcessors()));
@@ -37,6 +38,11 @@ public final class Workers {
         return threads;
     }
 
+    /**
+     * Sets how many threads one job may use, the caller's included.
+     *
+     * @throws IllegalArgumentException if the count is below 1
+     */
     public static synchronized void setThreads(int count) {
         if (count < 1) {
             throw new IllegalArgumentException("The thread count must be at least 1, but got " + count + ".");
@@ -49,7 +55,7 @@ public final class Workers {
         threads = count;
     }
 
-    /** How many threads a job started from here could use: one, inside another job. */
+    /** {@return how many threads a job started from here could use, which is one inside another job} */
     public static int available() {
         return BUSY.get() ? 1 : threads();
     }

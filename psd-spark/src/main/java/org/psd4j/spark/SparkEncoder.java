@@ -26,8 +26,11 @@ public final class SparkEncoder {
     private SparkEncoder() {}
 
     /**
-     * Returns each sample's {@link PsdModel#features(INDArray) features} under its key. A sample is raw input, with or
-     * without a leading axis of length 1. The model is broadcast, and each executor loads it once.
+     * Computes each sample's {@link PsdModel#features(INDArray) features}. The model is broadcast, and each executor
+     * loads it once. A sample of the wrong shape fails its task, with its key in the message.
+     *
+     * @param samples raw input, each of the model's shape or flat, with or without a leading axis of length 1
+     * @return each sample's features under its key
      */
     public static <K> JavaPairRDD<K, float[]> encode(PsdModel model, JavaPairRDD<K, INDArray> samples) {
         Kryo.warn(samples.context());

@@ -30,6 +30,8 @@ public final class SparkImages {
      * the names. An unreadable image fails its task with its name.
      *
      * @param pipeline called on the executors, as in {@code () -> ImagePipeline.grey().resize(143, 143)}
+     * @return each path with its image, as [1, channels, height, width]
+     * @throws IOException if the folder cannot be listed, or holds no images
      */
     public static JavaPairRDD<String, INDArray> read(
             JavaSparkContext spark, String folder, Function0<ImagePipeline> pipeline) throws IOException {

@@ -35,11 +35,17 @@ public final class SparkPretrainer {
         this.workers = workers;
     }
 
+    /** {@return a Spark pretrainer with this pretrainer's settings and listeners} */
     public static SparkPretrainer of(PsdPretrainer pretrainer) {
         return new SparkPretrainer(pretrainer, null);
     }
 
-    /** Returns a pretrainer with this many tasks a round. The default is Spark's default parallelism. */
+    /**
+     * Sets how many tasks make a round. The default is Spark's default parallelism.
+     *
+     * @return a new pretrainer
+     * @throws IllegalArgumentException if the count is below 1
+     */
     public SparkPretrainer workers(int workers) {
         if (workers < 1) {
             throw new IllegalArgumentException("workers must be at least 1, but got " + workers + ".");
@@ -47,12 +53,23 @@ public final class SparkPretrainer {
         return new SparkPretrainer(pretrainer, workers);
     }
 
-    /** Pretrains a {@code MultiLayerNetwork} or a {@code ComputationGraph} in place. Labels are ignored. */
+    /**
+     * Pretrains a {@code MultiLayerNetwork} or a {@code ComputationGraph} in place. Labels are ignored.
+     *
+     * @param data batches whose features are shaped as the network's input
+     * @return each layer's last report, and any warnings
+     * @throws IllegalStateException if the checkpoint is of another run, or the job fails under Kryo with no
+     *     registrator
+     */
     public PretrainResult pretrain(Model network, JavaRDD<DataSet> data) {
         return run(network, data.map(batch -> Features.of(batch)));
     }
 
-    /** As {@link #pretrain}, for a graph with several inputs. */
+    /**
+     * As {@link #pretrain}, for a graph with several inputs.
+     *
+     * @return each layer's last report, and any warnings
+     */
     public PretrainResult pretrainMultiInput(Model network, JavaRDD<? extends MultiDataSet> data) {
         return run(network, data.map(batch -> Features.of(batch)));
     }

@@ -20,7 +20,10 @@ public final class Kryo {
                 : Optional.empty();
     }
 
-    /** Warns before work that runs later, in the user's own action, where no failure can be explained. */
+    /**
+     * Logs the advice now. Lazy work fails later, inside the user's own Spark action, where the failure cannot be
+     * explained.
+     */
     public static void warn(SparkContext spark) {
         advice(spark).ifPresent(LoggerFactory.getLogger(Kryo.class)::warn);
     }

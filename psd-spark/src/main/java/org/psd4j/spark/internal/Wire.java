@@ -6,7 +6,10 @@ import java.io.ObjectInputStream;
 import java.io.Serializable;
 import org.apache.commons.lang3.SerializationUtils;
 
-/** Values as bytes, so that they travel under either of Spark's serialisers: Kryo copies neither records nor DL4J's. */
+/**
+ * Turns values into bytes, so that they travel under either of Spark's serialisers. Kryo can copy neither Java records
+ * nor DL4J's objects.
+ */
 final class Wire {
     private Wire() {}
 
@@ -14,7 +17,10 @@ final class Wire {
         return SerializationUtils.serialize(value);
     }
 
-    /** Not by {@code SerializationUtils}, whose class loader on an executor cannot see the job's jars. */
+    /**
+     * Reads a value back. {@code SerializationUtils} would not do: on an executor, its class loader cannot see the
+     * job's jars.
+     */
     @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // the bytes are always those of pack
     static <T> T unpack(byte[] bytes) {
         try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(bytes))) {

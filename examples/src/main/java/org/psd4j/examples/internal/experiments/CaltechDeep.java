@@ -27,7 +27,7 @@ public final class CaltechDeep {
 
     static final int EPOCHS = 3;
 
-    /** Removing any other choice leaves the stages' pretraining as it was. */
+    /** The design choices whose removal changes what the stages learn, so that they must be pretrained again. */
     private static final Set<Choice> CHANGE_WHAT_IS_LEARNT = Set.of(Choice.CONTRAST_BETWEEN_STAGES, Choice.SHRINKAGE);
 
     /** Twice the zoo's units, with as many of them active. */
@@ -86,7 +86,10 @@ public final class CaltechDeep {
         return below;
     }
 
-    /** Goes down to the zoo's network first, which makes every later row four times as quick. */
+    /**
+     * Removes each design choice in turn. The choices are removed from the zoo's smaller network, which is four times
+     * as quick to train.
+     */
     private static void removeEachChoice(Context context, Caltech caltech, Report.Table table) {
         Split split = caltech.split(0);
         TwoStageVariants size = context.size(TwoStageVariants.ZOO, TINY);

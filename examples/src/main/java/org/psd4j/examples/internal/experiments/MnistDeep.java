@@ -120,7 +120,7 @@ public final class MnistDeep {
                 .build();
     }
 
-    /** Falls to zero in twenty equal stairs. */
+    /** A learning rate that falls to zero in twenty equal stages. */
     private static Map<Integer, Double> decay(double rate, int steps) {
         Map<Integer, Double> rates = new TreeMap<>();
         IntStream.range(0, 20).forEach(stair -> rates.putIfAbsent(stair * steps / 20, rate * (1 - stair / 20.0)));

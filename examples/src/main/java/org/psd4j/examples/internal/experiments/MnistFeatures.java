@@ -200,7 +200,7 @@ public final class MnistFeatures {
         }
     }
 
-    /** Flat, and from 0 to 1. */
+    /** Caches the images as flat rows of pixels from 0 to 1. */
     private static Samples inMemory(Samples images) {
         return images.cached(batch -> batch.reshape(batch.size(0), -1).div(255));
     }

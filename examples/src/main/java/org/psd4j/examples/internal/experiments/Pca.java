@@ -34,7 +34,10 @@ record Pca(INDArray mean, INDArray axes, INDArray variances) {
                 x -> x.sub(mean).mmul(basis), z -> z.mmul(basis.transpose()).addiRowVector(mean));
     }
 
-    /** Equalises the variances and turns back to the pixels' axes. The floor keeps the weakest, mostly noise, down. */
+    /**
+     * Whitens rows: equalises the components' variances, and turns back to the pixels' axes. The median variance is
+     * added to each, so that the weakest components, which are mostly noise, are not magnified.
+     */
     INDArray whiten(INDArray rows) {
         INDArray scaled = axes.divRowVector(Transforms.sqrt(variances.add(variances.medianNumber())));
         return rows.sub(mean).mmul(scaled.mmul(axes.transpose()));
