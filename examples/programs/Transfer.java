@@ -23,6 +23,7 @@ final class Transfer {
         report("Transferred features", digits::output);
         report("The same network, untrained", untrained::output);
         report("Raw pixels", images -> images.reshape(-1, 784));
+        System.out.println("One standard error is about a point.");
     }
 
     /** Prints the test accuracy of ridge regression, which chooses its regularisation on the labelled images. */
