@@ -52,6 +52,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-lang3</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <scope>test</scope>
@@ -101,6 +106,18 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-common-utils_2.12</artifactId>
+      <version>${spark.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.scala-lang</groupId>
       <artifactId>scala-library</artifactId>
       <version>${scala.version}</version>
@@ -124,6 +141,7 @@
               <dependency>org.psd4j:psd-spark</dependency>
               <dependency>org.psd4j:psd-benchmark</dependency>
               <dependency>org.apache.spark:spark-core_2.12</dependency>
+              <dependency>org.apache.spark:spark-common-utils_2.12</dependency>
               <dependency>org.scala-lang:scala-library</dependency>
             </usedDependencies>
           </configuration>
