@@ -243,7 +243,8 @@ public final class PsdPretrainer {
         }
 
         /**
-         * Saves the whole state of the run to this file, at this interval and after each layer.
+         * Saves the whole state of the run to this file, after each layer and at this interval, or less
+         * often if saving would take over a tenth of the time.
          *
          * @return this builder
          */

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -16,6 +17,7 @@ import org.psd4j.model.LinearClassifier;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.data.DataReader;
 import org.psd4j.zoo.data.Samples;
+import org.psd4j.zoo.job.HeldOutFit;
 import org.psd4j.zoo.job.Training;
 import org.psd4j.zoo.job.TrainingResult;
 import picocli.CommandLine.Command;
@@ -131,6 +133,7 @@ final class TrainCommand extends Subcommand {
                     .value("explainedVariance", last.explainedVariance())
                     .value("deadUnits", last.deadUnits());
         });
+        result.heldOut().ifPresent(fit -> report(fit, report));
         result.validation()
                 .ifPresent(validation -> report.value("accuracy", validation.accuracy())
                         .value("accuracySpread", validation.spread())
@@ -144,6 +147,23 @@ final class TrainCommand extends Subcommand {
                         .row("PSD features", validation.accuracy(), validation.spread())
                         .row("Raw input", validation.rawAccuracy(), validation.rawSpread()));
         return report.text("Saved %s", modelFile);
+    }
+
+    private static void report(HeldOutFit fit, Report report) {
+        double[] sorted = Arrays.stream(fit.frequencies()).sorted().toArray();
+        double median = sorted[sorted.length / 2];
+        report.value("heldOutSamples", fit.samples())
+                .value("heldOutExplainedVariance", fit.explainedVariance())
+                .value("pcaExplainedVariance", fit.pcaExplainedVariance())
+                .value("leastFrequency", sorted[0])
+                .value("medianFrequency", median)
+                .value("greatestFrequency", sorted[sorted.length - 1])
+                .text(
+                        "On %d held-out samples the codes explain %.1f%% of the variance, and as many principal components %.1f%%.",
+                        fit.samples(), 100 * fit.explainedVariance(), 100 * fit.pcaExplainedVariance())
+                .text(
+                        "A unit fires on %.2f%% to %.2f%% of the samples; the median is %.2f%%.",
+                        100 * sorted[0], 100 * sorted[sorted.length - 1], 100 * median);
     }
 
     /** A model may be passed on, so it records no folders of the machine that made it. */

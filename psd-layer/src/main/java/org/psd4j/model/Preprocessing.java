@@ -154,6 +154,20 @@ public final class Preprocessing {
         return of(shape, normalization, features, first.dataType() == DataType.DOUBLE);
     }
 
+    /**
+     * Shifts and scales each feature by statistics that were measured elsewhere.
+     *
+     * @return a preprocessing of {@link Normalization#COLUMN}
+     * @throws IllegalArgumentException unless there is one mean and one deviation for each feature
+     */
+    public static Preprocessing byColumn(double[] mean, double[] deviation, int... shape) {
+        if (mean.length != width(shape) || deviation.length != mean.length) {
+            throw new IllegalArgumentException("Samples of %s need %d means and deviations, but got %d and %d."
+                    .formatted(Arrays.toString(shape), width(shape), mean.length, deviation.length));
+        }
+        return new Preprocessing(shape, Normalization.COLUMN, mean.clone(), deviation.clone(), null, false);
+    }
+
     private static Preprocessing withoutStatistics(int[] shape, Normalization normalization) {
         return new Preprocessing(shape, normalization, new double[0], new double[0], null, false);
     }

@@ -127,6 +127,7 @@ class TableJobTest {
                 "encode",
                 model,
                 data,
+                "--inference=predictor",
                 "--top-k",
                 3,
                 "--out",

@@ -66,7 +66,7 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
                 builder.nonNegative);
         Preprocessing.none(shape); // checks it
         overrides = builder.samples != null && architecture == Architecture.DENSE
-                ? DenseRecipe.complete(given, Arrays.stream(shape).reduce(1, Math::multiplyExact), builder.samples)
+                ? DenseRecipe.complete(given, Arrays.stream(shape).reduce(1, Math::multiplyExact))
                 : given;
         // With a split rectifier each unit has two outputs, and DL4J counts those in an int.
         if (builder.units != null && builder.units > Integer.MAX_VALUE / 2) {

@@ -85,8 +85,7 @@ final class Dl4jOptimizer implements Optimizer {
     @Override
     public void step(List<Variable> weights, List<Derivative> gradient, Step step) {
         List<Matrix> means = normalized(IntStream.range(0, parts.size())
-                .mapToObj(part ->
-                        gradient.get(part).dense().scaled(step.gradientFactor() * Weights.unitOf(part, step.scale())))
+                .mapToObj(part -> gradient.get(part).dense().scaled(step.gradientFactor() * step.units()[part]))
                 .toList());
         IntStream.range(0, parts.size())
                 .forEach(part ->
@@ -103,8 +102,7 @@ final class Dl4jOptimizer implements Optimizer {
                 TrainingStep.requireModerate(length(update) / Math.sqrt((double) update.rows() * update.columns())));
         for (int part = 0; part < parts.size(); part++) {
             Variable variable = weights.get(part);
-            Matrix moved = variable.value()
-                    .plus(-step.control().damping() * Weights.unitOf(part, step.scale()), updates.get(part));
+            Matrix moved = variable.value().plus(-step.control().damping() * step.units()[part], updates.get(part));
             if (part != Weights.ATOMS) {
                 variable.set(moved);
             } else if (step.learnsDictionary()) {
@@ -132,7 +130,7 @@ final class Dl4jOptimizer implements Optimizer {
                             .updater()
                             .getConfig();
                     double rate = updater.hasLearningRate() ? updater.getLearningRate(step.number(), epoch) : 1;
-                    Matrix values = weights.get(part).value().scaled(1 / Weights.unitOf(part, step.scale()));
+                    Matrix values = weights.get(part).value().scaled(1 / step.units()[part]);
                     penalty.apply(
                             kernels.arrays().toArray(values).reshape(-1),
                             parts.get(part).within(gradients),

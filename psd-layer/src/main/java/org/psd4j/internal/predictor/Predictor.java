@@ -2,6 +2,7 @@ package org.psd4j.internal.predictor;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.DoubleUnaryOperator;
 import java.util.function.Supplier;
 import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Derivative;
@@ -14,9 +15,9 @@ public interface Predictor {
     /**
      * A parameter beyond the filters, bias and gain. It has a column for each unit, and is in the units of the codes.
      *
-     * @param initial its start, for inputs of unit scale
+     * @param initial its start for inputs of unit scale, given the {@link #initialFilterLength}
      */
-    record Extra(String key, int rows, double initial) {}
+    record Extra(String key, int rows, DoubleUnaryOperator initial) {}
 
     /** One forward pass, with what its derivative needs. */
     interface Trace {
@@ -49,6 +50,14 @@ public interface Predictor {
 
     /** A new unit's filter is this multiple of its atom, for inputs of unit scale. */
     double initialFilterLength(int inputs, int units);
+
+    /**
+     * The factor by which steps on the filters, the bias and the extras that follow them shrink. Adam moves every weight
+     * about equally, which would swamp filters that have to stay short.
+     */
+    default double stepScale(int inputs, int units) {
+        return 1;
+    }
 
     /** By default, this share of the smaller of inputs and units is active. */
     double defaultActiveShare();

@@ -29,7 +29,7 @@ public record Rounds(Sparsifier sparsifier, int rounds) implements Predictor {
     public List<Extra> extras() {
         List<Extra> extras = new ArrayList<>(sparsifier.extras(rounds));
         if (rounds > 1) {
-            extras.add(new Extra(ROUND_GAIN, rounds - 1, 1));
+            extras.add(new Extra(ROUND_GAIN, rounds - 1, filterLength -> 1));
         }
         return extras;
     }
@@ -42,6 +42,11 @@ public record Rounds(Sparsifier sparsifier, int rounds) implements Predictor {
     @Override
     public double initialFilterLength(int inputs, int units) {
         return sparsifier.initialFilterLength(inputs, units, rounds);
+    }
+
+    @Override
+    public double stepScale(int inputs, int units) {
+        return initialFilterLength(inputs, units);
     }
 
     @Override

@@ -12,7 +12,8 @@ public record SoftThreshold(boolean nonNegative) implements Sparsifier {
 
     @Override
     public List<Predictor.Extra> extras(int rounds) {
-        return List.of(new Predictor.Extra(THRESHOLD, rounds, 0.2));
+        // A threshold above every response would get no gradient, so it starts in proportion to the filters.
+        return List.of(new Predictor.Extra(THRESHOLD, rounds, filterLength -> 0.7 * filterLength));
     }
 
     /** One over the largest eigenvalue of BᵀB for random atoms (Marchenko and Pastur), which is ISTA's step. */

@@ -21,6 +21,7 @@ import org.psd4j.internal.layer.LayerSpec;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
 import org.psd4j.spi.AtomicFile;
+import org.psd4j.spi.ResumeException;
 
 /** Saves a run now and then, and takes it up again. Without checkpoint settings it does nothing. */
 final class Checkpointer {
@@ -32,6 +33,7 @@ final class Checkpointer {
     private final TrainingData data;
     private final String run;
     private long lastSave = System.nanoTime();
+    private long saveNanos;
 
     private @Nullable Checkpoint resumed;
     private @Nullable INDArray untouched;
@@ -133,16 +135,20 @@ final class Checkpointer {
         untouched = null;
     }
 
+    /** Unless every step is to be saved, saving takes at most a tenth of the time. */
     boolean due() {
         return settings != null
                 && (data.hasLongSteps()
-                        || System.nanoTime() - lastSave >= settings.interval().toNanos());
+                        || settings.interval().isZero()
+                        || System.nanoTime() - lastSave
+                                >= Math.max(settings.interval().toNanos(), 10 * saveNanos));
     }
 
     void save(Progress progress, Map<String, INDArray> layerArrays) {
         if (settings == null) {
             return;
         }
+        long start = System.nanoTime();
         progress.passes = data.passes();
         progress.dataChecksum = data.checksum();
         Map<String, INDArray> arrays = new TreeMap<>(layerArrays);
@@ -153,10 +159,11 @@ final class Checkpointer {
             throw new UncheckedIOException(e.getMessage(), e);
         }
         lastSave = System.nanoTime();
+        saveNanos = lastSave - start;
     }
 
-    private IllegalStateException refusal(String difference) {
-        return new IllegalStateException("Cannot resume from %s: it was made with %s. Delete it to start again."
+    private ResumeException refusal(String difference) {
+        return new ResumeException("Cannot resume from %s: it was made with %s. Delete it to start again."
                 .formatted(Objects.requireNonNull(settings).file(), difference));
     }
 }

@@ -14,6 +14,9 @@ public final class Diagnosis {
     /** Samples whose variance is below this share of their mean square differ by little more than rounding. */
     private static final double ALIKE = 1e-4;
 
+    /** A predictor that gives zero for every sample has a signal-to-noise ratio of 0 dB. */
+    private static final double LEAST_SNR = 0.5;
+
     private Diagnosis() {}
 
     /** Says what is most wrong with the batches behind these statistics, and what to change. */
@@ -38,6 +41,10 @@ public final class Diagnosis {
                     "the codes explain only %.0f%% of the variance. Raise the density or lower lambda, centre the data,"
                             + " or train for more epochs.",
                     100 * Math.max(0, statistics.explainedVariance()));
+        }
+        if (statistics.predictorSnr() < LEAST_SNR) {
+            return problem("the predictor hardly follows the optimal codes. Train for more epochs, lower the learning"
+                    + " rate, or use fewer units.");
         }
         if (2 * statistics.deadUnits() > statistics.units()) {
             return problem(

@@ -39,7 +39,7 @@ public final class FusedAdam implements Optimizer {
         for (int part = 0; part < weights.size(); part++) {
             boolean atoms = part == Weights.ATOMS;
             if (!atoms || step.learnsDictionary()) {
-                double unit = Weights.unitOf(part, step.scale());
+                double unit = step.units()[part];
                 weights.get(part)
                         .descend(
                                 gradient.get(part),

@@ -1,5 +1,6 @@
 package org.psd4j.internal.training;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.psd4j.internal.geometry.Geometry;
@@ -7,6 +8,7 @@ import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Derivative;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Rows;
+import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.internal.predictor.FilterBank;
 import org.psd4j.internal.predictor.Predictor;
 import org.psd4j.solver.internal.LinearMap;
@@ -28,6 +30,17 @@ public record Objective(Predictor predictor, Geometry geometry, CodeStep codeSte
     public FilterBank bank(List<Matrix> parameters, Supplier<Matrix> atoms) {
         return new FilterBank(
                 predictor, parameters, atoms, geometry.convolution().centred());
+    }
+
+    /** For each of the {@link Weights#parts}, the amount that counts as 1 to an optimiser. */
+    double[] optimizerUnits(int units, double scale) {
+        double step = predictor.stepScale(geometry.atomLength(), units);
+        List<Double> factors = new ArrayList<>(List.of(step, step, 1.0, 1.0));
+        predictor
+                .extras()
+                .forEach(extra -> factors.add(
+                        extra.initial().applyAsDouble(step) / extra.initial().applyAsDouble(1)));
+        return Vectors.generate(factors.size(), part -> factors.get(part) * Weights.unitOf(part, scale));
     }
 
     /** The samples as the dictionary is to rebuild them. */

@@ -12,10 +12,10 @@ public interface Optimizer {
      *
      * @param number how many steps came before
      * @param gradientFactor turns the gradient's sums into means
-     * @param scale that of the inputs
+     * @param units for each part, the amount that counts as 1
      * @param learnsDictionary whether the atoms move, and are then scaled to unit length
      */
-    record Step(int number, StepControl control, double gradientFactor, double scale, boolean learnsDictionary) {}
+    record Step(int number, StepControl control, double gradientFactor, double[] units, boolean learnsDictionary) {}
 
     /**
      * Takes a step on each of the {@link Weights#parts}.

@@ -52,7 +52,11 @@ public record TrainingStep(Objective objective, Optimizer optimizer, boolean lea
                 state.weights(),
                 fit.gradient().get(),
                 new Optimizer.Step(
-                        state.counts().steps(), control, weight / statistics.codeRows(), scale, learnsDictionary));
+                        state.counts().steps(),
+                        control,
+                        weight / statistics.codeRows(),
+                        objective.optimizerUnits(statistics.units(), scale),
+                        learnsDictionary));
         restartUnits(state, statistics, fit::residual, control);
         state.setLambda(lambda * objective.lambdaControl().adapt(lambda / scale, fit, weight));
         state.countSteps(1, samples.rows());

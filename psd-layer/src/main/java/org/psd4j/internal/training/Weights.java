@@ -21,17 +21,21 @@ public record Weights(List<Matrix> parts) {
     /** New weights around these atoms, for inputs of unit scale, in a layer with this many units in all. */
     public static Weights initial(Predictor predictor, Matrix atoms, int units, double bias, double gain) {
         Kernels kernels = atoms.kernels();
+        double filterLength = predictor.initialFilterLength(atoms.columns(), units);
         List<Matrix> parts = new ArrayList<>(List.of(
-                atoms.scaled(predictor.initialFilterLength(atoms.columns(), units)),
+                atoms.scaled(filterLength),
                 kernels.filled(1, atoms.rows(), bias),
                 kernels.filled(1, atoms.rows(), gain),
                 atoms));
-        predictor.extras().forEach(extra -> parts.add(kernels.filled(extra.rows(), atoms.rows(), extra.initial())));
+        predictor
+                .extras()
+                .forEach(extra -> parts.add(kernels.filled(
+                        extra.rows(), atoms.rows(), extra.initial().applyAsDouble(filterLength))));
         return new Weights(parts);
     }
 
     /** By how much a part changes when the inputs, and so the codes, become {@code scale} times as large. */
-    public static double unitOf(int part, double scale) {
+    static double unitOf(int part, double scale) {
         return part == FILTERS ? 1 / scale : part == BIAS || part == ATOMS ? 1 : scale;
     }
 

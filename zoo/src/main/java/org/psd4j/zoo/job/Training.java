@@ -2,8 +2,8 @@ package org.psd4j.zoo.job;
 
 import java.nio.LongBuffer;
 import java.text.Normalizer;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -18,6 +18,7 @@ import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.BasePsdLayer;
 import org.psd4j.PretrainResult;
 import org.psd4j.PsdPretrainer;
 import org.psd4j.model.Columns;
@@ -25,7 +26,9 @@ import org.psd4j.model.LinearClassifier;
 import org.psd4j.model.Normalization;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
+import org.psd4j.options.Encoder;
 import org.psd4j.spi.Folds;
+import org.psd4j.spi.ResumeException;
 import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.PsdZooModel;
 import org.psd4j.zoo.data.Samples;
@@ -150,7 +153,7 @@ public final class Training {
     public void check(Samples data) {
         requireClassifiable(data.classNames());
         if (base == null) {
-            plan(data, new Warnings(warning -> {}));
+            plan(data, new Warnings(warning -> {}), false);
         }
     }
 
@@ -168,13 +171,13 @@ public final class Training {
         Warnings warned = new Warnings(warnings);
         warnOfNearTwins(classes, warned);
         Map<String, String> facts = new LinkedHashMap<>(provenance);
-        List<PretrainResult> pretrained = new ArrayList<>();
         Samples all = withUnlabelled(data);
-        PsdModel features = base != null ? base : pretrain(plan(data, warned), all, facts, pretrained::add, warned);
+        Optional<Pretraining> pretrained = base != null ? Optional.empty() : Optional.of(pretrain(data, facts, warned));
+        PsdModel features = base != null ? base : pretrained.orElseThrow().model();
         Preprocessing preprocessing =
                 base != null ? Scaling.keep(base.preprocessing(), data, warned::onWarning) : features.preprocessing();
         // A resumed run's result also holds the warnings from before its checkpoint.
-        pretrained.forEach(result -> result.warnings().forEach(warned::onWarning));
+        pretrained.ifPresent(done -> done.result().warnings().forEach(warned::onWarning));
         if (base != null) {
             base.provenance().forEach((key, value) -> facts.put("features." + key, value));
         }
@@ -207,7 +210,12 @@ public final class Training {
         if (features.canReconstruct()) {
             model.usualRange(features.usualRange().orElseGet(() -> Anomalies.range(features, all)));
         }
-        return new TrainingResult(model.build(), pretrained.stream().findFirst(), validation, warned.all());
+        return new TrainingResult(
+                model.build(),
+                pretrained.map(Pretraining::result),
+                validation,
+                pretrained.flatMap(Pretraining::heldOut),
+                warned.all());
     }
 
     private Samples withUnlabelled(Samples data) {
@@ -250,9 +258,13 @@ public final class Training {
             int perStep,
             int perRead,
             PsdZooModel network,
-            PsdPretrainer pretrainer) {}
+            PsdPretrainer pretrainer,
+            BitSet heldOut,
+            boolean firstRelease) {}
 
-    private Plan plan(Samples data, Warnings warned) {
+    private record Pretraining(PsdModel model, PretrainResult result, Optional<HeldOutFit> heldOut) {}
+
+    private Plan plan(Samples data, Warnings warned, boolean firstRelease) {
         int samples = withUnlabelled(data).size();
         Architecture chosen = architecture != null ? architecture : Architecture.suiting(data.shape());
         boolean dense = chosen == Architecture.DENSE;
@@ -261,7 +273,9 @@ public final class Training {
                 : !dense
                         ? Normalization.NONE
                         : data.columns().isPresent() ? Normalization.COLUMN : Normalization.CENTER;
-        int perStep = Objects.requireNonNullElse(batchSize, ROWS_PER_BATCH);
+        // With plenty of rows, larger steps share the cost of each update.
+        int multiple = dense && !firstRelease ? Math.max(1, Math.min(4, samples / (ROWS_PER_BATCH * DENSE_STEPS))) : 1;
+        int perStep = Objects.requireNonNullElse(batchSize, multiple * ROWS_PER_BATCH);
         int perRead = dense ? perStep : IMAGES_PER_BATCH;
         int passes = epochs != null
                 ? epochs
@@ -273,20 +287,42 @@ public final class Training {
         PsdZooModel.Builder zoo = PsdZooModel.builder(chosen)
                 .inputShape(data.shape())
                 .classes(data.classNames().size())
-                .suitedTo(samples)
                 .seed(seed);
+        if (!firstRelease) {
+            zoo.suitedTo(samples);
+        }
         adjustments.accept(zoo);
         PsdZooModel network = zoo.build();
         PsdPretrainer.Builder pretrainer =
                 PsdPretrainer.builder().epochs(passes).batchSize(perStep).listener(warned);
+        boolean topK = dense
+                && network.conf().getConf(0).getLayer() instanceof BasePsdLayer psd
+                && psd.getEncoder() == Encoder.TOP_K;
+        BitSet heldOut = topK ? HeldOutFit.choose(samples, seed) : new BitSet();
+        if (dense && !firstRelease) {
+            pretrainer.batchesPerEpoch((samples - heldOut.cardinality() - 1) / Math.max(1, perStep) + 1);
+        }
         pretraining.accept(pretrainer);
         MemoryEstimate.of(network.conf(), data.shape(), samples, perRead, perStep)
                 .requireAvailable();
-        return new Plan(chosen, scaling, passes, perStep, perRead, network, pretrainer.build());
+        return new Plan(chosen, scaling, passes, perStep, perRead, network, pretrainer.build(), heldOut, firstRelease);
     }
 
-    private PsdModel pretrain(
-            Plan plan, Samples all, Map<String, String> facts, Consumer<PretrainResult> result, Warnings warned) {
+    /** A checkpoint that today's choices do not fit may be one that the first release left, with its own. */
+    private Pretraining pretrain(Samples data, Map<String, String> facts, Warnings warned) {
+        try {
+            return pretrain(plan(data, warned, false), withUnlabelled(data), facts, warned);
+        } catch (ResumeException refusal) {
+            messages.accept("The checkpoint does not fit these settings. Trying those that release 0.1.0 chose");
+            try {
+                return pretrain(plan(data, warned, true), withUnlabelled(data), facts, warned);
+            } catch (ResumeException | IllegalArgumentException again) {
+                throw refusal;
+            }
+        }
+    }
+
+    private Pretraining pretrain(Plan plan, Samples all, Map<String, String> facts, Warnings warned) {
         String scaling = plan.normalization().name().toLowerCase(Locale.ROOT);
         facts.put("samples", Integer.toString(all.size()));
         facts.put("architecture", plan.architecture().toString());
@@ -297,11 +333,20 @@ public final class Training {
                 .formatted(all.size(), Arrays.toString(all.shape()), plan.architecture(), scaling, plan.epochs()));
         MultiLayerNetwork network = plan.network().init();
         Inspection.describeLayers(network).forEach(messages);
-        Preprocessing preprocessing = Scaling.fit(plan.normalization(), all, warned::onWarning);
-        Samples input =
-                all.as(preprocessing.inputType()).map(preprocessing::apply).as(DataType.FLOAT);
-        result.accept(plan.pretrainer().pretrain(network, input.shuffled(plan.perRead(), seed, List.of())));
-        return PsdModel.builder(network, preprocessing).build();
+        Preprocessing preprocessing = plan.firstRelease() && plan.normalization() == Normalization.COLUMN
+                ? FirstRelease.byColumn(all)
+                : Scaling.fit(plan.normalization(), all, warned::onWarning);
+        Samples raw = all.as(preprocessing.inputType());
+        Samples training = raw.filter(row -> !plan.heldOut().get(row));
+        Samples input = training.map(preprocessing::apply).as(DataType.FLOAT);
+        PretrainResult result = plan.pretrainer().pretrain(network, input.shuffled(plan.perRead(), seed, List.of()));
+        PsdModel model = PsdModel.builder(network, preprocessing).build();
+        return new Pretraining(
+                model,
+                result,
+                plan.heldOut().isEmpty()
+                        ? Optional.empty()
+                        : Optional.of(new HeldOutFit(model, training, raw.filter(plan.heldOut()::get))));
     }
 
     /** A model that is built on reads its features in the order of its own table, whatever the new table's. */

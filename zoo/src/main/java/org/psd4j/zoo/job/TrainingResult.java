@@ -10,13 +10,16 @@ public final class TrainingResult {
     private final PsdModel model;
     private final Optional<PretrainResult> pretraining;
     private final Optional<Validation> validation;
+    private final Optional<HeldOutFit> heldOut;
     private final List<String> warnings;
 
     TrainingResult(
             PsdModel model,
             Optional<PretrainResult> pretraining,
             Optional<Validation> validation,
+            Optional<HeldOutFit> heldOut,
             List<String> warnings) {
+        this.heldOut = heldOut;
         this.model = model;
         this.pretraining = pretraining;
         this.validation = validation;
@@ -36,6 +39,11 @@ public final class TrainingResult {
     /** {@return the cross-validated accuracy, or nothing with fewer than two distinct labelled samples a class} */
     public Optional<Validation> validation() {
         return validation;
+    }
+
+    /** {@return the fit on unseen samples, for a dense top-k model that was trained on at least 500} */
+    public Optional<HeldOutFit> heldOut() {
+        return heldOut;
     }
 
     /** {@return each distinct warning of the run, those of pretraining included, in the order that they arose} */
