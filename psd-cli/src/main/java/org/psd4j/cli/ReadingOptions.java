@@ -27,6 +27,14 @@ final class ReadingOptions {
     @Nullable
     Missing missing;
 
+    @Option(names = "--window", paramLabel = "N", description = "Cut a log, or a folder of logs, into windows of N rows.")
+    @Nullable
+    Integer window;
+
+    @Option(names = "--hop", paramLabel = "N", description = "Rows from one window to the next (default: the model's, else 1).")
+    @Nullable
+    Integer hop;
+
     DataReader reader(Consumer<String> warnings) {
         DataReader reader = new DataReader()
                 .skipUnreadable(skipUnreadable)
@@ -36,6 +44,12 @@ final class ReadingOptions {
         }
         if (missing != null) {
             reader.missing(missing);
+        }
+        if (window != null) {
+            reader.window(window);
+        }
+        if (hop != null) {
+            reader.hop(hop);
         }
         return header == null ? reader : reader.header(header);
     }

@@ -4,12 +4,12 @@ package org.psd4j.model;
 public enum Normalization {
     /** Leaves the values as they are. */
     NONE,
-    /** Subtracts each feature's mean. */
+    /** Subtracts each feature's mean, or each channel's from a signal. */
     CENTER,
     /** Subtracts one mean and divides by one deviation, both over all features. */
     GLOBAL,
     /**
-     * Gives each feature zero mean and unit deviation. A feature that has one value in nine samples out of ten is
+     * Gives each feature, or each channel of a signal, zero mean and unit deviation. A feature that has one value in nine samples out of ten is
      * divided by its range instead, or by a multiple of it if very few samples differ.
      */
     COLUMN,

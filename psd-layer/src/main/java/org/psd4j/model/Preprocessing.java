@@ -3,6 +3,12 @@ package org.psd4j.model;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.TreeMap;
+import java.util.NavigableMap;
+import java.util.Objects;
+import org.nd4j.linalg.dataset.DataSet;
+import org.psd4j.spi.Series;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -24,6 +30,9 @@ import org.slf4j.LoggerFactory;
 /**
  * The way from raw samples to a network's input: their shape, a normalisation with its statistics, and what replaces a
  * missing value. Instances are immutable. The names of the fields are keys of the model file.
+ *
+ * <p>A signal has the shape [channels, time]. Its features are its channels, and it may have any length: see {@link
+ * Series} for unequal ones.
  */
 public final class Preprocessing {
     /** A deviation this small beside its mean is the rounding of floats, and is not divided by. */
@@ -40,12 +49,15 @@ public final class Preprocessing {
     private final double[] mean;
     private final double[] deviation;
 
-    // These two are written only when they are set, since a reader of format version 1 refuses keys that it lacks.
+    // These three are written only when they are set, since a reader of format version 1 refuses keys that it lacks.
     @JsonInclude(JsonInclude.Include.NON_NULL)
     private final double @Nullable [] fill;
 
     @JsonInclude(JsonInclude.Include.NON_DEFAULT)
     private final boolean doubleInput;
+
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+    private final int hop;
 
     private final transient AtomicBoolean warnedOfFloats = new AtomicBoolean();
 
@@ -56,14 +68,15 @@ public final class Preprocessing {
             @JsonProperty("mean") double[] mean,
             @JsonProperty("deviation") double[] deviation,
             @JsonProperty("fill") double @Nullable [] fill,
-            @JsonProperty("doubleInput") boolean doubleInput) {
-        if ((shape.length != 1 && shape.length != 3) || Arrays.stream(shape).anyMatch(size -> size < 1)) {
+            @JsonProperty("doubleInput") boolean doubleInput,
+            @JsonProperty("hop") int hop) {
+        if (shape.length < 1 || shape.length > 3 || Arrays.stream(shape).anyMatch(size -> size < 1)) {
             throw new IllegalArgumentException(
-                    "A sample's shape must be [width] or that of an image, but got " + Arrays.toString(shape) + ".");
+                    "A sample's shape must be [width] or that of a signal or an image, but got " + Arrays.toString(shape) + ".");
         }
-        if (fill != null && (fill.length != width(shape) || !Arrays.stream(fill).allMatch(Double::isFinite))) {
+        if (fill != null && (fill.length != features(shape) || !Arrays.stream(fill).allMatch(Double::isFinite))) {
             throw new IllegalArgumentException("Samples of %s need %d finite values to fill in, but got %d values."
-                    .formatted(Arrays.toString(shape), width(shape), fill.length));
+                    .formatted(Arrays.toString(shape), features(shape), fill.length));
         }
         this.shape = shape.clone();
         this.normalization = normalization;
@@ -71,6 +84,12 @@ public final class Preprocessing {
         this.deviation = deviation;
         this.fill = fill;
         this.doubleInput = doubleInput;
+        this.hop = hop;
+    }
+
+    private Preprocessing(
+            int[] shape, Normalization normalization, double[] mean, double[] deviation, boolean doubleInput) {
+        this(shape, normalization, mean, deviation, null, doubleInput, 0);
     }
 
     /**
@@ -78,7 +97,7 @@ public final class Preprocessing {
      *
      * @param shape of one sample, such as (784) or (1, 28, 28)
      * @return a preprocessing that only checks the shape
-     * @throws IllegalArgumentException unless the shape is one or three positive sizes
+     * @throws IllegalArgumentException unless the shape is one to three positive sizes
      */
     public static Preprocessing none(int... shape) {
         return withoutStatistics(shape, Normalization.NONE);
@@ -89,7 +108,7 @@ public final class Preprocessing {
      *
      * @param shape of one sample, such as (784) or (1, 28, 28)
      * @return a preprocessing that needs no statistics
-     * @throws IllegalArgumentException unless the shape is one or three positive sizes
+     * @throws IllegalArgumentException unless the shape is one to three positive sizes
      */
     public static Preprocessing perSample(int... shape) {
         return withoutStatistics(shape, Normalization.SAMPLE);
@@ -99,7 +118,7 @@ public final class Preprocessing {
      * Measures what the normalisation needs, in at most one pass over the data. A value that dominates the scale is
      * logged, by its row and column from 1.
      *
-     * @param data batches of [samples, width] or [samples, channels, height, width]
+     * @param data batches of [samples, width], [samples, channels, time] or [samples, channels, height, width]
      * @return the normalisation with its statistics
      * @throws IllegalArgumentException if there is no batch, or a value is not finite or leaves the rest all but equal
      */
@@ -125,32 +144,51 @@ public final class Preprocessing {
         if (!data.hasNext()) {
             throw new IllegalArgumentException("There is nothing to measure: the iterator gave no batches.");
         }
-        INDArray first = data.next().getFeatures();
+        DataSet firstBatch = data.next();
+        INDArray first = firstBatch.getFeatures();
         int[] shape =
                 Arrays.stream(first.shape()).skip(1).mapToInt(Math::toIntExact).toArray();
         if (normalization == Normalization.NONE || normalization == Normalization.SAMPLE) {
             return withoutStatistics(shape, normalization);
         }
-        int width = width(shape);
+        int width = features(shape);
         List<Moments> features = Stream.generate(Moments::new).limit(width).toList();
         DominantValues dominant = new DominantValues(width, normalization == Normalization.COLUMN);
+        // Each step of a signal is measured as a row of its channels.
+        NavigableMap<Integer, Integer> signalAtRow = new TreeMap<>();
+        BiFunction<Integer, Integer, String> placeOfRow = shape.length != 2
+                ? place
+                : (row, channel) -> {
+                    int start = signalAtRow.floorKey(row);
+                    return place.apply(Objects.requireNonNull(signalAtRow.get(start)), channel * shape[1] + row - start);
+                };
         int row = 0;
-        for (INDArray batch = first;
-                batch != null;
-                batch = data.hasNext() ? data.next().getFeatures() : null) {
-            double[] values = doubles(batch);
-            for (int start = 0; start < values.length; start += width, row++) {
-                for (int column = 0; column < width; column++) {
-                    if (!Double.isFinite(values[start + column])) {
-                        throw new IllegalArgumentException(
-                                "%s: the value is %s.".formatted(place.apply(row, column), values[start + column]));
-                    }
-                    features.get(column).add(values[start + column]);
+        for (DataSet batch = firstBatch; batch != null; batch = data.hasNext() ? data.next() : null) {
+            double[] values = doubles(batch.getFeatures());
+            int steps = steps(batch.getFeatures());
+            INDArray mask = shape.length == 2 ? batch.getFeaturesMaskArray() : null;
+            double[] counted = mask == null ? null : doubles(mask);
+            for (int at = 0; at < values.length / width; at++) {
+                if (shape.length == 2 && at % steps == 0) {
+                    signalAtRow.put(row, signalAtRow.size());
                 }
-                dominant.add(Arrays.copyOfRange(values, start, start + width));
+                if (counted != null && counted[at] == 0) {
+                    continue;
+                }
+                int start = at / steps * steps * width + at % steps;
+                double[] cells = Vectors.generate(width, column -> values[start + column * steps]);
+                for (int column = 0; column < width; column++) {
+                    if (!Double.isFinite(cells[column])) {
+                        throw new IllegalArgumentException(
+                                "%s: the value is %s.".formatted(placeOfRow.apply(row, column), cells[column]));
+                    }
+                    features.get(column).add(cells[column]);
+                }
+                dominant.add(cells);
+                row++;
             }
         }
-        dominant.report(place, warnings);
+        dominant.report(placeOfRow, warnings);
         return of(shape, normalization, features, first.dataType() == DataType.DOUBLE);
     }
 
@@ -161,15 +199,15 @@ public final class Preprocessing {
      * @throws IllegalArgumentException unless there is one mean and one deviation for each feature
      */
     public static Preprocessing byColumn(double[] mean, double[] deviation, int... shape) {
-        if (mean.length != width(shape) || deviation.length != mean.length) {
+        if (mean.length != features(shape) || deviation.length != mean.length) {
             throw new IllegalArgumentException("Samples of %s need %d means and deviations, but got %d and %d."
-                    .formatted(Arrays.toString(shape), width(shape), mean.length, deviation.length));
+                    .formatted(Arrays.toString(shape), features(shape), mean.length, deviation.length));
         }
-        return new Preprocessing(shape, Normalization.COLUMN, mean.clone(), deviation.clone(), null, false);
+        return new Preprocessing(shape, Normalization.COLUMN, mean.clone(), deviation.clone(), false);
     }
 
     private static Preprocessing withoutStatistics(int[] shape, Normalization normalization) {
-        return new Preprocessing(shape, normalization, new double[0], new double[0], null, false);
+        return new Preprocessing(shape, normalization, new double[0], new double[0], false);
     }
 
     private static Preprocessing of(int[] shape, Normalization normalization, List<Moments> features, boolean doubles) {
@@ -193,23 +231,43 @@ public final class Preprocessing {
                     && Math.ulp((float) shift[column]) > COARSEST_SPACING * spread;
         }
         if (normalization == Normalization.CENTER) {
-            return new Preprocessing(shape, normalization, shift, new double[] {1}, null, doubleInput);
+            return new Preprocessing(shape, normalization, shift, new double[] {1}, doubleInput);
         }
         for (int column = 0; column < scale.length; column++) {
             scale[column] = divisor(scale[column], shift[column], doubles ? DOUBLE_ROUNDING : FLOAT_ROUNDING);
         }
-        return new Preprocessing(shape, normalization, shift, scale, null, doubleInput);
+        return new Preprocessing(shape, normalization, shift, scale, doubleInput);
     }
 
     /**
      * Makes {@link #apply} accept NaN as a missing value.
      *
-     * @param values [width], in raw units: what replaces a missing value of each feature
+     * @param values [width] or a signal's [channels], in raw units: what replaces a missing value of each feature
      * @return a copy of this preprocessing that fills them in
      * @throws IllegalArgumentException unless there is one finite value for each feature
      */
     public Preprocessing withFillValues(double[] values) {
-        return new Preprocessing(shape, normalization, mean, deviation, values.clone(), doubleInput);
+        return new Preprocessing(shape, normalization, mean, deviation, values.clone(), doubleInput, hop);
+    }
+
+    /**
+     * Records that the samples are windows of a log, so that new logs can be cut alike.
+     *
+     * @param rows how many rows lie between the starts of neighbouring windows
+     * @return a copy of this preprocessing with that {@link #hop}
+     * @throws IllegalArgumentException unless the samples are signals and the hop is positive
+     */
+    public Preprocessing withHop(int rows) {
+        if (shape.length != 2 || rows < 1) {
+            throw new IllegalArgumentException("A hop must be positive, on samples of [channels, time], but got %d on %s."
+                    .formatted(rows, Arrays.toString(shape)));
+        }
+        return new Preprocessing(shape, normalization, mean, deviation, fill, doubleInput, rows);
+    }
+
+    /** {@return the rows from one window of a log to the next, or nothing if the samples were not cut from a log} */
+    public OptionalInt hop() {
+        return hop == 0 ? OptionalInt.empty() : OptionalInt.of(hop);
     }
 
     /** {@return what replaces a missing value of each feature, or nothing if missing values are errors} */
@@ -266,7 +324,12 @@ public final class Preprocessing {
 
     /** Returns the oldest version of the model format that can hold this. */
     int formatVersion() {
-        return fill != null || doubleInput ? 2 : 1;
+        return fill != null || doubleInput || shape.length == 2 ? 2 : 1;
+    }
+
+    /** Whether NaN at the end of a sample is padding. In a log's window it is a missing value. */
+    boolean isPadded(INDArray batch) {
+        return shape.length == 2 && hop == 0 && batch.rank() == 3 && !batch.isEmpty();
     }
 
     private INDArray filled(INDArray batch) {
@@ -274,8 +337,12 @@ public final class Preprocessing {
             return batch;
         }
         double[] values = doubles(batch);
+        int steps = steps(batch);
+        int[] lengths = isPadded(batch) ? Series.lengths(batch) : null;
         for (int i = 0; i < values.length; i++) {
-            values[i] = Double.isNaN(values[i]) ? fill[i % fill.length] : values[i];
+            if (Double.isNaN(values[i]) && (lengths == null || i % steps < lengths[i / steps / fill.length])) {
+                values[i] = fill[i / steps % fill.length];
+            }
         }
         return Nd4j.createFromArray(values).castTo(batch.dataType()).reshape(batch.shape());
     }
@@ -290,6 +357,9 @@ public final class Preprocessing {
                         LongStream.of(batch.rank() == 0 ? 0 : batch.size(0)),
                         Arrays.stream(shape).asLongStream())
                 .toArray();
+        if (shape.length == 2 && batch.rank() == 3) {
+            expected[2] = batch.size(2);
+        }
         boolean flat = batch.rank() == 2 && batch.size(1) == width(shape);
         if (batch.length() == 0 || !(flat || Arrays.equals(expected, batch.shape()))) {
             throw new IllegalArgumentException("The model expects a batch of samples of %s but got %s."
@@ -302,10 +372,20 @@ public final class Preprocessing {
         return Arrays.stream(shape).reduce(1, Math::multiplyExact);
     }
 
+    private static int features(int[] shape) {
+        return shape.length == 2 ? shape[0] : width(shape);
+    }
+
+    /** How many neighbouring values of a shaped batch belong to one feature. */
+    private static int steps(INDArray batch) {
+        return batch.rank() == 3 ? (int) batch.size(2) : 1;
+    }
+
     private INDArray transform(INDArray values, INDArray raw, boolean inverse) {
         Kernels kernels = Kernels.forType(values.dataType());
         INDArray result = Nd4j.createUninitialized(kernels.dataType(), values.shape());
-        int width = width(shape);
+        int steps = steps(values);
+        int width = features(shape) * steps;
         kernels.chunks().forEach((int) values.size(0), kernels.chunks().size(width), (from, to) -> {
             double[] x = kernels.arrays().samples(values, from, to).toDoubles();
             double[] original = inverse && normalization == Normalization.SAMPLE
@@ -313,27 +393,40 @@ public final class Preprocessing {
                     : x;
             for (int start = 0; start < x.length; start += width) {
                 Preprocessing fitted = normalization == Normalization.SAMPLE ? fittedTo(original, start, width) : this;
-                fitted.transformRow(x, start, width, inverse);
+                fitted.transformRow(x, start, steps, inverse);
             }
             kernels.matrix(x, to - from, width).writeTo(result, (long) from * width);
         });
         return result;
     }
 
-    private void transformRow(double[] x, int start, int width, boolean inverse) {
-        for (int column = 0; column < width; column++) {
+    private void transformRow(double[] x, int start, int steps, boolean inverse) {
+        int features = features(shape);
+        for (int column = 0; column < features; column++) {
             double shift = mean[mean.length == 1 ? 0 : column];
             double scale = deviation[deviation.length == 1 ? 0 : column];
-            x[start + column] = inverse ? x[start + column] * scale + shift : (x[start + column] - shift) / scale;
+            for (int at = start + column * steps; at < start + (column + 1) * steps; at++) {
+                x[at] = inverse ? x[at] * scale + shift : (x[at] - shift) / scale;
+            }
         }
     }
 
     private Preprocessing fittedTo(double[] values, int start, int width) {
+        if (shape.length == 2 && Double.isNaN(values[start + width - 1])) {
+            double[] unpadded = Arrays.stream(values, start, start + width)
+                    .filter(value -> !Double.isNaN(value))
+                    .toArray();
+            return unpadded.length == 0 ? perSampleOf(values, start, width) : perSampleOf(unpadded, 0, unpadded.length);
+        }
+        return perSampleOf(values, start, width);
+    }
+
+    private Preprocessing perSampleOf(double[] values, int start, int width) {
         double centre = Vectors.sum(values, start, start + width) / width;
         double[] centred = Vectors.generate(width, column -> values[start + column] - centre);
         double spread = divisor(Math.sqrt(Vectors.dot(centred, centred) / width), centre, FLOAT_ROUNDING);
         return new Preprocessing(
-                shape, Normalization.GLOBAL, new double[] {centre}, new double[] {spread}, null, false);
+                shape, Normalization.GLOBAL, new double[] {centre}, new double[] {spread}, false);
     }
 
     private static double divisor(double scale, double mean, double rounding) {

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.spi.Series;
 
 /**
  * Rows of numbers in a file, read where they lie.
@@ -18,8 +19,9 @@ import org.nd4j.linalg.factory.Nd4j;
  * @param source the user's name for the data
  * @param start the position of the first value, in bytes
  * @param dimensions the number of samples, and then the shape of each
+ * @param signals whether the samples are [channels, time], with NaN after the end of a shorter one
  */
-record ArrayFile(String source, SharedFile file, long start, NumberType type, ByteOrder order, long[] dimensions) {
+record ArrayFile(String source, SharedFile file, long start, NumberType type, ByteOrder order, long[] dimensions, boolean signals) {
     static final String FILL_ADVICE = "Fill it in, remove the row, or use `missing(Missing.MEAN)`.";
 
     /** Neighbouring rows are read together, up to this many bytes. */
@@ -27,6 +29,21 @@ record ArrayFile(String source, SharedFile file, long start, NumberType type, By
 
     /** The most values in one sample. */
     static final int MAX_WIDTH = 100_000_000;
+
+    ArrayFile(String source, SharedFile file, long start, NumberType type, ByteOrder order, long[] dimensions) {
+        this(source, file, start, type, order, dimensions, false);
+    }
+
+    /** Takes the array as [samples, channels, time], or as [samples, time] of one channel. If it is neither, closes it. */
+    ArrayFile asSignals() throws IOException {
+        if (dimensions.length > 3) {
+            file.close();
+            throw new IOException("%s has the shape %s, but signals are [samples, channels, time]."
+                    .formatted(source, Arrays.toString(dimensions)));
+        }
+        long[] shape = dimensions.length == 3 ? dimensions : new long[] {dimensions[0], 1, dimensions[1]};
+        return new ArrayFile(source, file, start, type, order, shape, true);
+    }
 
     /** Checks a header's dimensions against the limits and the bytes that follow it. */
     static void check(String source, long[] dimensions, NumberType type, long available) throws IOException {
@@ -56,10 +73,18 @@ record ArrayFile(String source, SharedFile file, long start, NumberType type, By
         return (int) Arrays.stream(dimensions).skip(1).reduce(1, (a, b) -> a * b);
     }
 
+    /** How many neighbouring values of a sample belong to one feature. */
+    private int steps() {
+        return signals ? (int) dimensions[2] : 1;
+    }
+
     /** Returns annotations that know each sample by its row. */
     Annotations numbered() {
         return Annotations.numbered(size())
-                .withPlaces((row, column) -> "%s, row %d, column %d".formatted(source, row + 1, column + 1));
+                .withPlaces((row, column) -> signals
+                        ? "%s, series %d, channel %d, step %d"
+                                .formatted(source, row + 1, column / steps() + 1, column % steps() + 1)
+                        : "%s, row %d, column %d".formatted(source, row + 1, column + 1));
     }
 
     /** Returns samples that own the file and treat missing values as requested. If that fails, the file is closed. */
@@ -82,10 +107,10 @@ record ArrayFile(String source, SharedFile file, long start, NumberType type, By
                 Arrays.stream(dimensions).skip(1).mapToInt(Math::toIntExact).toArray();
         int[] shape = channelsLast()
                 ? new int[] {stored[2], stored[0], stored[1]}
-                : stored.length == 2 ? new int[] {1, stored[0], stored[1]} : stored;
+                : stored.length == 2 && !signals ? new int[] {1, stored[0], stored[1]} : stored;
         return new Samples(
                 shape,
-                new Storage((rows, as) -> read(rows, as, fill), type.precision(), fill, file::close),
+                new Storage((rows, as) -> read(rows, as, fill), type.precision(), fill, 0, file::close),
                 annotations);
     }
 
@@ -118,22 +143,22 @@ record ArrayFile(String source, SharedFile file, long start, NumberType type, By
     }
 
     private double[] means(Annotations annotations) throws IOException {
-        double[] sums = new double[width()];
-        int[] counts = new int[sums.length];
+        double[] sums = new double[width() / steps()];
+        long[] counts = new long[sums.length];
         forEachRow(IntStream.range(0, size()).toArray(), (row, values) -> {
             for (int feature = 0; feature < values.length; feature++) {
                 if (Float.isFinite((float) values[feature])) {
-                    sums[feature] += values[feature];
-                    counts[feature]++;
+                    sums[feature / steps()] += values[feature];
+                    counts[feature / steps()]++;
                 }
             }
         });
         for (int feature = 0; feature < sums.length; feature++) {
             if (counts[feature] == 0) {
-                throw new IOException(annotations.place().apply(0, feature)
+                throw new IOException(annotations.place().apply(0, feature * steps())
                         + ": this value and all others of its column are missing, so it has no mean. Leave it out.");
             }
-            sums[feature] /= counts[feature];
+            sums[feature] /= (double) counts[feature];
         }
         return sums;
     }
@@ -146,9 +171,11 @@ record ArrayFile(String source, SharedFile file, long start, NumberType type, By
         float[] floats = new float[precise ? 0 : length];
         try {
             forEachRow(rows, (i, values) -> {
+                int steps = steps();
+                int end = signals ? Series.length(values, 0, width / steps, steps) : 1;
                 for (int feature = 0; feature < width; feature++) {
                     double value = values[feature];
-                    if (!Float.isFinite((float) value)) {
+                    if (!Float.isFinite((float) value) && feature % steps < end) {
                         value = replacement(value, rows[i], feature, fill);
                     }
                     if (precise) {
@@ -166,7 +193,7 @@ record ArrayFile(String source, SharedFile file, long start, NumberType type, By
 
     private double replacement(double value, int row, int feature, double @Nullable [] fill) throws IOException {
         if (Double.isNaN(value) && fill != null) {
-            return fill[feature];
+            return fill[feature / steps()];
         }
         throw new IOException("%s: the value is %s"
                 .formatted(

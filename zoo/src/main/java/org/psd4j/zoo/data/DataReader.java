@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
@@ -24,8 +25,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Opens whatever a user calls data: a folder of images, one image, an IDX images file, a {@code .npy} array, or a CSV
- * or TSV table. Set what is needed, then call {@link #open}.
+ * Opens whatever a user calls data: a folder of images, one image, an IDX images file, a {@code .npy} array, a CSV or
+ * TSV table, series in the {@code .ts} format, or logs to cut into windows. Set what is needed, then call {@link #open}.
  */
 public final class DataReader {
     /** Small images keep their size; larger ones shrink to this on their longer side. */
@@ -46,6 +47,10 @@ public final class DataReader {
     private @Nullable Missing missing;
     private @Nullable Trained trained;
     private boolean trainedToFill;
+    private boolean signals;
+    private @Nullable Integer window;
+    private @Nullable Integer hop;
+    private @Nullable String group;
     private Consumer<String> warnings = LOG::warn;
 
     /**
@@ -59,10 +64,13 @@ public final class DataReader {
         trainedToFill = means != null;
         if (means == null
                 && Set.of(Normalization.COLUMN, Normalization.CENTER).contains(preprocessing.normalization())) {
-            INDArray zeros = Nd4j.zeros(DataType.DOUBLE, 1, Samples.width(preprocessing.shape()));
+            int[] shape = preprocessing.shape();
+            INDArray zeros = shape.length == 2
+                    ? Nd4j.zeros(DataType.DOUBLE, 1, shape[0], 1)
+                    : Nd4j.zeros(DataType.DOUBLE, 1, Samples.width(shape));
             means = preprocessing.invert(zeros, zeros).data().asDouble(); // these two take the means to zero
         }
-        trained = new Trained(preprocessing.shape(), model.columns().orElse(null), means, model.classNames(), true);
+        trained = new Trained(preprocessing.shape(), model.columns().orElse(null), means, model.classNames(), true, preprocessing.hop().orElse(0));
         return this;
     }
 
@@ -74,7 +82,7 @@ public final class DataReader {
     public DataReader like(Samples samples) {
         double[] means = samples.storage().fill();
         trainedToFill = means != null;
-        trained = new Trained(samples.shape(), samples.columns().orElse(null), means, samples.classNames(), false);
+        trained = new Trained(samples.shape(), samples.columns().orElse(null), means, samples.classNames(), false, samples.storage().hop());
         return this;
     }
 
@@ -181,6 +189,57 @@ public final class DataReader {
     }
 
     /**
+     * Says whether an array holds signals, [samples, channels, time] or [samples, time], and not images or rows.
+     *
+     * @return this reader
+     */
+    public DataReader signals(boolean signals) {
+        this.signals = signals;
+        return this;
+    }
+
+    /**
+     * Takes a table, or each table in a folder, as a running log, and cuts it into samples of [columns, rows]. A window
+     * has the ids and the label of its last row, and never spans two files or two {@link #groupColumn groups}.
+     *
+     * @return this reader
+     * @throws IllegalArgumentException if there is not at least one row
+     */
+    public DataReader window(int rows) {
+        window = positive("window", rows);
+        return this;
+    }
+
+    /**
+     * Says how many rows each window starts after the one before: by default as in the training data, or else 1.
+     *
+     * @return this reader
+     * @throws IllegalArgumentException if there is not at least one row
+     */
+    public DataReader hop(int rows) {
+        hop = positive("hop", rows);
+        return this;
+    }
+
+    private static int positive(String setting, int rows) {
+        if (rows < 1) {
+            throw new IllegalArgumentException("`%s(...)` needs at least 1 row, but got %d.".formatted(setting, rows));
+        }
+        return rows;
+    }
+
+    /**
+     * Names the column, of a table or of the {@link #labels}, that says whose a sample is: which person's or machine's.
+     * It becomes an id, and gives the {@link Samples#groups}.
+     *
+     * @return this reader
+     */
+    public DataReader groupColumn(String column) {
+        group = column;
+        return this;
+    }
+
+    /**
      * Says where warnings go, which is the log by default.
      *
      * @return this reader
@@ -193,15 +252,17 @@ public final class DataReader {
     /**
      * Opens data. A table is parsed at once, whereas arrays and images are read as their samples are needed.
      *
-     * @return samples of [width] or [channels, height, width], which the caller closes
+     * @return samples of [width], [channels, time] or [channels, height, width], which the caller closes
      * @throws IOException if the data cannot be read, is ambiguous, or does not suit the settings or the model
      */
     public Samples open(Path data) throws IOException {
         if (!Files.exists(data)) {
             throw new NoSuchFileException(data.toString(), null, "there is no such file or folder");
         }
-        boolean images = Files.isDirectory(data) || ImageFolder.isImage(data.toString());
-        boolean table = !images && Set.of("csv", "tsv", "tab", "txt").contains(extension(data));
+        Integer rows = window == null && trainedOnSignals() && trained != null ? Integer.valueOf(trained.shape()[1]) : window;
+        boolean table = Files.isDirectory(data) ? rows != null : isTable(data);
+        boolean images = !table && (Files.isDirectory(data) || ImageFolder.isImage(data.toString()));
+        checkWindows(data, table, rows != null);
         if (labels != null && (images || table)) {
             throw new IOException("%s is not an array, so `labels(...)` cannot apply. %s"
                     .formatted(
@@ -210,7 +271,7 @@ public final class DataReader {
                                     ? "Name its classes with `labelColumn(...)`."
                                     : "Subfolders are the classes of images."));
         }
-        if (!table && labels == null && trained == null && (label != null || !ids.isEmpty() || !ignored.isEmpty())) {
+        if (!table && labels == null && trained == null && (label != null || group != null || !ids.isEmpty() || !ignored.isEmpty())) {
             throw new IOException(data + " is not a table, so it has no label, id or ignored columns."
                     + (images ? "" : " Give a table of its labels with `labels(...)`."));
         }
@@ -218,30 +279,64 @@ public final class DataReader {
             throw new IOException(data + " is not a folder of images, so its size and colour cannot be changed.");
         }
         Missing policy = missing != null ? missing : trainedToFill ? Missing.MEAN : Missing.REFUSE;
-        Request request = new Request(charset, header, label, ids, ignored, policy, trained, warnings);
+        // A file of labels gives all its other columns as ids, unless some are chosen.
+        List<String> allIds = group == null || ids.contains(group) || (!table && ids.isEmpty())
+                ? ids
+                : Stream.concat(ids.stream(), Stream.of(group)).toList();
+        Request request = new Request(charset, header, label, allIds, ignored, policy, trained, warnings);
+        if (table && rows != null) {
+            int step = hop != null ? hop : trained == null ? 1 : Math.max(1, trained.hop());
+            return LogWindows.open(data, request, rows, step, group);
+        }
         Samples samples = images ? images(data) : table ? TableReader.open(data, request) : array(data, request);
         try {
             Samples shaped = trained == null ? samples : samples.shapedAs(trained.shape(), data.toString());
-            return labels == null ? shaped : shaped.annotated(LabelFile.read(labels, request, shaped.annotations()));
+            Annotations known =
+                    labels == null ? shaped.annotations() : LabelFile.read(labels, request, shaped.annotations());
+            return shaped.annotated(
+                    group == null ? known : known.groupedBy(known.idColumn(group, labels == null ? data : labels)));
         } catch (IOException | RuntimeException e) {
             samples.close();
             throw e;
         }
     }
 
+    private boolean trainedOnSignals() {
+        return trained != null && trained.shape().length == 2;
+    }
+
+    private void checkWindows(Path data, boolean table, boolean windowed) throws IOException {
+        if (window != null && trained != null && !trainedOnSignals()) {
+            throw new IOException("The model was not trained on windows or signals, so `window(...)` cannot apply.");
+        }
+        if (!table && (window != null || hop != null) && trained == null) {
+            throw new IOException(data + " is not a table or a folder of tables, so it cannot be cut into windows.");
+        }
+        if (table && !windowed && (hop != null || signals)) {
+            throw new IOException(data + " is a table. Say how many of its rows make a sample with `window(...)`.");
+        }
+    }
+
+    static boolean isTable(Path file) {
+        return Set.of("csv", "tsv", "tab", "txt").contains(extension(file));
+    }
+
     static String extension(Path file) {
         return FilenameUtils.getExtension(String.valueOf(file.getFileName())).toLowerCase(Locale.ROOT);
     }
 
-    private static Samples array(Path file, Request request) throws IOException {
+    private Samples array(Path file, Request request) throws IOException {
+        if (extension(file).equals("ts")) {
+            return TsReader.open(file, request);
+        }
         if (extension(file).equals("npy")) {
-            ArrayFile array = NpyReader.open(file);
+            ArrayFile array = signals || trainedOnSignals() ? NpyReader.open(file).asSignals() : NpyReader.open(file);
             return array.samples(array.numbered(), request);
         }
         if (file.getFileName().toString().toLowerCase(Locale.ROOT).matches(".*(idx|ubyte).*")) {
             return Idx.samples(file, request);
         }
-        throw new IOException(file + " is not a folder, an image, or an IDX, .npy, .csv or .tsv file.");
+        throw new IOException(file + " is not a folder, an image, or an IDX, .npy, .ts, .csv or .tsv file.");
     }
 
     private Samples images(Path path) throws IOException {

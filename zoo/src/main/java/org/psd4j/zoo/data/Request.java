@@ -29,9 +29,14 @@ record Request(
      * @param means each feature's mean, or null if they are not known
      * @param classes a model's classes
      * @param model whether a model is to be applied, whose results must match the data row for row
+     * @param hop the rows between the windows of a log, or 0 if it was not one
      */
     record Trained(
-            int[] shape, @Nullable Columns columns, double @Nullable [] means, List<String> classes, boolean model) {}
+            int[] shape, @Nullable Columns columns, double @Nullable [] means, List<String> classes, boolean model, int hop) {}
+
+    Request like(Trained other) {
+        return new Request(charset, header, label, ids, ignored, missing, other, warnings);
+    }
 
     @Nullable
     Columns trainedColumns() {

@@ -4,6 +4,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.indexing.BooleanIndexing;
+import org.nd4j.linalg.indexing.conditions.Conditions;
+import org.psd4j.spi.Series;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.dataset.api.DataSetPreProcessor;
@@ -53,10 +58,25 @@ final class SampleIterator implements DataSetIterator {
         DataSet batch = new DataSet(
                 samples.read(rows),
                 classNames.isEmpty() ? null : samples.select(rows).oneHotLabels(classNames));
+        if (batch.getFeatures().rank() == 3) {
+            maskPadding(batch);
+        }
         if (preProcessor != null) {
             preProcessor.preProcess(batch);
         }
         return batch;
+    }
+
+    /** DL4J marks the end of a shorter series by a mask, where samples have NaN. */
+    private static void maskPadding(DataSet batch) {
+        int[] lengths = Series.lengths(batch.getFeatures());
+        int steps = (int) batch.getFeatures().size(2);
+        if (Arrays.stream(lengths).anyMatch(length -> length < steps)) {
+            float[][] mask = new float[lengths.length][steps];
+            IntStream.range(0, mask.length).forEach(sample -> Arrays.fill(mask[sample], 0, lengths[sample], 1));
+            batch.setFeaturesMaskArray(Nd4j.createFromArray(mask));
+            BooleanIndexing.replaceWhere(batch.getFeatures(), 0, Conditions.isNan());
+        }
     }
 
     @Override

@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
+import java.util.function.IntToLongFunction;
 import java.util.function.ObjIntConsumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -58,7 +59,7 @@ public final class Samples implements Closeable {
     /**
      * Wraps a batch that is already in memory.
      *
-     * @param batch [samples, width] or [samples, channels, height, width]
+     * @param batch [samples, width], [samples, channels, time] or [samples, channels, height, width]
      * @return unlabelled samples, whose ids are their row numbers
      */
     public static Samples of(INDArray batch) {
@@ -110,7 +111,7 @@ public final class Samples implements Closeable {
         return annotations.size();
     }
 
-    /** {@return the shape of one sample: [width], or [channels, height, width]} */
+    /** {@return the shape of one sample: [width], [channels, time] or [channels, height, width]} */
     public int[] shape() {
         return shape.clone();
     }
@@ -191,6 +192,23 @@ public final class Samples implements Closeable {
         return Optional.ofNullable(annotations.columns());
     }
 
+    /**
+     * Says which samples are not independent, and so belong in one fold of a cross-validation.
+     *
+     * @return a number for each sample, from the {@link DataReader#groupColumn} or else from a window's stretch of its
+     *     log; or nothing if neither applies
+     */
+    public Optional<long[]> groups() {
+        return Optional.ofNullable(annotations.group())
+                .map(group -> IntStream.range(0, size()).mapToLong(group).toArray());
+    }
+
+    /** {@return whether two samples are windows that share a row of a log} */
+    public boolean overlap(int row, int other) {
+        IntToLongFunction start = annotations.start();
+        return start != null && Math.abs(start.applyAsLong(row) - start.applyAsLong(other)) < shape[1];
+    }
+
     /** {@return a view of the given samples} */
     public Samples select(int... rows) {
         int[] chosen = rows.clone();
@@ -208,9 +226,13 @@ public final class Samples implements Closeable {
      * Joins two sets of samples. Closing the result closes both.
      *
      * @return a view of these samples and then the others, with row numbers for ids and no labels
-     * @throws IllegalArgumentException if their shapes differ
+     * @throws IllegalArgumentException if their shapes differ, other than in the length of signals
      */
     public Samples followedBy(Samples others) {
+        if (differsInLength(others.shape)) {
+            int steps = Math.max(shape[1], others.shape[1]);
+            return paddedTo(steps).followedBy(others.paddedTo(steps));
+        }
         if (!Arrays.equals(shape, others.shape)) {
             throw new IllegalArgumentException("Samples of %s and of %s cannot be used together."
                     .formatted(Arrays.toString(shape), Arrays.toString(others.shape)));
@@ -220,7 +242,7 @@ public final class Samples implements Closeable {
                         ? storage.precision()
                         : others.storage.precision();
         double[] fill = storage.fill() != null ? storage.fill() : others.storage.fill();
-        Storage both = new Storage((rows, as) -> readMixed(rows, others, as), precision, fill, () -> {
+        Storage both = new Storage((rows, as) -> readMixed(rows, others, as), precision, fill, storage.hop(), () -> {
             try (others) {
                 close();
             }
@@ -243,6 +265,7 @@ public final class Samples implements Closeable {
                 },
                 storage.precision() == DataType.UINT8 ? DataType.UINT8 : type,
                 null,
+                storage.hop(),
                 storage.closer());
         return new Samples(shape, mapped, annotations, type);
     }
@@ -318,12 +341,32 @@ public final class Samples implements Closeable {
 
     /** Takes flat rows as images or the reverse, if they have as many values; anything else is the wrong data. */
     Samples shapedAs(int[] wanted, String source) throws IOException {
+        if (differsInLength(wanted)) {
+            return this;
+        }
         boolean oneIsFlat = shape.length == 1 || wanted.length == 1;
         if (!Arrays.equals(shape, wanted) && !(oneIsFlat && width(shape) == width(wanted))) {
             throw new IOException("%s has samples of %s, but %s is needed."
                     .formatted(source, Arrays.toString(shape), Arrays.toString(wanted)));
         }
         return new Samples(wanted, storage, annotations, type);
+    }
+
+    private boolean differsInLength(int[] other) {
+        return shape.length == 2 && other.length == 2 && shape[0] == other[0] && shape[1] != other[1];
+    }
+
+    private Samples paddedTo(int steps) {
+        if (steps == shape[1]) {
+            return this;
+        }
+        Storage padded = storage.withReader((rows, as) -> Nd4j.concat(
+                2,
+                read(rows, as),
+                Nd4j.valueArrayOf(new long[] {rows.length, shape[0], steps - shape[1]}, Double.NaN, as)));
+        Annotations placed = annotations.withPlaces(
+                (row, column) -> annotations.place().apply(row, column / steps * shape[1] + column % steps));
+        return new Samples(new int[] {shape[0], steps}, padded, placed, type);
     }
 
     int batchSize() {

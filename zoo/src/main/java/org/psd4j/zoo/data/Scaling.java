@@ -73,6 +73,8 @@ public final class Scaling {
 
     private static Preprocessing remembering(Samples samples, Preprocessing preprocessing) {
         double[] fill = samples.storage().fill();
-        return fill == null ? preprocessing : preprocessing.withFillValues(fill);
+        int hop = samples.storage().hop();
+        Preprocessing cut = hop == 0 ? preprocessing : preprocessing.withHop(hop);
+        return fill == null ? cut : cut.withFillValues(fill);
     }
 }
