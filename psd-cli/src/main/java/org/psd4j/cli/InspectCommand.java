@@ -14,25 +14,44 @@ import org.deeplearning4j.nn.api.Model;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.examples.Report;
 import org.psd4j.model.PsdModel;
+import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.job.Inspection;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "inspect", description = "Show a model's layers and provenance, and export its parameters.")
+@Command(name = "inspect", description = "Show a model's layers, its parameters, or what its units respond to.")
 final class InspectCommand extends Subcommand {
-    @Parameters(paramLabel = "MODEL", description = "A model file, or a name from psd zoo.")
+    @Parameters(paramLabel = "MODEL", description = MODEL)
     Path modelFile;
 
     @Option(
             names = "--out",
             paramLabel = "DIR",
-            description = "Write filter pictures and layer<i>.<key>.npy files here.")
+            description = "Write filter pictures and layer<i>.<key>.npy files here or,"
+                    + " with --data, units.html and units.csv.")
     @Nullable
     Path folder;
 
+    @Option(names = "--data", paramLabel = "DATA", description = "Find each unit's strongest samples among these.")
+    @Nullable
+    Path dataFile;
+
+    @Mixin
+    LabelOptions labels;
+
+    @Mixin
+    ReadingOptions reading;
+
     @Override
     Report run() throws IOException {
+        if (dataFile != null && folder == null) {
+            throw wrongCall("--data needs --out DIR, for the page and the CSV");
+        }
+        if (dataFile == null && (labels.file != null || labels.column != null)) {
+            throw wrongCall("Labels need --data, the samples that they belong to");
+        }
         PsdModel model = load(modelFile);
         Model network = model.network();
         Map<String, Object> facts = new LinkedHashMap<>();
@@ -56,10 +75,28 @@ final class InspectCommand extends Subcommand {
                                 .collect(Collectors.joining("\n")));
         facts.forEach(report::value);
         IntStream.range(0, layers.size()).forEach(index -> report.value("layer" + index, layers.get(index)));
-        if (folder != null) {
+        if (folder != null && dataFile != null) {
+            writeUnits(model, dataFile, folder, report);
+        } else if (folder != null) {
             say("Wrote %d files to %s."
                     .formatted(Inspection.export(model, folder).size(), folder));
         }
         return report;
+    }
+
+    private void writeUnits(PsdModel model, Path source, Path out, Report report) throws IOException {
+        Path page = out.resolve(Inspection.UNITS_PAGE);
+        Path table = out.resolve(Inspection.UNITS_CSV);
+        for (Path output : List.of(page, table)) {
+            requireOutput(output, modelFile, source, Objects.requireNonNullElse(labels.file, source));
+        }
+        Samples data = open(labels.configure(reading.reader(this::say).like(model)), source);
+        double[] frequencies = Inspection.writeUnits(model, data, out);
+        long idle = Arrays.stream(frequencies).filter(share -> share == 0).count();
+        report.value("inspectedSamples", data.size())
+                .value("inspectedUnits", frequencies.length)
+                .value("neverActive", idle)
+                .text("Units never active on these %d samples: %d of %d.", data.size(), idle, frequencies.length);
+        say("Wrote %s and %s.".formatted(page, table));
     }
 }

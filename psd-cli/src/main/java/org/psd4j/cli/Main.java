@@ -26,9 +26,17 @@ import picocli.CommandLine.Spec;
         versionProvider = Main.Version.class,
         scope = ScopeType.INHERIT,
         subcommands = {
-            QuickstartCommand.class, TrainCommand.class, EncodeCommand.class, PredictCommand.class,
-                    EvaluateCommand.class,
-            ScoreCommand.class, InspectCommand.class, ReproduceCommand.class, ZooCommand.class, ClasspathCommand.class
+            QuickstartCommand.class,
+            TrainCommand.class,
+            EncodeCommand.class,
+            PredictCommand.class,
+            EvaluateCommand.class,
+            ScoreCommand.class,
+            InspectCommand.class,
+            ExportCommand.class,
+            ReproduceCommand.class,
+            ZooCommand.class,
+            ClasspathCommand.class
         })
 public final class Main {
     private static final int FAILURE = 1;

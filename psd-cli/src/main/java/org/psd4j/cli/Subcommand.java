@@ -19,6 +19,7 @@ import org.psd4j.spi.AtomicFile;
 import org.psd4j.zoo.Pretrained;
 import org.psd4j.zoo.data.DataReader;
 import org.psd4j.zoo.data.Samples;
+import org.psd4j.zoo.export.SaeLens;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -26,6 +27,8 @@ import picocli.CommandLine.Spec;
 
 /** What every command shares: results go to standard output, as text or JSON, and all else to standard error. */
 abstract class Subcommand implements Callable<Integer> {
+    static final String MODEL = "A model file, a SAELens folder, or a name from psd zoo.";
+
     @Spec
     CommandSpec spec;
 
@@ -94,18 +97,26 @@ abstract class Subcommand implements Callable<Integer> {
     /** Refuses an output that cannot be written, or would replace an input, before any work is done. */
     final void requireOutput(Path output, Path... inputs) throws IOException {
         for (Path input : inputs) {
-            if (Files.exists(output) && Files.exists(input) && Files.isSameFile(output, input)) {
-                throw wrongCall("The output " + output + " would replace an input");
-            }
+            requireApart(output, input);
         }
         AtomicFile.requireWritable(output);
     }
 
-    /** Takes a file or, if there is none of that name, a pretrained model. */
+    final void requireApart(Path output, Path input) throws IOException {
+        if (Files.exists(output) && Files.exists(input) && Files.isSameFile(output, input)) {
+            throw wrongCall("The output " + output + " would replace an input");
+        }
+    }
+
+    /** Takes a file, a SAELens folder or a pretrained model, whose name a mere folder of data does not hide. */
     static PsdModel load(Path model) throws IOException {
-        Optional<Pretrained> pretrained =
-                Files.isRegularFile(model) ? Optional.empty() : Pretrained.named(model.toString());
-        return pretrained.isPresent() ? pretrained.get().load() : PsdModel.load(model);
+        Optional<Pretrained> pretrained = Files.isRegularFile(model) || SaeLens.isFolder(model)
+                ? Optional.empty()
+                : Pretrained.named(model.toString());
+        if (pretrained.isPresent()) {
+            return pretrained.get().load();
+        }
+        return Files.isDirectory(model) ? SaeLens.read(model) : PsdModel.load(model);
     }
 
     /** JSON has no NaN or infinity. */

@@ -1,6 +1,7 @@
 package org.psd4j.zoo.job;
 
 import java.io.IOException;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -9,11 +10,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.graph.ComputationGraph;
+import org.deeplearning4j.nn.graph.vertex.GraphVertex;
 import org.deeplearning4j.nn.layers.wrapper.BaseWrapperLayer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -23,9 +26,16 @@ import org.psd4j.BasePsdLayer;
 import org.psd4j.model.PsdModel;
 import org.psd4j.spi.AtomicFile;
 import org.psd4j.zoo.Pictures;
+import org.psd4j.zoo.data.Samples;
 
 /** What is inside a model. */
 public final class Inspection {
+    /** The name of the page that {@link #writeUnits} writes. */
+    public static final String UNITS_PAGE = "units.html";
+
+    /** The name of the table that {@link #writeUnits} writes. */
+    public static final String UNITS_CSV = "units.csv";
+
     private Inspection() {}
 
     /** Returns a line for each layer. */
@@ -62,6 +72,61 @@ public final class Inspection {
             }
         }
         return files;
+    }
+
+    /**
+     * Writes a self-contained page and a CSV on the units of the last PSD layer: how often the predictor makes each
+     * non-zero, and the samples that give it its greatest and its most negative values. The data is streamed.
+     *
+     * @return [units]: the share of the samples, or of their positions, at which each unit is not zero
+     * @throws IllegalArgumentException if the samples do not suit the model
+     * @throws IllegalStateException if the model has no PSD layer
+     * @throws IOException if a file cannot be written
+     */
+    public static double[] writeUnits(PsdModel model, Samples samples, Path folder) throws IOException {
+        Samples data = samples.as(model.preprocessing().inputType());
+        UnitActivity activity = new UnitActivity(model, data);
+        Model network = model.network();
+        Layer last = layersOf(network).stream()
+                .filter(layer -> unwrapped(layer).conf().getLayer() instanceof BasePsdLayer)
+                .reduce((lower, upper) -> upper)
+                .orElseThrow();
+        ReceptiveField field = pathTo(last, network)
+                .flatMap(path -> ReceptiveField.of(
+                        data.shape(),
+                        path.stream()
+                                .map(layer -> unwrapped(layer).conf().getLayer())
+                                .toList()))
+                .orElse(null);
+        UnitReport report = new UnitReport(activity, data, field);
+        AtomicFile.write(folder.resolve(UNITS_CSV), file -> {
+            try (Writer out = Files.newBufferedWriter(file)) {
+                report.writeCsv(out);
+            }
+        });
+        AtomicFile.write(folder.resolve(UNITS_PAGE), file -> {
+            try (Writer out = Files.newBufferedWriter(file)) {
+                report.writePage(out, describe(last));
+            }
+        });
+        return IntStream.range(0, activity.units())
+                .mapToDouble(activity::frequency)
+                .toArray();
+    }
+
+    /** Returns the layers from the input to this one, unless paths join on the way. */
+    private static Optional<List<Layer>> pathTo(Layer last, Model network) {
+        if (!(network instanceof ComputationGraph graph)) {
+            List<Layer> layers = layersOf(network);
+            return Optional.of(layers.subList(0, layers.indexOf(last) + 1));
+        }
+        List<Layer> path = new ArrayList<>();
+        GraphVertex vertex = graph.getVertex(last.conf().getLayer().getLayerName());
+        while (vertex.hasLayer() && vertex.getNumInputArrays() == 1) {
+            path.add(0, vertex.getLayer());
+            vertex = graph.getVertices()[vertex.getInputVertices()[0].getVertexIndex()];
+        }
+        return vertex.isInputVertex() ? Optional.of(path) : Optional.empty();
     }
 
     /** A dense layer's units take the input's shape if that is an image, and are otherwise folded into a square. */

@@ -1,0 +1,231 @@
+package org.psd4j.zoo.export;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.deeplearning4j.nn.api.Layer;
+import org.deeplearning4j.nn.api.Model;
+import org.deeplearning4j.nn.graph.ComputationGraph;
+import org.deeplearning4j.nn.layers.wrapper.BaseWrapperLayer;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.shade.jackson.core.JsonProcessingException;
+import org.nd4j.shade.jackson.databind.JsonNode;
+import org.nd4j.shade.jackson.databind.ObjectMapper;
+import org.nd4j.shade.jackson.databind.node.ObjectNode;
+import org.psd4j.PsdLayer;
+import org.psd4j.model.Normalization;
+import org.psd4j.model.Preprocessing;
+import org.psd4j.model.PsdModel;
+import org.psd4j.options.Encoder;
+import org.psd4j.spi.AtomicFile;
+import org.psd4j.zoo.data.Samples;
+import org.psd4j.zoo.internal.Stacks;
+
+/**
+ * SAELens's folder for a top-k sparse autoencoder, which computes z = topk(relu((y − b_dec)·W_enc + b_enc)) and
+ * ŷ = z·W_dec + b_dec.
+ */
+public final class SaeLens {
+    private static final String CONFIGURATION = "cfg.json";
+    private static final String WEIGHTS = "sae_weights.safetensors";
+    private static final Set<String> TENSORS = Set.of("W_enc", "b_enc", "W_dec", "b_dec");
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private SaeLens() {}
+
+    /**
+     * Writes a dense one-round top-k model, with its normalisation and gain folded into the weights. A signed model of
+     * U units gets 2U latents: latent u is the positive part of unit u, and latent U + u its negative part.
+     *
+     * @return the number of latents
+     * @throws IllegalArgumentException if the folder could not compute what the model does
+     * @throws IOException if a file cannot be written
+     */
+    public static int write(PsdModel model, Path folder) throws IOException {
+        Layer layer = exportableLayer(model);
+        // The normalisation is affine, so its inverse shows its mean at 0 and its deviation between 0 and 1.
+        INDArray zeros = Nd4j.zeros(DataType.DOUBLE, 1, layer.getParam("W").rows());
+        INDArray mean = model.preprocessing().invert(zeros, zeros).reshape(-1);
+        INDArray deviation =
+                model.preprocessing().invert(zeros.add(1), zeros).reshape(-1).sub(mean);
+        INDArray gain = floats(layer.getParam("gain")).reshape(-1);
+        INDArray encoder = floats(layer.getParam("W")).mulRowVector(gain).diviColumnVector(floats(deviation));
+        INDArray bias = floats(layer.getParam("b")).reshape(-1).mul(gain);
+        INDArray decoder = floats(model.coder().dictionary()).transpose().mulRowVector(floats(deviation));
+        if (!((PsdLayer) layer.conf().getLayer()).isNonNegative()) {
+            // Of a response and its negative only one is positive, so the k largest are the k largest magnitudes.
+            encoder = Nd4j.concat(1, encoder, encoder.neg());
+            bias = Nd4j.concat(0, bias, bias.neg());
+            decoder = Nd4j.concat(0, decoder, decoder.neg());
+        }
+        ObjectNode configuration = JSON.createObjectNode()
+                .put("architecture", "topk")
+                .put("d_in", mean.length())
+                .put("d_sae", bias.length())
+                .put("k", model.coder().active().orElseThrow())
+                .put("dtype", "float32")
+                .put("device", "cpu")
+                .put("apply_b_dec_to_input", true)
+                .put("normalize_activations", "none");
+        AtomicFile.requireWritable(folder.resolve(CONFIGURATION));
+        Safetensors.write(
+                folder.resolve(WEIGHTS), Map.of("W_enc", encoder, "b_enc", bias, "W_dec", decoder, "b_dec", mean));
+        AtomicFile.write(
+                folder.resolve(CONFIGURATION), file -> Files.writeString(file, configuration.toPrettyString() + "\n"));
+        return (int) bias.length();
+    }
+
+    /**
+     * Reads a folder from here or elsewhere. Its atoms keep their lengths, because rescaling one would change which
+     * units are the largest.
+     *
+     * @return a model whose {@code Inference.PREDICTOR} codes and reconstructions are the autoencoder's
+     * @throws IOException if a file is missing or damaged, the two disagree, or they are not a plain top-k autoencoder
+     */
+    public static PsdModel read(Path folder) throws IOException {
+        for (String name : List.of(CONFIGURATION, WEIGHTS)) {
+            if (!Files.isRegularFile(folder.resolve(name))) {
+                throw new IOException(folder + " is not a model file, nor a SAELens folder: it has no " + name + ".");
+            }
+        }
+        Configuration configuration = Configuration.read(folder.resolve(CONFIGURATION));
+        int inputs = configuration.inputs();
+        int units = configuration.units();
+        Safetensors tensors = new Safetensors(folder.resolve(WEIGHTS));
+        INDArray encoder = tensors.read("W_enc", inputs, units);
+        INDArray bias = tensors.read("b_enc", units);
+        INDArray decoder = tensors.read("W_dec", units, inputs);
+        INDArray mean = tensors.read("b_dec", inputs).reshape(1, inputs);
+        for (String name : tensors.names()) {
+            if (!TENSORS.contains(name)) {
+                throw new IOException("%s has the tensor %s, which is no part of a plain top-k autoencoder."
+                        .formatted(folder.resolve(WEIGHTS), name));
+            }
+        }
+        if (!configuration.centresInput()) {
+            // The model always subtracts b_dec, so the bias puts its response back.
+            bias.addi(mean.mmul(encoder).reshape(units));
+        }
+        MultiLayerNetwork network = Stacks.of(
+                0,
+                new int[] {inputs},
+                new PsdLayer.Builder()
+                        .nOut(units)
+                        .encoder(Encoder.TOP_K)
+                        .active(configuration.active())
+                        .nonNegative(true)
+                        .alpha(Double.POSITIVE_INFINITY)
+                        .build());
+        Layer layer = network.getLayer(0);
+        layer.getParam("W").assign(encoder);
+        layer.getParam("b").assign(bias);
+        layer.getParam("dictionary").assign(decoder.transpose());
+        List.of("gain", "pretrainedGain", "scale")
+                .forEach(key -> layer.getParam(key).assign(1));
+        return PsdModel.builder(
+                        network,
+                        Preprocessing.fit(Normalization.CENTER, Samples.of(mean).iterator(1)))
+                .provenance("format", "saelens")
+                .build();
+    }
+
+    /** {@return whether this folder has SAELens's file of weights} */
+    public static boolean isFolder(Path folder) {
+        return Files.isRegularFile(folder.resolve(WEIGHTS));
+    }
+
+    private static Layer exportableLayer(PsdModel model) {
+        require(model.canReconstruct(), "one dense layer on the input. Train with the dense architecture");
+        Model network = model.network();
+        Layer layer = Arrays.stream(
+                        network instanceof ComputationGraph graph
+                                ? graph.getLayers()
+                                : ((MultiLayerNetwork) network).getLayers())
+                .map(each -> each instanceof BaseWrapperLayer frozen ? frozen.getUnderlying() : each)
+                .filter(each -> each.conf().getLayer() instanceof PsdLayer)
+                .findFirst()
+                .orElseThrow();
+        PsdLayer settings = (PsdLayer) layer.conf().getLayer();
+        require(settings.getEncoder() == Encoder.TOP_K, "a top-k encoder. Train with `active(K)` and `rounds(1)`");
+        require(
+                settings.rounds() == 1,
+                "one round, but this model has " + settings.rounds() + ". Train with `rounds(1)`");
+        require(
+                model.preprocessing().normalization() != Normalization.SAMPLE,
+                "one normalisation for all samples, but this model gives each its own. Train with another");
+        require(
+                model.preprocessing().inputType() == DataType.FLOAT,
+                "inputs that floats can hold, but this model has a feature that needs doubles. Centre it first");
+        return layer;
+    }
+
+    private static void require(boolean holds, String need) {
+        if (!holds) {
+            throw new IllegalArgumentException("SAELens's format needs " + need + ".");
+        }
+    }
+
+    private static INDArray floats(INDArray values) {
+        return values.castTo(DataType.FLOAT);
+    }
+
+    /** The keys of cfg.json that decide what the autoencoder computes. */
+    private record Configuration(int inputs, int units, int active, boolean centresInput) {
+        static Configuration read(Path file) throws IOException {
+            JsonNode keys;
+            try {
+                keys = JSON.readTree(Files.readAllBytes(file));
+            } catch (JsonProcessingException e) {
+                throw new IOException(
+                        file + " is not JSON: "
+                                + e.getOriginalMessage().lines().findFirst().orElse(""),
+                        e);
+            }
+            Keys checked = new Keys(file, keys);
+            checked.get("architecture", "\"topk\"", value -> value.asText().equals("topk"));
+            checked.requireOff("normalize_activations", "\"none\"");
+            checked.requireOff("rescale_acts_by_decoder_norm", "false");
+            int units = checked.count("d_sae", Integer.MAX_VALUE);
+            return new Configuration(
+                    checked.count("d_in", Integer.MAX_VALUE),
+                    units,
+                    checked.count("k", units),
+                    checked.get("apply_b_dec_to_input", "true or false", JsonNode::isBoolean)
+                            .asBoolean());
+        }
+    }
+
+    /** Gives a file's keys, and refuses a wrong one by its name and value. */
+    private record Keys(Path file, JsonNode keys) {
+        JsonNode get(String key, String wanted, Predicate<JsonNode> valid) throws IOException {
+            JsonNode value = keys.path(key);
+            if (!valid.test(value)) {
+                throw new IOException("%s has %s, but psd4j needs it to be %s."
+                        .formatted(file, value.isMissingNode() ? "no " + key : key + " " + value, wanted));
+            }
+            return value;
+        }
+
+        int count(String key, int most) throws IOException {
+            String wanted = "a whole number from 1" + (most == Integer.MAX_VALUE ? "" : " to " + most);
+            return get(key, wanted, value -> value.isInt() && value.asInt() >= 1 && value.asInt() <= most)
+                    .asInt();
+        }
+
+        void requireOff(String key, String off) throws IOException {
+            get(
+                    key,
+                    off,
+                    value -> value.isMissingNode()
+                            || Set.of("none", "false", "null").contains(value.asText()));
+        }
+    }
+}
