@@ -48,7 +48,8 @@ final class SemanticSearch {
     public static void main(String[] arguments) throws IOException {
         INDArray all = read(arguments.length > 0 ? open(arguments[0]) : BundledData.fashionTrain());
         int kept = arguments.length > 1 ? all.rows() : all.rows() * 9 / 10;
-        INDArray documents = all.getRows(IntStream.range(0, kept).toArray());
+        int[] everyRow = IntStream.range(0, kept).toArray();
+        INDArray documents = all.getRows(everyRow);
         INDArray queries = spread(
                 arguments.length > 1
                         ? read(open(arguments[1]))
@@ -69,16 +70,11 @@ final class SemanticSearch {
                 DirectoryReader reader = DirectoryReader.open(index)) {
             IndexSearcher searcher = new IndexSearcher(reader);
             Search codes = query -> search(searcher, model, queryRows[query], NEAREST);
-            Search reranked = query -> {
-                int[] rows = search(searcher, model, queryRows[query], CANDIDATES);
-                float[] scores = new float[rows.length];
-                for (int i = 0; i < rows.length; i++) {
-                    scores[i] = VectorUtil.dotProduct(vectors[rows[i]], queryVectors[query]);
-                }
-                return Arrays.stream(best(scores)).map(i -> rows[i]).toArray();
-            };
+            Search reranked =
+                    query -> rank(search(searcher, model, queryRows[query], CANDIDATES), vectors, queryVectors[query]);
             System.out.printf("%d documents, and %d queries one at a time%n", kept, queries.rows());
-            report("Exact dense search", exact, truth);
+            report("Exact, by ND4J", exact, truth);
+            report("Exact, by a loop", query -> rank(everyRow, vectors, queryVectors[query]), truth);
             report("Codes in Lucene", codes, truth);
             report("Their best " + CANDIDATES + ", re-ranked", reranked, truth);
         }
@@ -130,6 +126,15 @@ final class SemanticSearch {
             terms.add(new Term((values[i] > 0 ? "+" : "-") + units[i], Math.abs(values[i]) / length));
         }
         return terms;
+    }
+
+    /** Returns the nearest of these rows by their dense vectors. */
+    private static int[] rank(int[] rows, float[][] vectors, float[] query) {
+        float[] scores = new float[rows.length];
+        for (int i = 0; i < rows.length; i++) {
+            scores[i] = VectorUtil.dotProduct(vectors[rows[i]], query);
+        }
+        return Arrays.stream(best(scores)).map(i -> rows[i]).toArray();
     }
 
     /** Returns the places of the highest scores. */

@@ -7,12 +7,14 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import javax.imageio.ImageIO;
 import org.apache.commons.lang3.StringUtils;
+import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.conf.ConvolutionMode;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.junit.jupiter.api.Test;
@@ -137,6 +139,24 @@ class InspectionTest {
         BufferedImage patch = ImageIO.read(
                 new ByteArrayInputStream(Base64.getDecoder().decode(StringUtils.substringAfter(uri, ","))));
         assertThat(patch.getRaster().getPixels(0, 0, 2, 2, new int[4])).containsExactly(255, 0, 0, 51);
+    }
+
+    @Test
+    void aGraphGivesThePatchesThatItsListDoes() throws IOException {
+        int[] shape = {1, 9, 9};
+        MultiLayerNetwork list = Stacks.of(
+                1,
+                shape,
+                new ConvPsdLayer.Builder(3).nOut(2).build(),
+                new ConvPsdLayer.Builder(2).nOut(2).build());
+        Samples images = Samples.of(Nd4j.randn(DataType.FLOAT, 3, 1, 9, 9));
+        List<String> tables = new ArrayList<>();
+        for (Model network : List.of(list, list.toComputationGraph())) {
+            Inspection.writeUnits(
+                    PsdModel.builder(network, Preprocessing.none(shape)).build(), images, folder);
+            tables.add(Files.readString(folder.resolve("units.csv")));
+        }
+        assertThat(tables.get(1)).isEqualTo(tables.get(0)).endsWith(",4,4\n");
     }
 
     private List<String[]> rowsOf(int unit) throws IOException {
