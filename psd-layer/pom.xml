@@ -118,10 +118,23 @@
 
   <build>
     <plugins>
-      <!-- The host and the JDK choose the products' tiles, so the kernel contract also runs with each forced. -->
+      <!-- The JVM chooses the loops and their tiles, so the kernel contract also runs with each forced. -->
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <executions>
+          <execution>
+            <id>plain-loops</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>KernelContractTest</include>
+              </includes>
+              <reportNameSuffix>plain-loops</reportNameSuffix>
+              <argLine>-ea</argLine>
+            </configuration>
+          </execution>
           <execution>
             <id>wide-tiles</id>
             <goals>
@@ -156,7 +169,7 @@
           </execution>
         </executions>
       </plugin>
-      <!-- javac always warns about an incubator module, so the package that needs it is compiled apart. -->
+      <!-- javac always warns about an incubator module, so the classes that need it are compiled apart. -->
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <executions>
@@ -164,7 +177,7 @@
             <id>default-compile</id>
             <configuration>
               <excludes>
-                <exclude>**/kernel/vector/**</exclude>
+                <exclude>**/kernel/heap/Vector*</exclude>
               </excludes>
             </configuration>
           </execution>
@@ -175,7 +188,7 @@
             </goals>
             <configuration>
               <includes>
-                <include>**/kernel/vector/**</include>
+                <include>**/kernel/heap/Vector*</include>
               </includes>
               <compilerArgs combine.children="append">
                 <arg>--add-modules=jdk.incubator.vector</arg>

@@ -124,8 +124,8 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
                 density);
         require(alpha >= 0, "needs an alpha of at least 0, but got %s", alpha);
         require(
-                Double.isFinite(alpha) || lambda != null || encoder == Encoder.TOP_K || encoder == Encoder.THRESHOLD,
-                "has no exact zeros at alpha = %s, so it cannot aim for a density. Give lambda(...)",
+                Double.isFinite(alpha) || lambda != null || encoder == Encoder.TOP_K,
+                "solves for no codes at alpha = %s, so it cannot aim for a density. Give `lambda(...)`",
                 alpha);
         requireEncoderSettings();
         initializeConstraints(builder);

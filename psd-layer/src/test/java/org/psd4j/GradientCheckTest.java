@@ -93,7 +93,7 @@ class GradientCheckTest {
                             .rounds(rounds)
                             .nonNegative(true)
                             .removePatchMean(true)
-                            .alpha(encoder == Encoder.SHRINKAGE ? 6 : Double.POSITIVE_INFINITY)
+                            .alpha(encoder == Encoder.TOP_K ? Double.POSITIVE_INFINITY : 6)
                             .pooling(Pooling.average(2))
                             .build()));
         }

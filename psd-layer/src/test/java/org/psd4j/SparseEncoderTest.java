@@ -139,8 +139,8 @@ class SparseEncoderTest {
                 topK(3).rounds(3).alpha(Double.POSITIVE_INFINITY),
                 topK(3).rounds(3).updater(new RmsProp(3e-3)),
                 topK(3).nOut(40).rounds(3).nonNegative(true),
-                threshold().active(3).rounds(4),
-                threshold().active(3).rounds(4).alpha(Double.POSITIVE_INFINITY),
+                threshold().active(4).rounds(4).alpha(0),
+                threshold().lambda(400).rounds(4).alpha(Double.POSITIVE_INFINITY),
                 threshold().nOut(40).active(4).rounds(4).nonNegative(true));
     }
 

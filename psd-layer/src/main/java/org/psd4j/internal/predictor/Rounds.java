@@ -46,7 +46,7 @@ public record Rounds(Sparsifier sparsifier, int rounds) implements Predictor {
 
     @Override
     public double stepScale(int inputs, int units) {
-        return initialFilterLength(inputs, units);
+        return Math.min(1, 2 * initialFilterLength(inputs, units));
     }
 
     @Override

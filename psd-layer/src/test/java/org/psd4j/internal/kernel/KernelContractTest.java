@@ -18,15 +18,16 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.learning.GradientUpdater;
 import org.nd4j.linalg.learning.config.Adam;
-import org.psd4j.internal.kernel.vector.Poison;
+import org.psd4j.internal.kernel.heap.Poison;
 import org.psd4j.options.Pooling;
 import org.psd4j.spi.Workers;
 import org.psd4j.testing.Fixtures;
 
-/** The vector path against the ND4J path in double precision, on seeded shapes that straddle every tile size. */
+/** The heap path against the ND4J path in double precision, on seeded shapes that straddle every tile size. */
 class KernelContractTest {
     private static final int[] SIZES = {1, 2, 3, 5, 6, 7, 13, 16, 17, 31, 32, 33, 64, 65, 97, 130, 150};
     private static final double TOLERANCE = 1e-5;
+    private static final String HEAP = ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent() ? "vector" : "plain";
 
     static IntStream seeds() {
         return IntStream.range(0, 16);
@@ -180,7 +181,7 @@ class KernelContractTest {
         };
 
         agree(steps);
-        Fixtures.assertClose(steps.apply(path("vector")).toDoubles(), Fixtures.values(expected), TOLERANCE);
+        Fixtures.assertClose(steps.apply(path("")).toDoubles(), Fixtures.values(expected), TOLERANCE);
     }
 
     @ParameterizedTest
@@ -285,7 +286,7 @@ class KernelContractTest {
                 at -> IntStream.range(0, 201)
                         .mapToDouble(k -> a[at / 99 * 201 + k] * b[k * 99 + at % 99])
                         .sum());
-        Kernels kernels = path("vector");
+        Kernels kernels = path("");
         Fixtures.assertClose(
                 kernels.matrix(a, 7, 201).times(kernels.matrix(b, 201, 99)).toDoubles(), expected, TOLERANCE);
     }
@@ -293,9 +294,9 @@ class KernelContractTest {
     @Test
     void tanhIsWithinAFewUlpsEverywhereAndKeepsNaN() {
         double[] x = Vectors.generate(4001, i -> (float) ((i - 2000) / 100.0));
-        double[] tanh = path("vector").row(x).map(Elementwise.TANH).toDoubles();
+        double[] tanh = path("").row(x).map(Elementwise.TANH).toDoubles();
         assertThat(tanh).containsExactly(Vectors.map(x, Math::tanh), within(4e-7));
-        assertThat(path("vector")
+        assertThat(path("")
                         .row(new double[] {Double.NaN})
                         .map(Elementwise.TANH)
                         .toDoubles()[0])
@@ -316,13 +317,13 @@ class KernelContractTest {
     private static void agree(Function<Kernels, Matrix> operation) {
         Kernels reference = Kernels.forType(DataType.DOUBLE);
         INDArray expected = reference.arrays().toArray(operation.apply(reference));
-        for (String name : List.of("vector", "nd4j")) {
+        for (String name : List.of("", "nd4j")) {
             Kernels kernels = path(name);
-            assertThat(kernels.name()).isEqualTo(name);
+            assertThat(kernels.name()).isEqualTo(name.isEmpty() ? HEAP : name);
             Fixtures.assertClose(kernels.arrays().toArray(operation.apply(kernels)), expected, TOLERANCE);
         }
         // The first pass fills this thread's arena, so the second is lent arrays that hold NaN.
-        Kernels vector = path("vector");
+        Kernels vector = path("");
         Fixtures.onThreads(1, () -> {
             vector.memory().run(() -> operation.apply(vector));
             assertThat(Poison.fillReusedArrays()).isPositive();

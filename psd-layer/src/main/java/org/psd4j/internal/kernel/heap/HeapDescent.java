@@ -1,0 +1,34 @@
+package org.psd4j.internal.kernel.heap;
+
+import static org.psd4j.internal.kernel.heap.Simd.LANES;
+
+import org.psd4j.internal.kernel.Descent;
+import org.psd4j.internal.kernel.Matrix;
+
+/** The inner loop's step, in one pass over each row. */
+record HeapDescent(HeapMatrix point, HeapMatrix codes, HeapMatrix product, HeapMatrix target, Descent.Step step)
+        implements Descent {
+
+    @Override
+    public Matrix pointTimes(Matrix gram, boolean[] finished) {
+        point.strided().multiplyExcept(finished, ((HeapMatrix) gram).panels(), product.data());
+        return product;
+    }
+
+    @Override
+    public Movement advance(Matrix curvature, double[] momentum, boolean[] finished) {
+        int rows = codes.rows();
+        float[] lanes = new float[3 * LANES];
+        Movement movement = new Movement(new double[rows], new double[rows], new double[rows]);
+        for (int row = 0; row < rows; row++) {
+            if (!finished[row]) {
+                Loops.STEPS.advance(this, HeapMatrix.dataOf(curvature), row * codes.stride(), (float) momentum[row], lanes);
+                movement.moved()[row] = Simd.sumLanes(lanes, 0);
+                movement.length()[row] = Simd.sumLanes(lanes, LANES);
+                movement.alignment()[row] = Simd.sumLanes(lanes, 2 * LANES);
+            }
+        }
+        return movement;
+    }
+
+}

@@ -1,0 +1,138 @@
+package org.psd4j.internal.kernel.heap;
+
+import static org.psd4j.internal.kernel.heap.Simd.LANES;
+
+import java.util.Arrays;
+import java.util.function.IntConsumer;
+import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.SparseKernels;
+import org.psd4j.internal.kernel.Support;
+import org.psd4j.spi.Workers;
+
+/** Arithmetic on a support that touches only the units in it. */
+record HeapSparse() implements SparseKernels {
+    /** Work on fewer values than this is over before a second thread can help. */
+    private static final int PARALLEL_VALUES = 1 << 15;
+
+    @Override
+    public Support largest(Matrix x, Matrix bias, Matrix gain, boolean signed, Support taken, int count) {
+        HeapMatrix sums = (HeapMatrix) x;
+        Support result = taken.widened(count);
+        sums.inBands((from, to) -> {
+            float[] scores = Scratch.LINES.atLeast(sums.stride());
+            float[] best = new float[count];
+            for (int row = from; row < to; row++) {
+                Loops.ROWS.respond(
+                        sums.data(),
+                        row * sums.stride(),
+                        HeapMatrix.dataOf(bias),
+                        HeapMatrix.dataOf(gain),
+                        signed,
+                        scores);
+                Arrays.fill(scores, sums.columns(), sums.stride(), Float.NEGATIVE_INFINITY);
+                int at = row * result.active();
+                for (int place = 0; place < taken.active(); place++) {
+                    scores[result.indices()[at + place]] = Float.NEGATIVE_INFINITY;
+                }
+                select(scores, sums.stride(), best, result.indices(), at + taken.active());
+            }
+        });
+        return result;
+    }
+
+    /** Keeps the best so far in order, and looks closely only at vectors that hold a score above the last of them. */
+    private static void select(float[] scores, int length, float[] best, int[] units, int at) {
+        int last = best.length - 1;
+        Arrays.fill(best, Float.NEGATIVE_INFINITY);
+        for (int start = 0; start < length; start = Loops.ROWS.nextAbove(scores, start + LANES, length, best[last])) {
+            for (int unit = start; unit < start + LANES; unit++) {
+                float score = scores[unit];
+                if (score > best[last]) {
+                    int place = last;
+                    for (; place > 0 && score > best[place - 1]; place--) {
+                        best[place] = best[place - 1];
+                        units[at + place] = units[at + place - 1];
+                    }
+                    best[place] = score;
+                    units[at + place] = unit;
+                }
+            }
+        }
+    }
+
+    @Override
+    public Matrix pick(Matrix dense, Support support) {
+        HeapMatrix result = HeapMatrix.padded(support.rows(), support.active());
+        float[] all = HeapMatrix.dataOf(dense);
+        int pitch = dense.rows() == 1 ? 0 : ((HeapMatrix) dense).stride();
+        for (int row = 0, at = 0; row < support.rows(); row++) {
+            for (int place = 0; place < support.active(); place++) {
+                result.data()[row * result.stride() + place] = all[row * pitch + support.indices()[at++]];
+            }
+        }
+        return result;
+    }
+
+    @Override
+    public Matrix scatter(Matrix values, Support support) {
+        HeapMatrix result = new HeapMatrix(support.rows(), support.units());
+        HeapMatrix held = (HeapMatrix) values;
+        for (int row = 0, at = 0; row < support.rows(); row++) {
+            for (int place = 0; place < support.active(); place++) {
+                result.data()[row * result.stride() + support.indices()[at++]] =
+                        held.data()[row * held.stride() + place];
+            }
+        }
+        return result;
+    }
+
+    @Override
+    public Matrix combine(Matrix values, Support support, Matrix atoms) {
+        HeapMatrix result = new HeapMatrix(support.rows(), atoms.columns());
+        HeapMatrix held = (HeapMatrix) values;
+        int stride = result.stride();
+        forEachRow(support, stride, row -> {
+            for (int place = 0; place < support.active(); place++) {
+                int atom = support.indices()[row * support.active() + place];
+                Loops.FLAT.accumulate(
+                        HeapMatrix.dataOf(atoms),
+                        atom * stride,
+                        held.data()[row * held.stride() + place],
+                        result.data(),
+                        row * stride,
+                        stride);
+            }
+        });
+        return result;
+    }
+
+    @Override
+    public Matrix dots(Matrix inputs, Support support, Matrix atoms) {
+        HeapMatrix result = HeapMatrix.padded(support.rows(), support.active());
+        int stride = ((HeapMatrix) atoms).stride();
+        forEachRow(support, stride, row -> {
+            float[] lanes = new float[LANES];
+            for (int place = 0; place < support.active(); place++) {
+                int atom = support.indices()[row * support.active() + place];
+                Loops.ROWS.dot(
+                        HeapMatrix.dataOf(inputs),
+                        row * stride,
+                        HeapMatrix.dataOf(atoms),
+                        atom * stride,
+                        stride,
+                        lanes);
+                result.data()[row * result.stride() + place] = (float) Simd.sumLanes(lanes, 0);
+            }
+        });
+        return result;
+    }
+
+    private static void forEachRow(Support support, int atomLength, IntConsumer work) {
+        Workers.forEachChunk(
+                support.rows(), Math.max(1, PARALLEL_VALUES / atomLength / support.active()) * 4, (from, to) -> {
+                    for (int row = from; row < to; row++) {
+                        work.accept(row);
+                    }
+                });
+    }
+}

@@ -1,5 +1,0 @@
-/**
- * The Vector API kernels, for FLOAT on the CPU. Every value is summed in a fixed order by one thread, and no operation
- * is used whose result changes once it is compiled, so the bits do not depend on the thread count or on warm-up.
- */
-package org.psd4j.internal.kernel.vector;
