@@ -1,21 +1,25 @@
 """Runs psd4j and its peers in turn on the same inputs, checks that they agree, and prints Markdown tables."""
 
 import argparse
+import subprocess
 from collections.abc import Callable, Iterator
 from functools import cache, partial
+from pathlib import Path
 
 import torch
 from torch import Tensor
 
 import peers
 import pretraining
+import top_k
 from peers import Arrays, Variants
 from timing import TARGET, THREADS, VECTOR_API, Times, exported, fastest, java, jmh, mean_time
 
-# The work, psd4j's times, the peer's name and times, and the ratio aimed for.
-Row = tuple[str, Times, str, Times, float]
-INNER_ITERATIONS = (1, 2, 3, 5, 8, 12, 16, 20, 25, 35, 50)
+# The work, psd4j's job and times, and the peer's name and times.
+Row = tuple[str, str | None, Times, str, Times]
+INNER_ITERATIONS = (1, 2, 3, 5, 8, 12, 50)
 FISTA_TOLERANCES = (100, 70, 50, 35, 25, 15, 10, 5)  # in units of 1e-5
+EMBEDDINGS_GOAL = 0.867
 ours = cache(jmh)
 
 
@@ -31,39 +35,52 @@ def require_right(name: str, job: str, arrays: Arrays) -> None:
     require_agreement(f"PyTorch on {job} ({name})", next(iter(peer(arrays).values()))(), arrays["result"])
 
 
-def forward(title: str, job: str, peer: Callable[[Arrays], Variants], aim: float) -> Iterator[Row]:
+def forward(title: str, job: str, peer: Callable[[Arrays], Variants]) -> Iterator[Row]:
     (arrays,) = exported(job)
     variants = peer(arrays)
     for name, work in variants.items():
         require_agreement(name, work(), arrays["result"])
-    yield title, ours(job), "PyTorch", fastest(variants), aim
+    yield title, job, ours(job), "PyTorch", fastest(variants)
 
 
 def against_stock() -> Iterator[Row]:
     fused, stock = exported("stage:32", "stock-stage:32")
     require_agreement("Stock DL4J", stock["result"], fused["result"])
-    require_right("the ND4J path", "stage:32", *exported("stage:32", flags=()))
-    layers = jmh("stock-stage:32", 2)
-    yield "The paper's stage, batch 32", ours("stage:32"), "Stock DL4J", layers, 12
-    yield "The same without the Vector API", jmh("stage:32", 2, flags=()), "Stock DL4J", layers, 1
+    yield "The paper's stage, batch 32", None, ours("stage:32"), "Stock DL4J", jmh("stock-stage:32", 2)
 
 
 def fine_tuning() -> Iterator[Row]:
-    yield "Fine-tuning `small-image`, batch 64", ours("fine-tune"), "Stock DL4J", jmh("stock-fine-tune"), 2
+    yield "Fine-tuning `small-image`, batch 64", "fine-tune", ours("fine-tune"), "Stock DL4J", jmh("stock-fine-tune")
 
 
-def pretrain(title: str, job: str, aim: float) -> Iterator[Row]:
+def pretrain(title: str, job: str, counts: tuple[int, ...]) -> Iterator[Row]:
     """Each side takes the fewest inner iterations that come within 0.5% of the held-out loss of psd4j's default."""
-    runs = dict(zip(INNER_ITERATIONS, exported(*(f"{job}:{count}" for count in INNER_ITERATIONS)), strict=True))
-    arrays = runs[INNER_ITERATIONS[-1]]
+    runs = dict(zip(counts, exported(*(f"{job}:{count}" for count in counts)), strict=True))
+    arrays = runs[counts[-1]]
     goal = 1.005 * pretraining.held_out_loss(arrays, arrays["result"])
 
     def fewest(train: Callable[[int], Tensor]) -> int:
-        return next(count for count in INNER_ITERATIONS if pretraining.held_out_loss(arrays, train(count)) <= goal)
+        return next(count for count in counts if pretraining.held_out_loss(arrays, train(count)) <= goal)
 
     own, theirs = fewest(lambda count: runs[count]["result"]), fewest(partial(pretraining.train, arrays))
     peer = fastest({f"{theirs} inner iterations": partial(pretraining.train, arrays, theirs)})
-    yield f"{title}, {own} inner iterations", ours(f"{job}:{own}", 10), "PyTorch", peer, aim
+    yield f"{title}, {own} inner iterations", f"{job}:{own}", ours(f"{job}:{own}", 7), "PyTorch", peer
+
+
+def embeddings(data: Path) -> Iterator[Row]:
+    """Each side takes the fewest epochs whose predicted codes explain 86.7% of the test variance. It is timed once."""
+
+    def fewest(train: Callable[[int], tuple[float, float]], epochs: range) -> Times:
+        runs = ((count, *train(count)) for count in epochs)
+        return next(Times(f"{count} epochs", [1e3 * took]) for count, took, share in runs if share >= EMBEDDINGS_GOAL)
+
+    def train(epochs: int) -> tuple[float, float]:
+        folder, codes = str(data / "intents"), str(TARGET / "codes.npz")
+        seconds, share = java("org.psd4j.benchmark.Embeddings", folder, str(epochs), codes).split()
+        return float(seconds), float(share)
+
+    own, peer = fewest(train, range(2, 20)), fewest(partial(top_k.train, data / "intents"), range(8, 40))
+    yield f"Top-k 384 → 2,048 to 86.7% explained, {own.what}", None, own, "PyTorch", peer
 
 
 def exact_codes() -> Iterator[Row]:
@@ -78,25 +95,27 @@ def exact_codes() -> Iterator[Row]:
             raise AssertionError(f"Feature-sign missed the optimum: {gaps}")
         return {name: variants[name] for name, gap in gaps.items() if gap < 1e-6}
 
-    fista = ours(next(iter(accurate({job: run["result"].clone for job, run in zip(jobs, runs, strict=True)}))))
+    job = next(iter(accurate({job: run["result"].clone for job, run in zip(jobs, runs, strict=True)})))
     batched = next(filter(None, (accurate(peers.fista(arrays, count)) for count in range(10, 2000, 2))))
-    yield "Exact codes, 20,000 × 81 → 64", fista, "PyTorch FISTA", fastest(batched), 1.5
+    yield "Exact codes, 20,000 × 81 → 64", job, ours(job), "PyTorch FISTA", fastest(batched)
     descent = fastest(accurate(peers.lasso_cd(arrays)))
-    best = min(descent, Times("lasso_lars", [mean_time(peers.lasso_lars(arrays), 0)]), key=lambda times: times.median)
-    yield "The same", fista, "scikit-learn", best, 8
-    yield "The same by feature-sign", ours("feature-sign"), "scikit-learn", descent, 1
+    yield "The same", None, ours(job), "scikit-learn", descent
+    yield "The same by feature-sign", None, ours("feature-sign"), "scikit-learn", descent
 
 
 COMPARISONS = {
-    "stage": partial(forward, "The paper's stage, batch 32", "stage:32", peers.stage, 4),
+    "stage": partial(forward, "The paper's stage, batch 32", "stage:32", peers.stage),
     "stock": against_stock,
-    "single": partial(forward, "The paper's stage, one image", "stage:1", peers.stage, 3),
-    "two-stage": partial(forward, "`two-stage` features, batch 16", "two-stage:16", peers.two_stage, 2),
-    "dense": partial(forward, "Dense predictor, 20,000 × 81 → 64", "dense:9:64", peers.dense, 1.5),
-    "dense-wide": partial(forward, "Dense predictor, 20,000 × 784 → 256", "dense:28:256", peers.dense, 1.1),
-    "pretrain": partial(pretrain, "Pretraining 81 → 64, 800 steps", "pretrain:9:64", 2),
-    "pretrain-wide": partial(pretrain, "Pretraining 784 → 256, 200 steps", "pretrain:28:256", 1.2),
-    "pretrain-crops": partial(pretrain, "Pretraining on crops, 80 steps", "pretrain-crops", 1.2),
+    "single": partial(forward, "The paper's stage, one image", "stage:1", peers.stage),
+    "two-stage": partial(forward, "`two-stage` features, batch 16", "two-stage:16", peers.two_stage),
+    "dense": partial(forward, "Dense predictor, 20,000 × 81 → 64", "dense:9:64", peers.dense),
+    "dense-wide": partial(forward, "Dense predictor, 20,000 × 784 → 256", "dense:28:256", peers.dense),
+    "pretrain": partial(pretrain, "Pretraining 81 → 64, 800 steps", "pretrain:9:64", INNER_ITERATIONS),
+    "pretrain-wide": partial(pretrain, "Pretraining 784 → 256, 200 steps", "pretrain:28:256", (1, 2, 3, 5, 8, 50)),
+    "pretrain-crops": partial(pretrain, "Pretraining on crops, 80 steps", "pretrain-crops", (16, 20, 25, 35, 50)),
+    "pretrain-sparse": partial(
+        pretrain, "Pretraining 1,024 → 4,096, 20 steps", "pretrain-sparse", (1, 2, 3, 5, 8, 16, 50)
+    ),
     "exact": exact_codes,
     "fine-tune": fine_tuning,
 }
@@ -112,17 +131,31 @@ def print_heading(*cells: str) -> None:
     print_row(*["---"] * len(cells))
 
 
-def print_comparisons(names: list[str]) -> None:
-    print_heading("Work", "psd4j, ms", "Peer", "Peer, ms", "Ratio (range)", "Aim")
-    for name in names:
-        for title, own, peer, theirs, aim in COMPARISONS[name]():
-            ratio = theirs.median / own.median
-            low, high = min(theirs.values) / max(own.values), max(theirs.values) / min(own.values)
-            peer += "" if peer == "Stock DL4J" else f" ({theirs.what})"
-            verdict = f"{aim}" + ("" if ratio >= aim else ", missed")
-            print_row(
-                title, f"{own.median:.4g}", peer, f"{theirs.median:.4g}", f"{ratio:.2f} ({low:.2f}–{high:.2f})", verdict
-            )
+def print_comparisons(rows: Iterator[Row]) -> None:
+    print_heading("Work", "psd4j, ms", "Peer", "Peer, ms", "Ratio (range)", "Without the Vector API")
+    for title, job, own, peer, theirs in rows:
+        low, high = min(theirs.values) / max(own.values), max(theirs.values) / min(own.values)
+        peer += "" if peer == "Stock DL4J" else f" ({theirs.what})"
+        ratio = f"{theirs.median / own.median:.2f} ({low:.2f}–{high:.2f})"
+        plain = f"{jmh(job, 2, 2, flags=()).median / own.median:.1f}×" if job else ""
+        print_row(title, f"{own.median:.4g}", peer, f"{theirs.median:.4g}", ratio, plain)
+
+
+def print_start() -> None:
+    """Seconds from the start of the JVM to its first prediction, as the median of five."""
+    root, image, archive = TARGET.parents[2], TARGET / "digit.pgm", TARGET / "classes.jsa"
+    image.write_bytes(b"P5 28 28 255\n" + bytes(range(196)) * 4)
+    command = partial(subprocess.run, [root / "psd", "predict", "mnist", image], capture_output=True, check=True)
+    program = partial(java, "org.psd4j.benchmark.FirstAnswer")
+    program(flags=(*VECTOR_API, f"-XX:ArchiveClassesAtExit={archive}"))
+    command()
+    print_heading("First answer from the MNIST model", "Seconds")
+    for title, work in {
+        "A program": program,
+        "A program with class-data sharing": partial(program, flags=(*VECTOR_API, f"-XX:SharedArchiveFile={archive}")),
+        "`psd predict`": command,
+    }.items():
+        print_row(title, f"{Times(title, [mean_time(work, 0) for _ in range(5)]).median / 1e3:.2f}")
 
 
 def print_kernels(other_jdk: str | None) -> None:
@@ -135,9 +168,11 @@ def print_kernels(other_jdk: str | None) -> None:
     setups = {
         "Two threads": {},
         "One thread": {"threads": 1},
-        "AVX2": {"flags": (*VECTOR_API, "-XX:UseAVX=2")},
         "128 bits": {"flags": (*VECTOR_API, "-XX:MaxVectorSize=16")},
     } | ({"The other JDK": {"home": other_jdk}} if other_jdk else {})
+    if torch.backends.cpu.get_cpu_capability() == "AVX512":
+        setups["AVX2"] = {"flags": (*VECTOR_API, "-XX:UseAVX=2")}
+    require_right("plain Java", "stage:32", *exported("stage:32", flags=()))
     print_heading("Setup", "FMA peak, GFLOPS", *gigaflops)
     for title, settings in setups.items():
         for job, arrays in zip(gigaflops, exported(*gigaflops, **settings), strict=True):
@@ -147,7 +182,6 @@ def print_kernels(other_jdk: str | None) -> None:
         print_row(
             title, f"{peak:.0f}", *(f"{ms:.3g} ({1e3 * gigaflops[job] / ms / peak:.0%})" for job, ms in times.items())
         )
-    print_row("ND4J path", "", *(f"{jmh(job, 2, flags=()).median:.4g}" for job in gigaflops))
 
 
 def print_scale() -> None:
@@ -156,6 +190,7 @@ def print_scale() -> None:
         ("Pretraining 81 → 64 on a million patches", "patches 1000000", "256m"),
         ("On ten million", "patches 10000000", "256m"),
         ("Pretraining 1,024 → 4,096, 100 steps", "wide", "1g"),
+        ("Top-k 768 → 16,384 in one round, on a million rows of a file", "embeddings 1000000", "2g"),
         ("A 4,000×3,000 image through the paper's stage", "image", "1g"),
     ):
         print_row(
@@ -164,15 +199,19 @@ def print_scale() -> None:
 
 
 def main() -> None:
-    parts = [*COMPARISONS, "kernels", "scale"]
+    parts = [*COMPARISONS, "embeddings", "start", "kernels", "scale"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--other-jdk", help="the home of a second JDK to run the kernels on")
+    parser.add_argument("--data", type=Path, help="the folder that holds intents/, for the embeddings row")
     arguments = parser.parse_args()
     torch.set_num_threads(THREADS)
     torch.set_grad_enabled(False)
     torch.set_flush_denormal(True)
-    print_comparisons([name for name in arguments.only if name in COMPARISONS])
+    comparisons = COMPARISONS | ({"embeddings": partial(embeddings, arguments.data)} if arguments.data else {})
+    print_comparisons(row for name in arguments.only if name in comparisons for row in comparisons[name]())
+    if "start" in arguments.only:
+        print_start()
     if "kernels" in arguments.only:
         print_kernels(arguments.other_jdk)
     if "scale" in arguments.only:

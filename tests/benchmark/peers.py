@@ -81,6 +81,9 @@ def dense(a: Arrays) -> Variants:
 
     return {
         "addmm": lambda: finish(torch.addmm(a["0_b"], signals, weights)),
+        "addmm, in slices": partial(
+            in_slices, lambda part: finish(torch.addmm(a["0_b"], part, weights)), signals, 2000
+        ),
         "linear": lambda: finish(F.linear(signals, filters, a["0_b"])),
         "oneDNN": lambda: finish(F.linear(signals.to_mkldnn(), packed, a["0_b"]).to_dense()),
         "oneDNN, fused tanh": lambda: torch.ops.mkldnn._linear_pointwise(
@@ -101,10 +104,6 @@ def lasso_cd(a: Arrays) -> Variants:
         for jobs in (1, torch.get_num_threads())
         for dtype in (torch.float32, torch.float64)
     }
-
-
-def lasso_lars(a: Arrays) -> Callable[[], Tensor]:
-    return partial(scikit_learn, "lasso_lars", a, torch.get_num_threads(), torch.float64)
 
 
 def fista(a: Arrays, iterations: int) -> Variants:

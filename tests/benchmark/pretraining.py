@@ -7,19 +7,19 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from peers import LAMBDA, Arrays
+from peers import Arrays
 
 EPOCHS = 2
 KEYS = ("0_W", "0_b", "0_gain", "0_dictionary")
 Step = Callable[[Tensor], Tensor]
 
 
-def descend(start: Tensor, step: Step, bound: float, iterations: int) -> Tensor:
+def descend(start: Tensor, step: Step, bound: float, penalty: float, iterations: int) -> Tensor:
     """Accelerated proximal descent on equation 4 with alpha = 1; `step` is the gradient step of size 1/(bound + 1)."""
     q = math.sqrt(1 / (bound + 1))
     codes = point = start
     for count in range(1, iterations + 1):
-        moved = F.softshrink(step(point), LAMBDA / 2 / (bound + 1))
+        moved = F.softshrink(step(point), penalty / 2 / (bound + 1))
         point, codes = torch.lerp(codes, moved, 1 + min((1 - q) / (1 + q), count / (count + 3))), moved
     return codes
 
@@ -27,7 +27,8 @@ def descend(start: Tensor, step: Step, bound: float, iterations: int) -> Tensor:
 class Dense:
     batch = 128
 
-    def __init__(self, parameters: list[Tensor]):
+    def __init__(self, parameters: list[Tensor], penalty: float):
+        self.penalty = penalty
         self.filters, self.bias, self.gain, self.atoms = (part.clone().contiguous() for part in parameters)
         self.direction = torch.ones(len(self.bias))
         self.power_iterations = 30
@@ -47,7 +48,7 @@ class Dense:
         keep = gram.mul_(-size)
         keep.diagonal().add_(1 - size)
         pull = torch.addmm(prediction, y, self.atoms.T, beta=size, alpha=size)
-        codes = descend(prediction, lambda point: torch.addmm(pull, point, keep), bound, iterations)
+        codes = descend(prediction, lambda point: torch.addmm(pull, point, keep), bound, self.penalty, iterations)
         return tanh, codes, prediction - codes, torch.addmm(y, codes, self.atoms, alpha=-1)
 
     def gradients(self, y: Tensor, iterations: int) -> list[Tensor]:
@@ -57,10 +58,33 @@ class Dense:
         return [delta.T @ y, delta.sum(0), (miss * tanh).sum(0), (codes.T @ residual).neg_()]
 
 
+class Wide(Dense):
+    """With many more units than inputs, two products with the dictionary cost less than its Gram matrix."""
+
+    def fit(self, y: Tensor, iterations: int) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        tanh = torch.addmm(self.bias, y, self.filters.T).tanh_()
+        prediction = tanh * self.gain
+        for _ in range(self.power_iterations):
+            product = self.atoms @ (self.direction @ self.atoms)
+            length = product.norm()
+            self.direction = product / length
+        self.power_iterations = 2
+        bound = 1.15 * length.item()
+        size = 1 / (bound + 1)
+
+        def step(point: Tensor) -> Tensor:
+            residual = torch.addmm(y, point, self.atoms, alpha=-1)
+            return torch.lerp(point, prediction, size).addmm_(residual, self.atoms.T, alpha=size)
+
+        codes = descend(prediction, step, bound, self.penalty, iterations)
+        return tanh, codes, prediction - codes, torch.addmm(y, codes, self.atoms, alpha=-1)
+
+
 class Convolutional:
     batch = 4
 
-    def __init__(self, parameters: list[Tensor]):
+    def __init__(self, parameters: list[Tensor], penalty: float):
+        self.penalty = penalty
         self.filters, self.bias, self.gain, self.atoms = (part.clone().contiguous() for part in parameters)
 
     def fit(self, y: Tensor, iterations: int) -> tuple[Tensor, Tensor, Tensor, Tensor]:
@@ -80,7 +104,7 @@ class Convolutional:
                 self.patches(y - rebuild(point)), self.atoms.T, alpha=size
             )
 
-        codes = descend(prediction, step, bound, iterations)
+        codes = descend(prediction, step, bound, self.penalty, iterations)
         return tanh, codes, prediction - codes, y - rebuild(codes)
 
     @staticmethod
@@ -103,8 +127,8 @@ def model_of(a: Arrays, flat: Tensor) -> Dense | Convolutional:
     units = len(a["0_b"])
     sizes = [a[key].numel() for key in KEYS]
     filters, bias, gain, atoms = flat.flatten()[: sum(sizes)].split(sizes)
-    kind = Dense if a["input"].dim() == 2 else Convolutional
-    return kind([filters.view(units, -1), bias, gain, atoms.view(units, -1)])
+    kind = Convolutional if a["input"].dim() > 2 else Dense if units < 2 * a["input"].shape[1] else Wide
+    return kind([filters.view(units, -1), bias, gain, atoms.view(units, -1)], a["lambda"].item())
 
 
 def train(a: Arrays, iterations: int) -> Tensor:
@@ -124,4 +148,4 @@ def train(a: Arrays, iterations: int) -> Tensor:
 
 def held_out_loss(a: Arrays, flat: Tensor) -> float:
     _, codes, miss, residual = model_of(a, flat).fit(a["heldOut"], 200)
-    return ((residual.square().sum() + LAMBDA * codes.abs().sum() + miss.square().sum()) / len(codes)).item()
+    return ((residual.square().sum() + a["lambda"] * codes.abs().sum() + miss.square().sum()) / len(codes)).item()

@@ -48,7 +48,7 @@ def fastest(variants: Variants) -> Times:
 
 def java(*arguments: str, flags: Sequence[str] = VECTOR_API, threads: int = THREADS, home: str | None = None) -> str:
     home = home or os.environ.get("JAVA_HOME")
-    classpath = f"{TARGET / 'classes'}{os.pathsep}{(TARGET / 'classpath.txt').read_text()}"
+    classpath = f"{next(TARGET.glob('psd-benchmark*[0-9].jar'))}{os.pathsep}{(TARGET / 'classpath.txt').read_text()}"
     command = [f"{home}/bin/java" if home else "java", *flags, f"-Dpsd4j.threads={threads}", "-cp", classpath]
     environment = os.environ | {"OMP_NUM_THREADS": str(threads), "OPENBLAS_NUM_THREADS": str(threads)}
     done = subprocess.run([*command, *arguments], env=environment, capture_output=True, text=True, check=False)
@@ -57,9 +57,9 @@ def java(*arguments: str, flags: Sequence[str] = VECTOR_API, threads: int = THRE
     return done.stdout
 
 
-def jmh(job: str, warm_ups: int = 5, **settings) -> Times:
+def jmh(job: str, warm_ups: int = 4, measurements: int = MEASUREMENTS, **settings) -> Times:
     file = TARGET / "jmh.json"
-    options = f"-f 1 -foe true -wi {warm_ups} -w 1 -i {MEASUREMENTS} -r 1 -p job={job} -rf json -rff".split()
+    options = f"-f 1 -foe true -wi {warm_ups} -w 1 -i {measurements} -r 1 -p job={job} -rf json -rff".split()
     java("org.openjdk.jmh.Main", *options, str(file), **settings)
     return Times(job, json.loads(file.read_text())[0]["primaryMetric"]["rawData"][0])
 

@@ -1,14 +1,31 @@
 package org.psd4j;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.spi.Workers;
+import org.slf4j.LoggerFactory;
 
 /** The arithmetic under every PSD layer and solver in this JVM. */
 public final class PsdKernels {
+    private static final AtomicBoolean STARTED = new AtomicBoolean();
+
     private PsdKernels() {}
 
-    /** {@return {@code "vector"} or {@code "nd4j"}: the path that FLOAT networks run on} */
+    /**
+     * Starts ND4J and the kernels on a thread of their own, and returns at once. That takes about half a second, so a
+     * program that calls this first has its first answer sooner. Later calls do nothing.
+     */
+    public static void warmUp() {
+        if (!STARTED.getAndSet(true)) {
+            LoggerFactory.getILoggerFactory(); // SLF4J complains if two threads start it at once
+            Thread thread = new Thread(PsdKernels::name, "psd4j-warm-up");
+            thread.setDaemon(true);
+            thread.start();
+        }
+    }
+
+    /** {@return {@code "vector"}, {@code "plain"} or {@code "nd4j"}: the path that FLOAT networks run on} */
     public static String name() {
         return Kernels.forType(DataType.FLOAT).name();
     }

@@ -26,7 +26,7 @@ class SettingsTest {
                 mistake(() -> dense().density(1.5).build(), "1.5"),
                 mistake(() -> dense().density(0.2).lambda(1).build(), "both"),
                 mistake(() -> dense().alpha(-2).build(), "-2.0"),
-                mistake(() -> dense().alpha(Double.POSITIVE_INFINITY).build(), "Give lambda"),
+                mistake(() -> dense().alpha(Double.POSITIVE_INFINITY).build(), "Give `lambda"),
                 mistake(() -> dense().nOut(0).build(), "nOut, but got 0"),
                 mistake(() -> dense().nOut(5).rectifier(Rectifier.SPLIT).build(), "even, but got 5"),
                 mistake(() -> dense().activation(Activation.RELU).build(), "encoder(...)"),

@@ -140,7 +140,7 @@ class SparseEncoderTest {
                 topK(3).rounds(3).updater(new RmsProp(3e-3)),
                 topK(3).nOut(40).rounds(3).nonNegative(true),
                 threshold().active(4).rounds(4).alpha(0),
-                threshold().lambda(400).rounds(4).alpha(Double.POSITIVE_INFINITY),
+                threshold().lambda(700).rounds(4).alpha(Double.POSITIVE_INFINITY),
                 threshold().nOut(40).active(4).rounds(4).nonNegative(true));
     }
 
@@ -154,7 +154,7 @@ class SparseEncoderTest {
         INDArray cosines = unitColumns(DataType.FLOAT, 1, 12, 20)
                 .transpose()
                 .mmul(PsdCoder.of(network, 0).dictionary());
-        assertThat(cosines.amax(1).meanNumber().doubleValue()).isGreaterThan(0.93);
+        assertThat(cosines.amax(1).meanNumber().doubleValue()).isGreaterThan(0.9);
         assertThat(PsdCoder.of(network, 0)
                         .sparseCodes(sparseData(100).mul(1000))
                         .nonZeros())

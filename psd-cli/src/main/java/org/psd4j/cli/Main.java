@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.util.Objects;
+import org.psd4j.PsdKernels;
 import org.psd4j.PsdPretrainer;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -54,6 +55,9 @@ public final class Main {
         System.setProperty("java.awt.headless", "true");
         // The commands print the pretrainer's warnings themselves, so its log would only repeat them.
         System.setProperty("org.slf4j.simpleLogger.log." + PsdPretrainer.class.getName(), "error");
+        if (arguments.length > 2) {
+            PsdKernels.warmUp(); // while the arguments are parsed; asking for help takes no more than two
+        }
         System.exit(run(utf8(FileDescriptor.out), utf8(FileDescriptor.err), arguments));
     }
 

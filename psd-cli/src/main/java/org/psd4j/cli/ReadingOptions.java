@@ -27,11 +27,17 @@ final class ReadingOptions {
     @Nullable
     Missing missing;
 
-    @Option(names = "--window", paramLabel = "N", description = "Cut a log, or a folder of logs, into windows of N rows.")
+    @Option(
+            names = "--window",
+            paramLabel = "N",
+            description = "Cut a log, or a folder of logs, into windows of N rows.")
     @Nullable
     Integer window;
 
-    @Option(names = "--hop", paramLabel = "N", description = "Rows from one window to the next (default: the model's, else 1).")
+    @Option(
+            names = "--hop",
+            paramLabel = "N",
+            description = "Rows from one window to the next (default: the model's, else 1).")
     @Nullable
     Integer hop;
 

@@ -2,13 +2,11 @@ package org.psd4j.model;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.TreeMap;
-import java.util.NavigableMap;
-import java.util.Objects;
-import org.nd4j.linalg.dataset.DataSet;
-import org.psd4j.spi.Series;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -17,6 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.shade.jackson.annotation.JsonCreator;
@@ -24,6 +23,7 @@ import org.nd4j.shade.jackson.annotation.JsonInclude;
 import org.nd4j.shade.jackson.annotation.JsonProperty;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Vectors;
+import org.psd4j.spi.Series;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -72,9 +72,11 @@ public final class Preprocessing {
             @JsonProperty("hop") int hop) {
         if (shape.length < 1 || shape.length > 3 || Arrays.stream(shape).anyMatch(size -> size < 1)) {
             throw new IllegalArgumentException(
-                    "A sample's shape must be [width] or that of a signal or an image, but got " + Arrays.toString(shape) + ".");
+                    "A sample's shape must be [width] or that of a signal or an image, but got "
+                            + Arrays.toString(shape) + ".");
         }
-        if (fill != null && (fill.length != features(shape) || !Arrays.stream(fill).allMatch(Double::isFinite))) {
+        if (fill != null
+                && (fill.length != features(shape) || !Arrays.stream(fill).allMatch(Double::isFinite))) {
             throw new IllegalArgumentException("Samples of %s need %d finite values to fill in, but got %d values."
                     .formatted(Arrays.toString(shape), features(shape), fill.length));
         }
@@ -160,7 +162,8 @@ public final class Preprocessing {
                 ? place
                 : (row, channel) -> {
                     int start = signalAtRow.floorKey(row);
-                    return place.apply(Objects.requireNonNull(signalAtRow.get(start)), channel * shape[1] + row - start);
+                    return place.apply(
+                            Objects.requireNonNull(signalAtRow.get(start)), channel * shape[1] + row - start);
                 };
         int row = 0;
         for (DataSet batch = firstBatch; batch != null; batch = data.hasNext() ? data.next() : null) {
@@ -259,8 +262,9 @@ public final class Preprocessing {
      */
     public Preprocessing withHop(int rows) {
         if (shape.length != 2 || rows < 1) {
-            throw new IllegalArgumentException("A hop must be positive, on samples of [channels, time], but got %d on %s."
-                    .formatted(rows, Arrays.toString(shape)));
+            throw new IllegalArgumentException(
+                    "A hop must be positive, on samples of [channels, time], but got %d on %s."
+                            .formatted(rows, Arrays.toString(shape)));
         }
         return new Preprocessing(shape, normalization, mean, deviation, fill, doubleInput, rows);
     }
@@ -425,8 +429,7 @@ public final class Preprocessing {
         double centre = Vectors.sum(values, start, start + width) / width;
         double[] centred = Vectors.generate(width, column -> values[start + column] - centre);
         double spread = divisor(Math.sqrt(Vectors.dot(centred, centred) / width), centre, FLOAT_ROUNDING);
-        return new Preprocessing(
-                shape, Normalization.GLOBAL, new double[] {centre}, new double[] {spread}, false);
+        return new Preprocessing(shape, Normalization.GLOBAL, new double[] {centre}, new double[] {spread}, false);
     }
 
     private static double divisor(double scale, double mean, double rounding) {

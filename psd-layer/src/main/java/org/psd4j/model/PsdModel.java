@@ -19,6 +19,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.deeplearning4j.nn.api.Model;
+import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.layers.FeedForwardLayer;
 import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
@@ -28,6 +29,7 @@ import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.PsdCoder;
+import org.psd4j.PsdKernels;
 import org.psd4j.SparseCodes;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.layer.Network;
@@ -96,6 +98,8 @@ public final class PsdModel {
     }
 
     private static PsdModel read(InputStream in, String source) throws IOException {
+        PsdKernels.warmUp();
+        NeuralNetConfiguration.mapper(); // DL4J's JSON starts meanwhile
         try (MemoryWorkspace ignored = Nd4j.getMemoryManager().scopeOutOfWorkspaces()) {
             ModelFile file = ModelFile.read(in, source);
             return new PsdModel(file.network(), file.manifest());

@@ -33,7 +33,8 @@ public final class Series {
     public static int[] lengths(INDArray batch) {
         int channels = (int) batch.size(1);
         int steps = (int) batch.size(2);
-        boolean padded = batch.get(all(), all(), interval(steps - 1, steps)).isNaN().any();
+        boolean padded =
+                batch.get(all(), all(), interval(steps - 1, steps)).isNaN().any();
         double[] values = padded ? batch.dup('c').data().asDouble() : new double[0];
         return IntStream.range(0, (int) batch.size(0))
                 .map(sample -> padded ? length(values, sample * channels * steps, channels, steps) : steps)

@@ -25,7 +25,7 @@ record ConvolutionalMap(Matrix atoms, Window window) implements LinearMap {
     }
 
     @Override
-    public Hessian hessian() {
-        return Hessian.of(this, null);
+    public Hessian hessian(double[] direction) {
+        return Hessian.of(this, null, direction);
     }
 }

@@ -29,6 +29,16 @@ public interface ArrayBridge {
         return samples(batch, from, to).patches(window);
     }
 
+    /** Whether {@link #holds} can ever be true. */
+    default boolean canCompare() {
+        return false;
+    }
+
+    /** Whether a matrix is known to hold just what {@link #read} would give for its shape, which is cheap to tell. */
+    default boolean holds(Matrix matrix, INDArray array, long offset) {
+        return false;
+    }
+
     /** Copies some columns of a matrix. */
     default Matrix columns(INDArray matrix, int from, int to) {
         return samples(matrix.get(NDArrayIndex.all(), NDArrayIndex.interval(from, to)));

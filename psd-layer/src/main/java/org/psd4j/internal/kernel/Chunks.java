@@ -17,6 +17,9 @@ public interface Chunks {
     /** How many items of the given size make a chunk. It never depends on the thread count. */
     int size(long valuesPerItem);
 
+    /** Whether chunks share the library's threads, so that cutting work up can make it faster. */
+    boolean runInParallel();
+
     /** Runs every chunk, perhaps in parallel, each in a {@link Memory#scoped scope} of its own. */
     void forEach(int items, int chunkSize, Workers.Chunk work);
 

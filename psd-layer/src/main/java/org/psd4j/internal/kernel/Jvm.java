@@ -37,7 +37,9 @@ public final class Jvm {
         if (stopsEarly || is("UseCompiler", "false")) {
             LOG.warn(
                     "psd4j is using its slow ND4J kernels, since its own cannot be compiled under {}.",
-                    stopsEarly ? "-XX:TieredStopAtLevel=" + level + ", which spring-boot:run and some IDEs set" : "-Xint");
+                    stopsEarly
+                            ? "-XX:TieredStopAtLevel=" + level + ", which spring-boot:run and some IDEs set"
+                            : "-Xint");
             return false;
         }
         return true;
@@ -45,7 +47,9 @@ public final class Jvm {
 
     private static boolean checkVectors() {
         if (ModuleLayer.boot().findModule("jdk.incubator.vector").isEmpty()) {
-            LOG.warn("psd4j is using its plain Java loops. For two or three times the speed, start Java with {}.", VECTOR_FLAG);
+            LOG.warn(
+                    "psd4j is using its plain Java loops. For two or three times the speed, start Java with {}.",
+                    VECTOR_FLAG);
             return false;
         }
         if (is("UseFMA", "false")) {
@@ -54,7 +58,8 @@ public final class Jvm {
             return false;
         }
         if (is("UseAVX", "2") && hasAvx512()) {
-            LOG.warn("This processor has AVX-512, which Java is not using. -XX:UseAVX=3 makes psd4j up to twice as fast.");
+            LOG.warn(
+                    "This processor has AVX-512, which Java is not using. -XX:UseAVX=3 makes psd4j up to twice as fast.");
         }
         return true;
     }
@@ -77,7 +82,9 @@ public final class Jvm {
         try {
             return ModuleLayer.boot()
                     .findModule("jdk.management")
-                    .map(any -> ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).getVMOption(name).getValue());
+                    .map(any -> ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+                            .getVMOption(name)
+                            .getValue());
         } catch (IllegalArgumentException e) {
             return Optional.empty();
         }

@@ -28,12 +28,14 @@ final class KernelChoice {
             case "nd4j" -> FLOAT;
             case "vector" -> {
                 if (!BEST.name().equals("vector")) {
-                    throw new IllegalStateException("-Dpsd4j.kernels=vector needs the CPU backend and a JVM started with "
-                            + Jvm.VECTOR_FLAG + ", with fused multiply-add and its optimising compiler.");
+                    throw new IllegalStateException(
+                            "-Dpsd4j.kernels=vector needs the CPU backend and a JVM started with " + Jvm.VECTOR_FLAG
+                                    + ", with fused multiply-add and its optimising compiler.");
                 }
                 yield BEST;
             }
-            default -> throw new IllegalStateException("-Dpsd4j.kernels must be nd4j or vector, but is " + forced + ".");
+            default ->
+                throw new IllegalStateException("-Dpsd4j.kernels must be nd4j or vector, but is " + forced + ".");
         };
     }
 }

@@ -70,6 +70,11 @@ public final class FlatParameters {
                 .forEach(key -> next.next().writeTo(flat, param(key).start()));
     }
 
+    /** Whether a parameter is known to have these values. */
+    boolean holds(String key, Matrix values) {
+        return kernels.arrays().holds(values, flat, param(key).start());
+    }
+
     INDArray view(String key) {
         return param(key).within(flat);
     }

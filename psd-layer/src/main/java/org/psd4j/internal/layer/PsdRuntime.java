@@ -1,5 +1,6 @@
 package org.psd4j.internal.layer;
 
+import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -40,6 +41,9 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
 
     private final transient LayerSpec spec;
     private transient @Nullable StockPretraining stockPretraining;
+
+    /** Soft, since a server may have a copy of the network for each of many threads. */
+    private transient SoftReference<@Nullable ResidentBank> resident = new SoftReference<>(null);
 
     public PsdRuntime(NeuralNetConfiguration conf, DataType dataType, LayerSpec spec) {
         super(conf, dataType);
@@ -165,7 +169,7 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
             double factor = (double) input.size(0) / fit.statistics().codeRows();
             gradients.write(
                     Param::isLearnt,
-                    fit.gradient().get().stream()
+                    fit.gradient().stream()
                             .map(part -> part.dense().scaled(factor))
                             .toList());
             return fit.statistics();
@@ -215,6 +219,17 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
     }
 
     private FilterBank bank(boolean training, LayerWorkspaceMgr workspaces) {
+        // Supervised training changes the parameters on every step, so a copy would never be used again.
+        if (!training
+                && layerConf().getWeightNoise() == null
+                && kernels().arrays().canCompare()) {
+            ResidentBank kept = resident.get();
+            if (kept == null || !kept.isCurrent(this)) {
+                kept = ResidentBank.of(this);
+                resident = new SoftReference<>(kept);
+            }
+            return kept.bank();
+        }
         FlatParameters stored = parameters();
         List<Matrix> parts = new ArrayList<>(stored.read(Param::isPredictor));
         if (layerConf().getWeightNoise() != null) {

@@ -46,7 +46,8 @@ public record Rounds(Sparsifier sparsifier, int rounds) implements Predictor {
 
     @Override
     public double stepScale(int inputs, int units) {
-        return Math.min(1, 2 * initialFilterLength(inputs, units));
+        // The shorter the filters, the more atoms overlap, and the less error the rounds can bear.
+        return Math.min(1, 4 * StrictMath.pow(initialFilterLength(inputs, units), 1.5));
     }
 
     @Override

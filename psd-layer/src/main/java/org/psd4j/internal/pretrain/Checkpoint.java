@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
@@ -43,7 +44,7 @@ record Checkpoint(Progress progress, @Nullable JsonNode configuration, Map<Strin
                 Json.read(archive.open(PROGRESS, KIND), Progress.class, Progress.FORMAT_VERSION, file.toString());
         boolean first = progress.formatVersion == 1;
         Optional<String> missing = Json.missingKeys(Json.tree(archive.open(PROGRESS, KIND)), Json.tree(progress))
-                .filter(key -> !(first && key.equals("fullBatch")))
+                .filter(key -> !(first && Set.of("fullBatch", "direction").contains(key)))
                 .findFirst();
         if (missing.isPresent()) {
             throw new IOException(

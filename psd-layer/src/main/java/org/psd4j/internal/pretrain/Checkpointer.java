@@ -45,10 +45,13 @@ final class Checkpointer {
         this.plan = plan;
         this.configuration = () -> settings.configuration(network);
         this.data = data;
-        this.run = settings.fingerprint() + data.fingerprint() + " "
-                + plan.stream()
-                        .map(layer -> List.of(layer.getIndex(), layer.conf().getSeed(), describe(layer)))
-                        .toList();
+        this.run = this.settings == null
+                ? ""
+                : settings.fingerprint() + data.fingerprint() + " "
+                        + plan.stream()
+                                .map(layer ->
+                                        List.of(layer.getIndex(), layer.conf().getSeed(), describe(layer)))
+                                .toList();
     }
 
     /** Returns where the run starts, having loaded the parameters and read the passes that are over. */

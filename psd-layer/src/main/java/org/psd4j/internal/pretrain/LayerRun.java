@@ -61,6 +61,7 @@ final class LayerRun {
         INDArray updaterState = checkpointer.resumedArray(Checkpoint.UPDATER);
         if (updaterState != null) {
             trainer.optimizer().restore(updaterState);
+            trainer.state().setDirection(at.direction);
             trainer.state().setCounts(new TrainingState.Counts(at.steps, at.fullBatch, at.samplesSinceActive));
         }
         bestParameters = checkpointer.resumedArray(Checkpoint.BEST);
@@ -167,6 +168,7 @@ final class LayerRun {
         trainer.publish();
         TrainingState.Counts counts = trainer.state().counts();
         at.steps = counts.steps();
+        at.direction = trainer.state().direction();
         at.fullBatch = counts.fullBatch();
         at.samplesSinceActive = counts.samplesSinceActive();
         Map<String, INDArray> arrays =

@@ -34,6 +34,9 @@ final class Progress {
         /** The most samples that any step has had. Version 1 lacks it. */
         int fullBatch;
 
+        /** The warm start of the next step's bound on the curvature. Version 1 lacks it. */
+        double[] direction = {};
+
         @JsonProperty("silence")
         long[] samplesSinceActive = {};
 

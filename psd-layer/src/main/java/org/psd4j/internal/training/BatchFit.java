@@ -1,15 +1,40 @@
 package org.psd4j.internal.training;
 
 import java.util.List;
-import java.util.function.Supplier;
-import org.psd4j.internal.kernel.Codes;
+import java.util.stream.IntStream;
 import org.psd4j.internal.kernel.Derivative;
-import org.psd4j.internal.kernel.Rows;
+import org.psd4j.internal.kernel.Matrix;
 
 /**
  * Equation 4 at its minimum over one batch's codes.
  *
- * @param gradient for each of the {@link Weights#parts}, summed over the batch; computed when it is asked for
- * @param residual what the dictionary left unexplained, in pieces the size of an atom
+ * @param gradient for each of the {@link Weights#parts}, summed over the batch
+ * @param codedRows how many code vectors are not all zero
+ * @param residual what the dictionary left unexplained of each sample
  */
-public record BatchFit(Supplier<List<Derivative>> gradient, Statistics statistics, Codes codes, Rows residual) {}
+public record BatchFit(List<Derivative> gradient, Statistics statistics, long codedRows, Matrix residual) {
+    /** Returns the same values, to outlive the scope that made them. */
+    BatchFit detached() {
+        return new BatchFit(
+                gradient.stream()
+                        .<Derivative>map(part -> part.dense().detached())
+                        .toList(),
+                statistics,
+                codedRows,
+                residual.detached());
+    }
+
+    /** Returns the fit of this batch and then another, as one. */
+    BatchFit and(BatchFit other) {
+        Statistics total = statistics.empty();
+        total.add(statistics);
+        total.add(other.statistics);
+        return new BatchFit(
+                IntStream.range(0, gradient.size())
+                        .mapToObj(part -> gradient.get(part).and(other.gradient.get(part)))
+                        .toList(),
+                total,
+                codedRows + other.codedRows,
+                residual.kernels().stack(List.of(residual, other.residual)));
+    }
+}

@@ -18,6 +18,11 @@ public interface CodeStep {
 
     double alpha();
 
+    /** Whether it runs an inner loop, which needs the dictionary's Hessian. */
+    default boolean iterates() {
+        return Double.isFinite(alpha()) && sparsity().fixedCount().isEmpty();
+    }
+
     /** Minimises the loss over the codes. */
     default InnerLoop.Result optimalCodes(LinearMap map, Matrix targets, Codes prediction, double lambda) {
         return sparsity().minimize(map, targets, prediction, lambda, alpha());

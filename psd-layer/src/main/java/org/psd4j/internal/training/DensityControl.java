@@ -51,8 +51,7 @@ public record DensityControl(double target, int inputs, boolean asked) implement
         if (batch.informativeRows() == 0) {
             return 1;
         }
-        double error =
-                emptiesCodes(lambda, batch, fit.codes().values()) ? -1 : Math.min(3, batch.density() / target - 1);
+        double error = emptiesCodes(lambda, batch, fit.codedRows()) ? -1 : Math.min(3, batch.density() / target - 1);
         return Math.max(SMALLEST_LAMBDA / lambda, StrictMath.exp(weight * RATE * error));
     }
 
@@ -71,13 +70,12 @@ public record DensityControl(double target, int inputs, boolean asked) implement
         return String.format(Locale.ROOT, "lambda adapts for density %.3g", target);
     }
 
-    private boolean emptiesCodes(double lambda, Statistics batch, Matrix codes) {
+    private boolean emptiesCodes(double lambda, Statistics batch, long coded) {
         // A typical sample has length √inputs, and λ takes λ/2 off its code. A quarter is always tolerable.
         if (lambda < Math.sqrt(inputs) / 2 || batch.explainedEnergy() > ENOUGH_EXPLAINED) {
             return false;
         }
-        long coded =
-                Arrays.stream(codes.rowDots(codes)).filter(square -> square > 0).count();
+
         double emptyByChance = StrictMath.exp(-batch.density() * batch.units());
         return 1 - (double) coded / batch.informativeRows() > emptyByChance + SPARE_EMPTY_CODES;
     }

@@ -1,21 +1,28 @@
 package org.psd4j.internal.training;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import org.psd4j.internal.geometry.Geometry;
+import org.psd4j.internal.kernel.Chunks;
 import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Derivative;
 import org.psd4j.internal.kernel.Matrix;
-import org.psd4j.internal.kernel.Rows;
 import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.internal.predictor.FilterBank;
 import org.psd4j.internal.predictor.Predictor;
+import org.psd4j.solver.internal.Hessian;
 import org.psd4j.solver.internal.LinearMap;
 import org.psd4j.solver.internal.Stopping;
 
 /** Equation 4, for one choice of predictor, geometry and code step. */
 public record Objective(Predictor predictor, Geometry geometry, CodeStep codeStep) {
+    /** Layers with no more filter values than this have products too small for threads to share one by one. */
+    private static final int SMALL_LAYER = 1 << 15;
+
+    /** A small layer's batch is fitted in parts of about this many code vectors, each on one thread. */
+    private static final int CODES_PER_PART = 64;
     /** Returns this objective at another α, solved to another precision. */
     public Objective with(double alpha, Stopping stopping) {
         return new Objective(
@@ -52,9 +59,37 @@ public record Objective(Predictor predictor, Geometry geometry, CodeStep codeSte
      * Finds the optimal codes for these {@link #targets}, and the gradient with those codes held fixed. The arguments
      * are in the caller's units. The result is that of the loss on targets / scale, so that no square can overflow.
      */
-    public BatchFit fit(Weights weights, double callersLambda, Matrix callersTargets, double scale) {
+    public BatchFit fit(Weights weights, double lambda, Matrix targets, double scale) {
+        return fit(weights, map(weights, new double[0]), lambda, targets, scale);
+    }
+
+    /** The dictionary's map, with its Hessian made from an earlier {@link Hessian#direction} if the code step needs one. */
+    LinearMap map(Weights weights, double[] direction) {
         LinearMap map = geometry.map(weights.atoms());
+        return codeStep.iterates() ? map.with(map.hessian(direction)) : map;
+    }
+
+    BatchFit fit(Weights weights, LinearMap map, double lambda, Matrix targets, double scale) {
         FilterBank bank = bank(weights.predictor(), weights::atoms);
+        Chunks chunks = targets.kernels().chunks();
+        int part = Math.max(1, CODES_PER_PART / map.codeRows());
+        if (!chunks.runInParallel()
+                || targets.rows() <= part
+                || (long) bank.units() * geometry.atomLength() > SMALL_LAYER) {
+            return fit(bank, map, lambda, targets, scale);
+        }
+        return chunks
+                .map(
+                        targets.rows(),
+                        part,
+                        (from, to) -> fit(bank, map, lambda, targets.rowRange(from, to), scale)
+                                .detached())
+                .stream()
+                .reduce(BatchFit::and)
+                .orElseThrow();
+    }
+
+    private BatchFit fit(FilterBank bank, LinearMap map, double callersLambda, Matrix callersTargets, double scale) {
         Predictor.Trace trace = bank.trace(map.inputs(callersTargets));
 
         double lambda = callersLambda / scale;
@@ -63,16 +98,14 @@ public record Objective(Predictor predictor, Geometry geometry, CodeStep codeSte
         Codes codes = codeStep.optimalCodes(map, targets, prediction, lambda).codes();
         Matrix residual = targets.minus(map.reconstruct(codes));
         Matrix predictionError = prediction.values().minus(codes.values());
-        Rows unexplained = map.inputs(residual);
-
-        Supplier<List<Derivative>> gradient = () -> {
-            Matrix pull = codeStep.predictionGradient(map, codes, predictionError, residual, lambda);
-            List<Derivative> parts = bank.gradient(trace.backward(pull.scaled(1 / scale)));
-            parts.add(Weights.ATOMS, codes.with(codes.values().scaled(-2)).weigh(unexplained));
-            return parts;
-        };
+        Matrix pull = codeStep.predictionGradient(map, codes, predictionError, residual, lambda);
+        List<Derivative> gradient = bank.gradient(trace.backward(pull.scaled(1 / scale)));
+        gradient.add(Weights.ATOMS, codes.with(codes.values().scaled(-2)).weigh(map.inputs(residual)));
+        long coded = Arrays.stream(codes.values().rowDots(codes.values()))
+                .filter(square -> square > 0)
+                .count();
         Statistics statistics = new Statistics(
                 targets, residual, codes, predictionError, lambda, codeStep.predictionWeight(), trace.saturation());
-        return new BatchFit(gradient, statistics, codes, unexplained);
+        return new BatchFit(gradient, statistics, coded, residual);
     }
 }

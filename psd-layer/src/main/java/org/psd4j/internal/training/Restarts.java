@@ -52,6 +52,7 @@ final class Restarts {
         int[] restarted = Arrays.copyOf(dead, worst.length);
         Arrays.stream(restarted).forEach(unit -> samplesSinceActive[unit] = 0);
         statistics.countRestarts(restarted.length);
+        state.setDirection(new double[0]); // new atoms may make another direction the strongest
         Weights fresh = Weights.initial(predictor, candidates.select(worst).unitRows(), units, 0, 1)
                 .rescaled(state.parameters().scale());
         for (int part = 0; part < fresh.parts().size(); part++) {

@@ -12,6 +12,7 @@ public final class TrainingState {
     private double lambda;
     private double scale;
     private Counts counts;
+    private double[] direction = {};
 
     /**
      * What a run has seen so far.
@@ -39,6 +40,15 @@ public final class TrainingState {
         }
         setLambda(parameters.lambda());
         scale = parameters.scale();
+    }
+
+    /** Where the next step's bound on the curvature starts its power iteration; empty for a cold start. */
+    public double[] direction() {
+        return direction;
+    }
+
+    public void setDirection(double[] direction) {
+        this.direction = direction;
     }
 
     public Counts counts() {

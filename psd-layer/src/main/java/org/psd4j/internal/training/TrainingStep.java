@@ -3,9 +3,9 @@ package org.psd4j.internal.training;
 import java.util.Locale;
 import java.util.function.Supplier;
 import org.psd4j.internal.kernel.Matrix;
-import org.psd4j.internal.kernel.Rows;
 import org.psd4j.internal.kernel.Variable;
 import org.psd4j.internal.kernel.Vectors;
+import org.psd4j.solver.internal.LinearMap;
 
 /**
  * One step of section 2.1's block coordinate descent, for every kind of layer: find the optimal codes, move the
@@ -18,6 +18,8 @@ public record TrainingStep(Objective objective, Optimizer optimizer, boolean lea
 
     /** Below this loss on inputs of unit scale, no gradient can overflow a float. */
     private static final double LARGEST_LOSS = 1e30;
+
+    private static final int COLD_STEPS = 20;
 
     /** Throws {@link ArithmeticException} if a step of this size, for inputs of unit scale, means divergence. */
     public static void requireModerate(double size) {
@@ -40,7 +42,8 @@ public record TrainingStep(Objective objective, Optimizer optimizer, boolean lea
         Parameters before = state.parameters();
         double scale = before.scale();
         double lambda = objective.lambdaControl().inForce(before.lambda());
-        BatchFit fit = objective.fit(before.weights(), lambda, targets, scale);
+        LinearMap map = objective.map(before.weights(), state.direction());
+        BatchFit fit = objective.fit(before.weights(), map, lambda, targets, scale);
         Statistics statistics = fit.statistics();
         if (!(statistics.loss() < LARGEST_LOSS)) {
             throw new ArithmeticException("the loss is " + statistics.loss());
@@ -50,13 +53,16 @@ public record TrainingStep(Objective objective, Optimizer optimizer, boolean lea
                 / Math.max(samples.rows(), state.counts().fullBatch());
         optimizer.step(
                 state.weights(),
-                fit.gradient().get(),
+                fit.gradient(),
                 new Optimizer.Step(
                         state.counts().steps(),
                         control,
                         weight / statistics.codeRows(),
                         objective.optimizerUnits(statistics.units(), scale),
                         learnsDictionary));
+        // The first steps change the dictionary too fast for a warm start to follow.
+        boolean warm = objective.codeStep().iterates() && state.counts().steps() >= COLD_STEPS;
+        state.setDirection(warm ? map.hessian().direction() : new double[0]);
         restartUnits(state, statistics, fit::residual, control);
         state.setLambda(lambda * objective.lambdaControl().adapt(lambda / scale, fit, weight));
         state.countSteps(1, samples.rows());
@@ -95,10 +101,17 @@ public record TrainingStep(Objective objective, Optimizer optimizer, boolean lea
     }
 
     private void restartUnits(
-            TrainingState state, Statistics statistics, Supplier<Rows> residual, StepControl control) {
+            TrainingState state, Statistics statistics, Supplier<Matrix> residual, StepControl control) {
         Restarts.observe(statistics, state.counts().samplesSinceActive());
         if (learnsDictionary && control.mayRestart()) {
-            Restarts.apply(state, objective.predictor(), statistics, residual);
+            Restarts.apply(
+                    state,
+                    objective.predictor(),
+                    statistics,
+                    () -> objective
+                            .geometry()
+                            .map(state.parameters().weights().atoms())
+                            .inputs(residual.get()));
         }
     }
 

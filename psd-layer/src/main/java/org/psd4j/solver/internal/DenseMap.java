@@ -38,15 +38,15 @@ public final class DenseMap implements LinearMap {
     }
 
     @Override
-    public synchronized Hessian hessian() {
+    public synchronized Hessian hessian(double[] direction) {
         if (hessian == null) {
-            hessian = reused ? atoms.kernels().memory().unscoped(this::makeHessian) : makeHessian();
+            hessian = reused ? atoms.kernels().memory().unscoped(() -> makeHessian(direction)) : makeHessian(direction);
         }
         return hessian;
     }
 
     /** One product with the Gram matrix is cheaper than two with B while units are fewer than twice the inputs. */
-    private Hessian makeHessian() {
-        return Hessian.of(this, atoms.rows() < 2 * atoms.columns() ? atoms.timesTransposed(atoms) : null);
+    private Hessian makeHessian(double[] direction) {
+        return Hessian.of(this, atoms.rows() < 2 * atoms.columns() ? atoms.timesTransposed(atoms) : null, direction);
     }
 }

@@ -2,6 +2,7 @@ package org.psd4j.solver.internal;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiFunction;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Descent;
@@ -42,23 +43,38 @@ public final class InnerLoop {
         int rows = map.codeRows();
         // A chunk iterates until its slowest sample stops, so small ones waste less.
         int chunk = Math.max(rows == 1 ? 32 : 1, kernels.chunks().size(8L * rows * prediction.columns()));
-        List<Result> parts = kernels.chunks()
-                .map(
-                        prediction.rows() / rows,
-                        chunk,
-                        (from, to) -> descend(
-                                correlations.rowRange(from * rows, to * rows),
-                                prediction.rowRange(from * rows, to * rows)));
+        List<Result> parts = kernels.chunks().map(prediction.rows() / rows, chunk, (from, to) -> {
+            Matrix start = prediction.rowRange(from * rows, to * rows);
+            Matrix target = correlations.rowRange(from * rows, to * rows).plus(step.alpha(), start);
+            return WorkingSet.pays(hessian, stopping)
+                    ? new WorkingSet(this, hessian, step).solve(target, start)
+                    : descend(target, start);
+        });
         return new Result(
                 kernels.stack(parts.stream().map(part -> part.codes().dense()).toList()),
                 parts.stream().mapToInt(Result::unconverged).sum());
     }
 
-    private Result descend(Matrix correlations, Matrix prediction) {
-        Matrix target = correlations.plus(step.alpha(), prediction);
-        Descent descent = prediction.descend(target, step);
+    /** Descends over all units, given Bᵀy + αF. */
+    Result descend(Matrix target, Matrix start) {
+        return descend(target, start, target.rowDots(target), hessian::times);
+    }
+
+    /** The squared length of a gradient that counts as zero, given that of a sample's Bᵀy + αF. */
+    double negligible(double targetLength) {
+        return stopping.tolerance() * stopping.tolerance() * targetLength;
+    }
+
+    /**
+     * Descends over some of the units.
+     *
+     * @param targetLengths the squared length of each row's target over all units
+     * @param curvature gives BᵀB times a descent's point, for its rows that are not finished
+     */
+    Result descend(
+            Matrix target, Matrix start, double[] targetLengths, BiFunction<Descent, boolean[], Matrix> curvature) {
+        Descent descent = start.descend(target, step);
         int rows = map.codeRows();
-        double[] targetLengths = target.rowDots(target);
         double[] momentum = new double[target.rows()];
         boolean[] finished = new boolean[target.rows()];
         int[] age = new int[target.rows() / rows];
@@ -67,7 +83,7 @@ public final class InnerLoop {
         for (int iteration = 0; iteration < stopping.maxIterations() && moving > 0; iteration++) {
             Descent.Movement movement = target.kernels()
                     .memory()
-                    .scoped(() -> descent.advance(hessian.times(descent, finished), momentum, finished));
+                    .scoped(() -> descent.advance(curvature.apply(descent, finished), momentum, finished));
             for (int sample = 0; sample < age.length; sample++) {
                 int from = sample * rows;
                 int to = from + rows;

@@ -22,6 +22,43 @@ public interface LinearMap {
         return inputs(samples).timesTransposed(atoms());
     }
 
-    /** Prepares BᵀB, which only iterative solvers need. */
-    Hessian hessian();
+    /** Prepares BᵀB, which only iterative solvers need, given an earlier {@link Hessian#direction} or an empty one. */
+    Hessian hessian(double[] direction);
+
+    default Hessian hessian() {
+        return hessian(new double[0]);
+    }
+
+    /** Returns this map with its Hessian made, so that several threads and scopes inside this one may use it. */
+    default LinearMap with(Hessian hessian) {
+        return new Prepared(this, hessian);
+    }
+
+    /** See {@link #with}. */
+    record Prepared(LinearMap map, Hessian made) implements LinearMap {
+        @Override
+        public Matrix atoms() {
+            return map.atoms();
+        }
+
+        @Override
+        public int codeRows() {
+            return map.codeRows();
+        }
+
+        @Override
+        public Rows inputs(Matrix samples) {
+            return map.inputs(samples);
+        }
+
+        @Override
+        public Matrix reconstruct(Codes codes) {
+            return map.reconstruct(codes);
+        }
+
+        @Override
+        public Hessian hessian(double[] direction) {
+            return made;
+        }
+    }
 }

@@ -27,7 +27,8 @@ import org.psd4j.testing.Fixtures;
 class KernelContractTest {
     private static final int[] SIZES = {1, 2, 3, 5, 6, 7, 13, 16, 17, 31, 32, 33, 64, 65, 97, 130, 150};
     private static final double TOLERANCE = 1e-5;
-    private static final String HEAP = ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent() ? "vector" : "plain";
+    private static final String HEAP =
+            ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent() ? "vector" : "plain";
 
     static IntStream seeds() {
         return IntStream.range(0, 16);
@@ -296,10 +297,7 @@ class KernelContractTest {
         double[] x = Vectors.generate(4001, i -> (float) ((i - 2000) / 100.0));
         double[] tanh = path("").row(x).map(Elementwise.TANH).toDoubles();
         assertThat(tanh).containsExactly(Vectors.map(x, Math::tanh), within(4e-7));
-        assertThat(path("")
-                        .row(new double[] {Double.NaN})
-                        .map(Elementwise.TANH)
-                        .toDoubles()[0])
+        assertThat(path("").row(new double[] {Double.NaN}).map(Elementwise.TANH).toDoubles()[0])
                 .isNaN();
     }
 

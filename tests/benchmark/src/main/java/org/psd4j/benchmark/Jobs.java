@@ -4,14 +4,15 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.deeplearning4j.datasets.iterator.ExistingDataSetIterator;
-import org.deeplearning4j.nn.conf.layers.Layer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.learning.config.Adam;
+import org.psd4j.BasePsdLayer;
 import org.psd4j.ConvPsdLayer;
 import org.psd4j.PsdCoder;
 import org.psd4j.PsdLayer;
@@ -27,6 +28,7 @@ import org.psd4j.zoo.PsdZooModel;
 final class Jobs {
     private static final int BATCH = 128;
     private static final double LAMBDA = 1.5;
+    private static final double SPARSE_LAMBDA = 6;
 
     private Jobs() {}
 
@@ -39,6 +41,7 @@ final class Jobs {
             case "two-stage" -> forward(twoStage(), Inputs.images(sizes[0], 143, 1));
             case "dense" -> dense(sizes[0], sizes[1]);
             case "pretrain" -> pretrain(sizes[0], sizes[1], sizes[2]);
+            case "pretrain-sparse" -> pretrainSparse(sizes[0]);
             case "pretrain-crops" -> pretrainOnCrops(sizes[0]);
             case "fista" -> exact(SparseSolver.fista().tolerance(1e-5 * sizes[0]));
             case "feature-sign" -> exact(SparseSolver.featureSign());
@@ -103,6 +106,16 @@ final class Jobs {
         return pretrain(layer, Inputs.patches(steps * BATCH, side, 1), Inputs.patches(2000, side, 2), BATCH);
     }
 
+    /** A wide layer whose codes are nearly all zero. */
+    private static Job pretrainSparse(int iterations) {
+        PsdLayer layer = new PsdLayer.Builder()
+                .nOut(4096)
+                .lambda(SPARSE_LAMBDA)
+                .maxIterations(iterations)
+                .build();
+        return pretrain(layer, Inputs.patches(10 * BATCH, 32, 1), Inputs.patches(BATCH, 32, 2), BATCH);
+    }
+
     private static Job pretrainOnCrops(int iterations) {
         ConvPsdLayer layer = new ConvPsdLayer.Builder(9, 9)
                 .nOut(64)
@@ -114,12 +127,15 @@ final class Jobs {
     }
 
     /** Two epochs from a fixed start. The result is the flat parameters. */
-    private static Job pretrain(Layer layer, INDArray samples, INDArray heldOut, int batchSize) {
+    private static Job pretrain(BasePsdLayer layer, INDArray samples, INDArray heldOut, int batchSize) {
         MultiLayerNetwork start = Inputs.untrained(layer, samples);
         MultiLayerNetwork network = start.clone();
         List<DataSet> batches = Inputs.batches(samples, batchSize);
         Map<String, INDArray> arrays = Inputs.withParameters(samples, start);
         arrays.put("heldOut", heldOut);
+        arrays.put(
+                "lambda",
+                Nd4j.createFromArray(Objects.requireNonNull(layer.getLambda()).doubleValue()));
         return new Job(arrays, () -> {
             network.setParams(start.params());
             PsdPretrainer.builder().epochs(2).build().pretrain(network, new ExistingDataSetIterator(batches));

@@ -7,9 +7,9 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntToLongFunction;
 import java.util.function.BiFunction;
 import java.util.function.IntFunction;
+import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.model.Columns;
 
@@ -43,7 +43,9 @@ record Annotations(
                 idNames,
                 id,
                 columns,
-                (row, column) -> "Sample %s, column %d".formatted(String.join(" ", id.apply(row)), column + 1), null, null);
+                (row, column) -> "Sample %s, column %d".formatted(String.join(" ", id.apply(row)), column + 1),
+                null,
+                null);
     }
 
     static Annotations numbered(int size) {

@@ -21,7 +21,14 @@ import org.psd4j.spi.Series;
  * @param dimensions the number of samples, and then the shape of each
  * @param signals whether the samples are [channels, time], with NaN after the end of a shorter one
  */
-record ArrayFile(String source, SharedFile file, long start, NumberType type, ByteOrder order, long[] dimensions, boolean signals) {
+record ArrayFile(
+        String source,
+        SharedFile file,
+        long start,
+        NumberType type,
+        ByteOrder order,
+        long[] dimensions,
+        boolean signals) {
     static final String FILL_ADVICE = "Fill it in, remove the row, or use `missing(Missing.MEAN)`.";
 
     /** Neighbouring rows are read together, up to this many bytes. */

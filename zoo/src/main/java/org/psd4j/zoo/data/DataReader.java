@@ -70,7 +70,13 @@ public final class DataReader {
                     : Nd4j.zeros(DataType.DOUBLE, 1, Samples.width(shape));
             means = preprocessing.invert(zeros, zeros).data().asDouble(); // these two take the means to zero
         }
-        trained = new Trained(preprocessing.shape(), model.columns().orElse(null), means, model.classNames(), true, preprocessing.hop().orElse(0));
+        trained = new Trained(
+                preprocessing.shape(),
+                model.columns().orElse(null),
+                means,
+                model.classNames(),
+                true,
+                preprocessing.hop().orElse(0));
         return this;
     }
 
@@ -82,7 +88,13 @@ public final class DataReader {
     public DataReader like(Samples samples) {
         double[] means = samples.storage().fill();
         trainedToFill = means != null;
-        trained = new Trained(samples.shape(), samples.columns().orElse(null), means, samples.classNames(), false, samples.storage().hop());
+        trained = new Trained(
+                samples.shape(),
+                samples.columns().orElse(null),
+                means,
+                samples.classNames(),
+                false,
+                samples.storage().hop());
         return this;
     }
 
@@ -259,7 +271,8 @@ public final class DataReader {
         if (!Files.exists(data)) {
             throw new NoSuchFileException(data.toString(), null, "there is no such file or folder");
         }
-        Integer rows = window == null && trainedOnSignals() && trained != null ? Integer.valueOf(trained.shape()[1]) : window;
+        Integer rows =
+                window == null && trainedOnSignals() && trained != null ? Integer.valueOf(trained.shape()[1]) : window;
         boolean table = Files.isDirectory(data) ? rows != null : isTable(data);
         boolean images = !table && (Files.isDirectory(data) || ImageFolder.isImage(data.toString()));
         checkWindows(data, table, rows != null);
@@ -271,7 +284,10 @@ public final class DataReader {
                                     ? "Name its classes with `labelColumn(...)`."
                                     : "Subfolders are the classes of images."));
         }
-        if (!table && labels == null && trained == null && (label != null || group != null || !ids.isEmpty() || !ignored.isEmpty())) {
+        if (!table
+                && labels == null
+                && trained == null
+                && (label != null || group != null || !ids.isEmpty() || !ignored.isEmpty())) {
             throw new IOException(data + " is not a table, so it has no label, id or ignored columns."
                     + (images ? "" : " Give a table of its labels with `labels(...)`."));
         }
@@ -330,7 +346,8 @@ public final class DataReader {
             return TsReader.open(file, request);
         }
         if (extension(file).equals("npy")) {
-            ArrayFile array = signals || trainedOnSignals() ? NpyReader.open(file).asSignals() : NpyReader.open(file);
+            ArrayFile array =
+                    signals || trainedOnSignals() ? NpyReader.open(file).asSignals() : NpyReader.open(file);
             return array.samples(array.numbered(), request);
         }
         if (file.getFileName().toString().toLowerCase(Locale.ROOT).matches(".*(idx|ubyte).*")) {

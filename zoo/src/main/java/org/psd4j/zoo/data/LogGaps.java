@@ -20,14 +20,21 @@ final class LogGaps {
 
     /** Describes the gaps within the given runs of rows, each a start and an end, if there are any. */
     static Optional<String> find(Samples log, List<int[]> runs) {
-        int[] rows = runs.stream().flatMapToInt(run -> IntStream.range(run[0] + 1, run[1])).toArray();
+        int[] rows = runs.stream()
+                .flatMapToInt(run -> IntStream.range(run[0] + 1, run[1]))
+                .toArray();
         for (int column = 0; rows.length > 0 && column < log.idNames().size(); column++) {
             int clock = column;
             if (Double.isNaN(time(log.id(0).get(clock)))) {
                 continue;
             }
-            double[] times = IntStream.range(0, log.size()).mapToDouble(row -> time(log.id(row).get(clock))).toArray();
-            double[] steps = Arrays.stream(rows).mapToDouble(row -> times[row] - times[row - 1]).sorted().toArray();
+            double[] times = IntStream.range(0, log.size())
+                    .mapToDouble(row -> time(log.id(row).get(clock)))
+                    .toArray();
+            double[] steps = Arrays.stream(rows)
+                    .mapToDouble(row -> times[row] - times[row - 1])
+                    .sorted()
+                    .toArray();
             double usual = steps[(steps.length - 1) / 2];
             if (usual > 0) {
                 int[] gaps = Arrays.stream(rows)

@@ -47,7 +47,10 @@ final class LogWindows {
         LogWindows cut = new LogWindows(length, hop, group);
         try {
             for (Path file : files(data)) {
-                cut.add(file, FilenameUtils.separatorsToUnix(data.relativize(file).toString()), request);
+                cut.add(
+                        file,
+                        FilenameUtils.separatorsToUnix(data.relativize(file).toString()),
+                        request);
             }
             return cut.samples(data);
         } catch (IOException | RuntimeException e) {
@@ -62,7 +65,8 @@ final class LogWindows {
         }
         try (Stream<Path> all = Files.walk(data, FileVisitOption.FOLLOW_LINKS)) {
             List<Path> files = all.filter(file -> Files.isRegularFile(file) && DataReader.isTable(file))
-                    .filter(file -> !FilenameUtils.separatorsToUnix("/" + data.relativize(file)).contains("/."))
+                    .filter(file -> !FilenameUtils.separatorsToUnix("/" + data.relativize(file))
+                            .contains("/."))
                     .sorted()
                     .toList();
             if (files.isEmpty()) {
@@ -84,12 +88,18 @@ final class LogWindows {
         }
         if (!table.idNames().equals(logs.get(0).rows().idNames())) {
             throw new IOException("%s has the id columns %s, but %s has %s."
-                    .formatted(file, table.idNames(), logs.get(0).name(), logs.get(0).rows().idNames()));
+                    .formatted(
+                            file,
+                            table.idNames(),
+                            logs.get(0).name(),
+                            logs.get(0).rows().idNames()));
         }
         int owner = group == null ? -1 : table.annotations().idColumn(group, file);
         List<int[]> runs = new ArrayList<>();
         for (int start = 0, end = 1; end <= table.size(); end++) {
-            if (end == table.size() || (owner >= 0 && !table.id(end).get(owner).equals(table.id(start).get(owner)))) {
+            if (end == table.size()
+                    || (owner >= 0
+                            && !table.id(end).get(owner).equals(table.id(start).get(owner)))) {
                 runs.add(new int[] {start, end});
                 start = end;
             }
@@ -102,8 +112,9 @@ final class LogWindows {
             }
         }
         if (unused > 0 && (!name.isEmpty() || !windows.isEmpty())) {
-            request.warnings().accept("%s: %d rows are passed over, since their %s is shorter than a window of %d."
-                    .formatted(file, unused, owner < 0 ? "log" : "group", length));
+            request.warnings()
+                    .accept("%s: %d rows are passed over, since their %s is shorter than a window of %d."
+                            .formatted(file, unused, owner < 0 ? "log" : "group", length));
         }
         LogGaps.find(table, runs).ifPresent(gap -> request.warnings().accept(file + ": " + gap));
     }
@@ -119,7 +130,11 @@ final class LogWindows {
     private Samples samples(Path data) throws IOException {
         if (windows.isEmpty()) {
             throw new IOException("%s is too short: a window takes %d rows in a row%s, and there are %d in all."
-                    .formatted(data, length, group != null ? " of one group" : logs.size() > 1 ? " of one log" : "", rows));
+                    .formatted(
+                            data,
+                            length,
+                            group != null ? " of one group" : logs.size() > 1 ? " of one log" : "",
+                            rows));
         }
         Samples first = logs.get(0).rows();
         boolean folder = Files.isDirectory(data);
@@ -127,7 +142,8 @@ final class LogWindows {
             Window window = windows.get(index);
             return prefixed(folder, window.log().name(), window.log().rows().id(window.first() + length - 1));
         };
-        IntToLongFunction start = index -> windows.get(index).log().offset() + windows.get(index).first();
+        IntToLongFunction start =
+                index -> windows.get(index).log().offset() + windows.get(index).first();
         long stretch = Math.max(length, rows / STRETCHES);
         Annotations annotations = new Annotations(
                 windows.size(),
@@ -135,14 +151,19 @@ final class LogWindows {
                 prefixed(folder, "file", first.idNames()),
                 id,
                 first.columns().orElse(null),
-                (index, value) -> windows.get(index).log().rows().annotations().place()
+                (index, value) -> windows.get(index)
+                        .log()
+                        .rows()
+                        .annotations()
+                        .place()
                         .apply(windows.get(index).first() + value % length, value / length),
                 index -> start.applyAsLong(index) / stretch,
                 start);
         if (group != null) {
             annotations = annotations.groupedBy(annotations.idColumn(group, data));
         }
-        Storage storage = new Storage(this::read, DataType.DOUBLE, first.storage().fill(), hop, this::close);
+        Storage storage =
+                new Storage(this::read, DataType.DOUBLE, first.storage().fill(), hop, this::close);
         return new Samples(new int[] {first.shape()[0], length}, storage, annotations);
     }
 

@@ -32,7 +32,12 @@ record Request(
      * @param hop the rows between the windows of a log, or 0 if it was not one
      */
     record Trained(
-            int[] shape, @Nullable Columns columns, double @Nullable [] means, List<String> classes, boolean model, int hop) {}
+            int[] shape,
+            @Nullable Columns columns,
+            double @Nullable [] means,
+            List<String> classes,
+            boolean model,
+            int hop) {}
 
     Request like(Trained other) {
         return new Request(charset, header, label, ids, ignored, missing, other, warnings);

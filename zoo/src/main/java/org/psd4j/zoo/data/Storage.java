@@ -15,7 +15,11 @@ import org.nd4j.linalg.api.ndarray.INDArray;
  * @param closer releases the files behind the reader
  */
 record Storage(
-        BiFunction<int[], DataType, INDArray> reader, DataType precision, double @Nullable [] fill, int hop, Runnable closer) {
+        BiFunction<int[], DataType, INDArray> reader,
+        DataType precision,
+        double @Nullable [] fill,
+        int hop,
+        Runnable closer) {
 
     static Storage withoutFiles(BiFunction<int[], DataType, INDArray> reader, DataType precision) {
         return new Storage(reader, precision, null, 0, () -> {});

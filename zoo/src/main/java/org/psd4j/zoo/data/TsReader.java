@@ -75,7 +75,8 @@ final class TsReader {
             }
             out.write(values.array());
         }));
-        ArrayFile array = new ArrayFile(file.toString(), copy, 0, NumberType.F8, ByteOrder.BIG_ENDIAN, dimensions, true);
+        ArrayFile array =
+                new ArrayFile(file.toString(), copy, 0, NumberType.F8, ByteOrder.BIG_ENDIAN, dimensions, true);
         return array.samples(array.numbered().withLabels(labels::get), request);
     }
 
@@ -87,8 +88,9 @@ final class TsReader {
         }
         int[] lengths = Arrays.stream(cells).mapToInt(channel -> channel.length).toArray();
         if (Arrays.stream(lengths).anyMatch(length -> length != lengths[0])) {
-            throw new IOException("%s has ragged channels, of lengths %s. The channels of one series must be equally long."
-                    .formatted(place, Arrays.toString(lengths)));
+            throw new IOException(
+                    "%s has ragged channels, of lengths %s. The channels of one series must be equally long."
+                            .formatted(place, Arrays.toString(lengths)));
         }
         if (equalLength && promised > 0 && lengths[0] != promised) {
             throw new IOException("%s has %d steps, but @seriesLength says %d.".formatted(place, lengths[0], promised));
@@ -103,12 +105,13 @@ final class TsReader {
     }
 
     private void forEachSeries(SeriesConsumer consumer) throws IOException {
-        try (BufferedReader in = new BufferedReader(
-                new InputStreamReader(Files.newInputStream(file), request.charset().newDecoder()))) {
+        try (BufferedReader in = new BufferedReader(new InputStreamReader(
+                Files.newInputStream(file), request.charset().newDecoder()))) {
             boolean inData = false;
             int number = 0;
             for (String read = in.readLine(); read != null; read = in.readLine()) {
-                String line = Annotations.composed(StringUtils.removeStart(read, "\uFEFF").strip());
+                String line = Annotations.composed(
+                        StringUtils.removeStart(read, "\uFEFF").strip());
                 String place = file + ", line " + ++number;
                 if (line.isEmpty() || line.startsWith("#") || line.startsWith("%")) {
                     continue;

@@ -32,7 +32,11 @@ class SignalInputTest {
     }
 
     private DataReader logs(int window) {
-        return new DataReader().idColumns(List.of("t")).labelColumn("y").window(window).warnings(warnings::add);
+        return new DataReader()
+                .idColumns(List.of("t"))
+                .labelColumn("y")
+                .window(window)
+                .warnings(warnings::add);
     }
 
     private static double[] values(INDArray array) {
@@ -40,7 +44,8 @@ class SignalInputTest {
     }
 
     private static void assertRefused(String cause, DataReader reader, Path file) {
-        String message = assertThrows(IOException.class, () -> reader.open(file)).getMessage();
+        String message =
+                assertThrows(IOException.class, () -> reader.open(file)).getMessage();
         assertTrue(message.contains(cause), message);
     }
 
@@ -52,7 +57,11 @@ class SignalInputTest {
             assertEquals(List.of("q", "r"), List.of(windows.label(0), windows.label(1)));
             assertEquals(List.of("5"), windows.id(1));
             assertTrue(windows.overlap(0, 1));
-            assertEquals(2, Scaling.fit(Normalization.COLUMN, windows, warnings::add).hop().orElseThrow());
+            assertEquals(
+                    2,
+                    Scaling.fit(Normalization.COLUMN, windows, warnings::add)
+                            .hop()
+                            .orElseThrow());
             try (Samples alike = new DataReader().like(windows).open(folder.resolve("log.csv"))) {
                 assertEquals(windows.readAll(), alike.readAll());
             }
@@ -83,7 +92,8 @@ class SignalInputTest {
 
     @Test
     void aGapInTheClockIsNamedAndAShortLogRefused() throws IOException {
-        Path log = write("log.csv", LOG.replaceAll("\n(\\d),", "\n2024-01-01 10:00:0$1,").replace("00:05", "07:00"));
+        Path log = write(
+                "log.csv", LOG.replaceAll("\n(\\d),", "\n2024-01-01 10:00:0$1,").replace("00:05", "07:00"));
         logs(2).open(log).close();
         assertTrue(warnings.stream().anyMatch(warning -> warning.contains("gap at row 5")), warnings::toString);
         assertRefused("a window takes 6 rows", logs(6), log);
@@ -117,7 +127,11 @@ class SignalInputTest {
         Path file = folder.resolve("x.npy");
         Nd4j.writeAsNumpy(Nd4j.ones(2, 3, 5), file.toFile());
         Path labels = write("labels.csv", "label,person\nup,7\ndown,8\n");
-        try (Samples signals = new DataReader().signals(true).labels(labels).groupColumn("person").open(file);
+        try (Samples signals = new DataReader()
+                        .signals(true)
+                        .labels(labels)
+                        .groupColumn("person")
+                        .open(file);
                 Samples images = new DataReader().open(file)) {
             assertArrayEquals(new int[] {3, 5}, signals.shape());
             assertArrayEquals(new long[] {0, 1}, signals.groups().orElseThrow());

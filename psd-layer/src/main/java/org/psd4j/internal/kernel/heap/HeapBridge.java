@@ -2,6 +2,8 @@ package org.psd4j.internal.kernel.heap;
 
 import java.lang.ref.Reference;
 import java.nio.FloatBuffer;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.bytedeco.javacpp.FloatPointer;
 import org.nd4j.linalg.api.buffer.DataType;
@@ -23,6 +25,33 @@ record HeapBridge() implements ArrayBridge {
         HeapMatrix result = HeapMatrix.padded(rows, columns);
         withMemory(array, offset, Math.multiplyExact(rows, columns), result::copyFrom);
         return result;
+    }
+
+    @Override
+    public boolean canCompare() {
+        return true;
+    }
+
+    @Override
+    public boolean holds(Matrix matrix, INDArray array, long offset) {
+        HeapMatrix held = (HeapMatrix) matrix;
+        int width = held.columns();
+        AtomicBoolean same = new AtomicBoolean(true);
+        withMemory(
+                array,
+                offset,
+                held.rows() * width,
+                values -> held.inBands((from, to) -> {
+                    float[] line = Scratch.LINES.atLeast(width);
+                    for (int row = from; row < to && same.get(); row++) {
+                        values.get(row * width, line, 0, width);
+                        if (!Arrays.equals(
+                                line, 0, width, held.data(), row * held.stride(), row * held.stride() + width)) {
+                            same.set(false);
+                        }
+                    }
+                }));
+        return same.get();
     }
 
     @Override

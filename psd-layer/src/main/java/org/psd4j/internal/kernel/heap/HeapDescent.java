@@ -22,7 +22,8 @@ record HeapDescent(HeapMatrix point, HeapMatrix codes, HeapMatrix product, HeapM
         Movement movement = new Movement(new double[rows], new double[rows], new double[rows]);
         for (int row = 0; row < rows; row++) {
             if (!finished[row]) {
-                Loops.STEPS.advance(this, HeapMatrix.dataOf(curvature), row * codes.stride(), (float) momentum[row], lanes);
+                Loops.STEPS.advance(
+                        this, HeapMatrix.dataOf(curvature), row * codes.stride(), (float) momentum[row], lanes);
                 movement.moved()[row] = Simd.sumLanes(lanes, 0);
                 movement.length()[row] = Simd.sumLanes(lanes, LANES);
                 movement.alignment()[row] = Simd.sumLanes(lanes, 2 * LANES);
@@ -30,5 +31,4 @@ record HeapDescent(HeapMatrix point, HeapMatrix codes, HeapMatrix product, HeapM
         }
         return movement;
     }
-
 }

@@ -72,6 +72,11 @@ public record HeapKernels() implements Kernels, Chunks {
     }
 
     @Override
+    public boolean runInParallel() {
+        return true;
+    }
+
+    @Override
     public int size(long valuesPerItem) {
         return (int) Math.max(1, CHUNK_VALUES / valuesPerItem);
     }

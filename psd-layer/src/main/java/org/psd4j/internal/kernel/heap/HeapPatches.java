@@ -40,8 +40,6 @@ final class HeapPatches {
         return images;
     }
 
-
-
     private static StridedRows view(HeapMatrix padded, Window window) {
         Layout layout = window.padded();
         int pixel = layout.channelsFirst() ? 1 : layout.channels();

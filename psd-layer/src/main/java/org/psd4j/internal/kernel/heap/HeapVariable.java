@@ -48,5 +48,4 @@ record HeapVariable(HeapMatrix value) implements Variable {
         });
         value.changed();
     }
-
 }

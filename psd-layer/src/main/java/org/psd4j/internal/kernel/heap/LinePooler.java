@@ -46,7 +46,8 @@ final class LinePooler {
         for (int column = 0; column < regions.columns().size(); column++) {
             Span span = regions.columns().get(column);
             if (max) {
-                Loops.IMAGES.largest(maps, at + span.start() * stride, span.length(), stride, narrowed, column * stride);
+                Loops.IMAGES.largest(
+                        maps, at + span.start() * stride, span.length(), stride, narrowed, column * stride);
             } else {
                 Loops.IMAGES.mean(maps, at + span.start() * stride, span.length(), stride, narrowed, column * stride);
             }
@@ -58,9 +59,6 @@ final class LinePooler {
             }
         }
     }
-
-
-
 
     private void fold(Span span, int y, int to) {
         if (!max) {

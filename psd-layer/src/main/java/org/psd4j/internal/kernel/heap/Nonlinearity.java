@@ -12,7 +12,6 @@ import org.psd4j.internal.kernel.FusedPredictor;
 record Nonlinearity(float[] d, float[] a, float[] c, boolean absolute) {
     static final Nonlinearity TANH = new Nonlinearity(new float[LANES], new float[LANES], ones(), false);
 
-
     static Nonlinearity of(FusedPredictor f) {
         return new Nonlinearity(
                 HeapMatrix.dataOf(f.bias()),
@@ -20,8 +19,6 @@ record Nonlinearity(float[] d, float[] a, float[] c, boolean absolute) {
                 HeapMatrix.dataOf(f.gain().scaled(f.curved())),
                 f.absolute());
     }
-
-
 
     /** Transforms the rows from {@code start} up to {@code end}. The two arrays may be one. */
     void apply(float[] x, float[] out, int start, int end) {

@@ -4,7 +4,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The right side of a product, cut into strips of one tile's width, each stored without gaps. */
 record Panels(float[] data, int rows, int stride) {
-    
 
     static Panels of(HeapMatrix matrix) {
         Panels unpacked = new Panels(matrix.data(), matrix.rows(), matrix.stride());

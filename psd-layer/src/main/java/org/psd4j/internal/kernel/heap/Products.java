@@ -73,17 +73,27 @@ class Products {
     }
 
     /** Adds the first {@code depth} lines to the sums, line i times {@code factors[at + steps[k + i]]}. */
-    private static void addLines(float[][] lines, int depth, float[] factors, int at, int[] steps, int k, float[] sums, int length) {
+    private static void addLines(
+            float[][] lines, int depth, float[] factors, int at, int[] steps, int k, float[] sums, int length) {
         int i = 0;
         for (; i + 4 <= depth; i += 4) {
-            addFour(lines, i, factors[at + steps[k + i]], factors[at + steps[k + i + 1]], factors[at + steps[k + i + 2]], factors[at + steps[k + i + 3]], sums, length);
+            addFour(
+                    lines,
+                    i,
+                    factors[at + steps[k + i]],
+                    factors[at + steps[k + i + 1]],
+                    factors[at + steps[k + i + 2]],
+                    factors[at + steps[k + i + 3]],
+                    sums,
+                    length);
         }
         for (; i < depth; i++) {
             Loops.FLAT.plus(sums, factors[at + steps[k + i]], lines[i], sums, 0, length);
         }
     }
 
-    private static void addFour(float[][] lines, int first, float a, float b, float c, float d, float[] sums, int length) {
+    private static void addFour(
+            float[][] lines, int first, float a, float b, float c, float d, float[] sums, int length) {
         float[] w = lines[first];
         float[] x = lines[first + 1];
         float[] y = lines[first + 2];

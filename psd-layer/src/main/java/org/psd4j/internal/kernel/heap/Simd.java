@@ -28,7 +28,9 @@ final class Simd {
     /** Makes the class of this package whose name is "Vector" and then the given one. */
     static Object vectorPart(String name) {
         try {
-            return Class.forName(Simd.class.getPackageName() + ".Vector" + name).getDeclaredConstructor().newInstance();
+            return Class.forName(Simd.class.getPackageName() + ".Vector" + name)
+                    .getDeclaredConstructor()
+                    .newInstance();
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("The vector kernels are missing from psd-layer.", e);
         }

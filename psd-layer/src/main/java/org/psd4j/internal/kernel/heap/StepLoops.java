@@ -79,7 +79,15 @@ class StepLoops {
     }
 
     /** Takes Adam's step on the row at {@code at}, and leaves partial sums of its new squared length in {@code lanes}. */
-    void adam(float[] gradient, int from, HeapMatrix value, float[] m, float[] v, int at, Variable.AdamStep step, float[] lanes) {
+    void adam(
+            float[] gradient,
+            int from,
+            HeapMatrix value,
+            float[] m,
+            float[] v,
+            int at,
+            Variable.AdamStep step,
+            float[] lanes) {
         float[] weights = value.data();
         int length = value.stride();
         float factor = (float) step.gradientFactor();

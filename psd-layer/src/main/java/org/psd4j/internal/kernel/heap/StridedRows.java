@@ -71,7 +71,9 @@ record StridedRows(float[] data, int rows, Strides down, int columns, Strides ac
     /** Writes the product of rows {@code from} up to {@code to} to {@code out}, starting at {@code outAt}. */
     void multiply(int from, int to, Panels right, float[] out, int outAt) {
         int count = to - from;
-        Loops.PRODUCTS.multiply(this, down.offsets(from, to, count + TILE_ROWS),
+        Loops.PRODUCTS.multiply(
+                this,
+                down.offsets(from, to, count + TILE_ROWS),
                 Strides.straight(right.stride()).offsets(0, count, count + TILE_ROWS),
                 count,
                 right,
@@ -98,7 +100,6 @@ record StridedRows(float[] data, int rows, Strides down, int columns, Strides ac
             }
         });
     }
-
 
     /** No row's sums depend on its block, so blocks may follow the thread count. */
     private void forEachBlock(Panels right, Workers.Chunk work) {

@@ -38,6 +38,4 @@ final class Unpooler {
         }
         return result;
     }
-
-
 }

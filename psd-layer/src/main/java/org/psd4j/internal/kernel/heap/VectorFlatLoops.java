@@ -43,7 +43,6 @@ final class VectorFlatLoops extends FlatLoops {
         }
     }
 
-
     @Override
     void abs(float[] x, float[] out) {
         for (int i = 0; i < out.length; i += LANES) {

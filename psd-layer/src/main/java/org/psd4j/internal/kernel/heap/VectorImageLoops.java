@@ -90,8 +90,7 @@ final class VectorImageLoops extends ImageLoops {
     }
 
     @Override
-    void claim(
-            float[] maps, float[] maxima, float[] unclaimed, int region, float[] out, int at, int stride) {
+    void claim(float[] maps, float[] maxima, float[] unclaimed, int region, float[] out, int at, int stride) {
         for (int i = 0; i < stride; i += LANES) {
             FloatVector available = fromArray(SPECIES, unclaimed, region + i);
             FloatVector claimed = broadcast(SPECIES, 0)

@@ -7,13 +7,14 @@ import static org.psd4j.internal.kernel.heap.VectorLanes.SPECIES;
 /** Products in register tiles. The narrow tile reads a copy of the left side, with its rows a constant distance apart. */
 final class VectorProducts extends Products {
     /** The most values in a row. It keeps a panel's share of a block within the first-level cache. */
-    static final int DEPTH = 96;
+    static final int DEPTH = 200;
 
     /** Leaves room for two vectors after a row's last value. */
     static final int PITCH = DEPTH + 2 * LANES;
 
     /** Only AVX-512 is known from its width to have the registers for wide tiles. Tests ask for them anywhere. */
-    private static final boolean WIDE_TILES = Boolean.parseBoolean(System.getProperty("psd4j.test.wideTiles", "" + (LANES >= 16)));
+    private static final boolean WIDE_TILES =
+            Boolean.parseBoolean(System.getProperty("psd4j.test.wideTiles", "" + (LANES >= 16)));
 
     @Override
     int blockRows() {
@@ -44,7 +45,8 @@ final class VectorProducts extends Products {
             if (column == right.stride()) {
                 continue;
             }
-            float[] packed = pack(data, starts, StridedRows.ceilDiv(count, VectorNarrowTile.ROWS) * VectorNarrowTile.ROWS, steps);
+            float[] packed = pack(
+                    data, starts, StridedRows.ceilDiv(count, VectorNarrowTile.ROWS) * VectorNarrowTile.ROWS, steps);
             for (; column < right.stride(); column += 2 * LANES) {
                 int panel = right.indexOf(depth, column);
                 for (int row = 0; row < count; row += VectorNarrowTile.ROWS) {

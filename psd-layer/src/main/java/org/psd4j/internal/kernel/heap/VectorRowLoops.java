@@ -79,7 +79,6 @@ final class VectorRowLoops extends RowLoops {
         }
     }
 
-
     @Override
     void dot(float[] x, int xAt, float[] y, int yAt, int length, float[] lanes) {
         FloatVector even = broadcast(SPECIES, 0);
@@ -99,5 +98,4 @@ final class VectorRowLoops extends RowLoops {
             }
         }
     }
-
 }

@@ -51,7 +51,15 @@ final class VectorStepLoops extends StepLoops {
     }
 
     @Override
-    void adam(float[] gradient, int from, HeapMatrix value, float[] m, float[] v, int at, Variable.AdamStep step, float[] lanes) {
+    void adam(
+            float[] gradient,
+            int from,
+            HeapMatrix value,
+            float[] m,
+            float[] v,
+            int at,
+            Variable.AdamStep step,
+            float[] lanes) {
         float[] weights = value.data();
         float factor = (float) step.gradientFactor();
         float rate = (float) step.rate();
@@ -86,7 +94,7 @@ final class VectorStepLoops extends StepLoops {
         }
     }
 
-        private static void applyDown(Nonlinearity f, float[] x, float[] out, int start, int end, int column) {
+    private static void applyDown(Nonlinearity f, float[] x, float[] out, int start, int end, int column) {
         FloatVector bias = fromArray(SPECIES, f.d(), column);
         FloatVector linear = fromArray(SPECIES, f.a(), column);
         FloatVector curved = fromArray(SPECIES, f.c(), column);

@@ -107,7 +107,8 @@ final class Winograd implements PatchRows.Lines {
         float[] inputs = Scratch.TRANSFORMED_INPUTS.atLeast(POINTS * strips * stripSize);
         for (int line = 0; line < strips * groups * planes; line++) {
             int top = firstLine + line / planes / groups * STRIP + line / planes % groups * GROUP;
-            Loops.IMAGES.mixLines(sixLines(index, line % planes, top), lineStride, inputs, line * lineStride, strips * stripSize);
+            Loops.IMAGES.mixLines(
+                    sixLines(index, line % planes, top), lineStride, inputs, line * lineStride, strips * stripSize);
         }
 
         int width = window.output().width();
@@ -152,6 +153,4 @@ final class Winograd implements PatchRows.Lines {
         Arrays.fill(lines, present * lineStride, POINTS * lineStride, 0);
         return lines;
     }
-
-
 }

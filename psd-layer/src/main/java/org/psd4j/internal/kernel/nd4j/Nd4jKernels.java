@@ -74,6 +74,11 @@ public record Nd4jKernels(DataType dataType) implements Kernels, Chunks, Memory,
     }
 
     @Override
+    public boolean runInParallel() {
+        return false;
+    }
+
+    @Override
     public int size(long valuesPerItem) {
         return (int) Math.max(1, CHUNK_VALUES / valuesPerItem);
     }
