@@ -20,6 +20,7 @@ class ArchitectureTest {
             "org.psd4j.internal.predictor..",
             "org.psd4j.internal.geometry..",
             "org.psd4j.internal.classify..",
+            "org.psd4j.internal.anomaly..",
             "org.psd4j.solver..",
             "org.psd4j.internal.kernel..",
             "org.psd4j.internal.io..",

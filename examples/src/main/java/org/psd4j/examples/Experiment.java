@@ -15,7 +15,9 @@ import org.psd4j.examples.internal.experiments.Datasets;
 import org.psd4j.examples.internal.experiments.MnistDeep;
 import org.psd4j.examples.internal.experiments.MnistFeatures;
 import org.psd4j.examples.internal.experiments.NaturalWeights;
+import org.psd4j.examples.internal.experiments.OutlierTables;
 import org.psd4j.examples.internal.experiments.PredictorRounds;
+import org.psd4j.examples.internal.experiments.PumpLogs;
 import org.psd4j.examples.internal.experiments.Snr;
 import org.psd4j.examples.internal.experiments.Stability;
 import org.psd4j.examples.internal.experiments.Tradeoffs;
@@ -34,6 +36,8 @@ public enum Experiment {
     MNIST_DEEP(MnistDeep::run),
     CONVOLUTIONAL(ConvolutionalTraining::run),
     NATURAL_WEIGHTS(NaturalWeights::run),
+    ODDS(OutlierTables::run),
+    SKAB(PumpLogs::run),
     ROUNDS(PredictorRounds::run);
 
     @SuppressWarnings("ImmutableEnumChecker") // always a static method

@@ -20,11 +20,16 @@ abstract class CsvCommand extends ModelCommand {
     /** Writes the rows, puts its totals in the report, and returns a sentence about them. */
     abstract String write(PsdModel model, Samples data, Writer csv, Report report) throws IOException;
 
-    @Override
-    final Report run() throws IOException {
+    /** Refuses outputs that cannot be written, before any work is done. */
+    void checkOutputs() throws IOException {
         if (file != null) {
             requireOutput(file, modelFile, dataFile);
         }
+    }
+
+    @Override
+    final Report run() throws IOException {
+        checkOutputs();
         PsdModel model = load(modelFile);
         Samples data = data(model);
         Report report = new Report().value("samples", data.size());

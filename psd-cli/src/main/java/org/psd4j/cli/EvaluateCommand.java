@@ -4,25 +4,43 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.psd4j.examples.Report;
+import org.psd4j.model.AnomalyScorer;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.Accuracy;
 import org.psd4j.zoo.data.Samples;
+import org.psd4j.zoo.job.Anomalies;
+import org.psd4j.zoo.job.Detection;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
-@Command(name = "evaluate", description = "Measure a classifier on labelled data.")
+@Command(name = "evaluate", description = "Measure a classifier or an anomaly model on labelled data.")
 final class EvaluateCommand extends ModelCommand {
     private static final int CONFUSIONS_SHOWN = 20;
 
     @Mixin
     LabelOptions labels;
 
+    @Mixin
+    AlarmOptions alarms;
+
+    @Option(
+            names = "--healthy",
+            paramLabel = "LABEL",
+            description = "For an anomaly model, the label that is no fault (default: 0, false, normal, healthy or ok).")
+    @Nullable
+    String healthy;
+
     private record Confusion(String truth, String predicted, long count) {}
 
     @Override
     Report run() throws IOException {
         PsdModel model = load(modelFile);
+        if (!model.raisesAlarms() && (alarms.given() || healthy != null)) {
+            throw wrongCall("--false-alarms, --calibrate and --healthy need a model trained with --arch anomaly");
+        }
         Samples all = open(labels.configure(reader(model)), dataFile);
         Samples data = all.filter(row -> !all.label(row).isEmpty());
         if (data.size() == 0) {
@@ -32,6 +50,42 @@ final class EvaluateCommand extends ModelCommand {
         if (data.size() < all.size()) {
             say("warning: %d samples have no label, and are left out.".formatted(all.size() - data.size()));
         }
+        return model.raisesAlarms() ? detection(alarms.scorer(model, this), data) : accuracy(model, data);
+    }
+
+    private Report detection(AnomalyScorer scorer, Samples data) {
+        int[] kinds = data.classIndices(List.of(healthy != null ? healthy : usualHealthyLabel(data)));
+        Detection found = Detection.of(Anomalies.scores(scorer, data), scorer.threshold(), row -> kinds[row] < 0);
+        if (found.healthy() == 0 || found.faulty() == 0) {
+            say("warning: no sample is labelled %s, so there is no AUROC."
+                    .formatted(found.healthy() == 0 ? "healthy" : "faulty"));
+        }
+        return new Report()
+                .value("auroc", found.auroc())
+                .value("recall", found.recall())
+                .value("falseAlarms", found.falseAlarms())
+                .value("threshold", scorer.threshold())
+                .value("samples", data.size())
+                .text(
+                        "AUROC %.3f. Alarms on %.1f%% of %d faulty samples (recall), and on %.2f%% of %d healthy ones"
+                                + " (false alarms) where %.3g%% was asked.",
+                        found.auroc(),
+                        100 * found.recall(),
+                        found.faulty(),
+                        100 * found.falseAlarms(),
+                        found.healthy(),
+                        100 * scorer.falseAlarms());
+    }
+
+    private String usualHealthyLabel(Samples data) {
+        try {
+            return Detection.healthyLabel(data);
+        } catch (IllegalStateException e) {
+            throw wrongCall(e.getMessage() + " Name it with --healthy");
+        }
+    }
+
+    private static Report accuracy(PsdModel model, Samples data) {
         Accuracy accuracy = Accuracy.of(data, model);
         Report report = new Report()
                 .value("accuracy", accuracy.overall())

@@ -27,6 +27,10 @@ abstract class ModelCommand extends Subcommand {
     }
 
     final DataReader reader(PsdModel model) {
-        return reading.reader(this::say).like(model);
+        DataReader reader = reading.reader(this::say).like(model);
+        // However far apart its training windows were, an anomaly model scores every row.
+        return model.raisesAlarms() && model.preprocessing().hop().isPresent() && reading.hop == null
+                ? reader.hop(1)
+                : reader;
     }
 }

@@ -13,8 +13,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.PretrainReport;
 import org.psd4j.examples.Report;
+import org.psd4j.model.AnomalyScorer;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.model.PsdModel;
+import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.data.DataReader;
 import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.job.HeldOutFit;
@@ -62,6 +64,9 @@ final class TrainCommand extends Subcommand {
     @Mixin
     PretrainingOptions pretraining;
 
+    @Mixin
+    AlarmOptions alarms;
+
     enum Classifier {
         LOGISTIC,
         SVM,
@@ -74,7 +79,15 @@ final class TrainCommand extends Subcommand {
                 modelFile,
                 dataFile,
                 Objects.requireNonNullElse(pretraining.unlabelled, dataFile),
+                Objects.requireNonNullElse(alarms.calibration, dataFile),
                 Objects.requireNonNullElse(labels.file, dataFile));
+        if (alarms.given() && pretraining.architecture != Architecture.ANOMALY) {
+            throw wrongCall("--false-alarms and --calibrate need --arch anomaly");
+        }
+        if (pretraining.architecture == Architecture.ANOMALY
+                && (pretraining.learningRate != null || pretraining.batchSize != null)) {
+            throw wrongCall("--arch anomaly takes no gradient steps, so --learning-rate and --batch-size cannot apply");
+        }
         Path checkpoint = modelFile.resolveSibling(modelFile.getFileName() + ".checkpoint");
         DataReader reader = reading.reader(this::say).idColumns(idColumns).ignoreColumns(ignoredColumns);
         labels.configure(reader);
@@ -97,6 +110,10 @@ final class TrainCommand extends Subcommand {
         Samples data = open(reader, dataFile);
         if (pretraining.unlabelled != null) {
             training.unlabelled(open(reading.reader(this::say).like(data), pretraining.unlabelled));
+        }
+        Optional.ofNullable(alarms.falseAlarms).ifPresent(training::falseAlarms);
+        if (alarms.calibration != null) {
+            training.calibrate(open(reading.reader(this::say).like(data), alarms.calibration));
         }
         checkFlags(() -> training.check(data));
         TrainingResult result = training.run(data);
@@ -133,6 +150,10 @@ final class TrainCommand extends Subcommand {
                     .value("explainedVariance", last.explainedVariance())
                     .value("deadUnits", last.deadUnits());
         });
+        if (result.model().raisesAlarms()) {
+            double threshold = AnomalyScorer.of(result.model()).threshold();
+            report.value("threshold", threshold).text("A score above %.4g raises an alarm.", threshold);
+        }
         result.heldOut().ifPresent(fit -> report(fit, report));
         result.validation()
                 .ifPresent(validation -> report.value("accuracy", validation.accuracy())

@@ -3,6 +3,7 @@ package org.psd4j.model;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.nd4j.shade.jackson.annotation.JsonInclude;
 import org.psd4j.BasePsdLayer;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
@@ -16,19 +17,20 @@ record Manifest(
         List<String> classNames,
         @Nullable Columns columns,
         @Nullable UsualRange usualRange,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Calibration alarms,
         Map<String, String> provenance) {
 
     /** The newest version that can be read. A file states the oldest that can hold it, so older releases open it. */
     static final int NEWEST_VERSION = 2;
 
     /** The oldest version whose readers would compute this network rightly. */
-    static int versionFor(Network network) {
+    static int versionFor(Network network, @Nullable Calibration alarms) {
         boolean needsSecond = network.layers().stream()
                 .flatMap(layer -> PsdRuntime.unwrap(layer).stream())
                 .map(layer -> (BasePsdLayer) layer.layerConf())
                 .anyMatch(layer -> layer.getEncoder().compareTo(Encoder.SHRINKAGE) > 0
                         || layer.isNonNegative()
                         || layer.getActive() != null);
-        return needsSecond ? 2 : 1;
+        return needsSecond || alarms != null ? 2 : 1;
     }
 }

@@ -55,6 +55,8 @@ public final class PsdModel {
     /** Made on first use, since a model need not have a PSD layer. */
     private volatile @Nullable PsdCoder coder;
 
+    private volatile @Nullable AnomalyNetwork anomalyNetwork;
+
     private PsdModel(Model network, Manifest manifest) {
         this.master = Network.of(network);
         this.manifest = manifest;
@@ -192,11 +194,37 @@ public final class PsdModel {
         return made;
     }
 
-    /** {@return whether {@link #reconstruct} works: whether the only PSD layer is a dense one on the input} */
+    /** {@return whether {@link #reconstruct} works: whether the only PSD layer is a dense one on the (whitened) input} */
     public boolean canReconstruct() {
         return psdLayers.size() == 1
                 && lastPsdLayer().spec().geometry().codesWholeInputs()
-                && !master.isUpper(lastPsdLayer());
+                && (raisesAlarms() || !master.isUpper(lastPsdLayer()));
+    }
+
+    /** {@return whether this is an anomaly model, which an {@link AnomalyScorer} takes} */
+    public boolean raisesAlarms() {
+        return manifest.alarms() != null;
+    }
+
+    Calibration calibration() {
+        Calibration alarms = manifest.alarms();
+        if (alarms == null) {
+            throw new IllegalStateException("Alarms need a model that was trained with the anomaly architecture.");
+        }
+        return alarms;
+    }
+
+    AnomalyNetwork anomalyNetwork() {
+        AnomalyNetwork made = anomalyNetwork;
+        if (made == null) {
+            synchronized (master) {
+                made = anomalyNetwork != null
+                        ? anomalyNetwork
+                        : new AnomalyNetwork(master, coder(), preprocessing().shape()[0]);
+                anomalyNetwork = made;
+            }
+        }
+        return made;
     }
 
     /**
@@ -209,7 +237,7 @@ public final class PsdModel {
      */
     public INDArray reconstruct(INDArray codes, INDArray raw) {
         requireReconstruction();
-        return preprocessing().invert(coder().reconstruct(codes), raw).reshape(raw.shape());
+        return inUnitsOf(raw, coder().reconstruct(codes));
     }
 
     /**
@@ -250,7 +278,7 @@ public final class PsdModel {
                 .isPresent();
     }
 
-    /** {@return a copy of the network, which takes {@link Preprocessing#apply preprocessed} input} */
+    /** {@return a copy of the network, which takes {@link Preprocessing#apply preprocessed} input, flat for alarms} */
     public Model network() {
         synchronized (master) {
             return copy(master.model());
@@ -307,7 +335,13 @@ public final class PsdModel {
      */
     public INDArray reconstruct(SparseCodes codes, INDArray raw) {
         requireReconstruction();
-        return preprocessing().invert(coder().reconstruct(codes), raw).reshape(raw.shape());
+        return inUnitsOf(raw, coder().reconstruct(codes));
+    }
+
+    private INDArray inUnitsOf(INDArray raw, INDArray rebuilt) {
+        return preprocessing()
+                .invert(raisesAlarms() ? anomalyNetwork().unwhiten(rebuilt) : rebuilt, raw)
+                .reshape(raw.shape());
     }
 
     private void requireReconstruction() {
@@ -323,13 +357,27 @@ public final class PsdModel {
         return psdLayers.get(psdLayers.size() - 1);
     }
 
-    private <T> T run(INDArray raw, BiFunction<Network, INDArray, T> pass) {
+    /** What the network is given. An anomaly model's takes a window as one flat row. */
+    INDArray input(INDArray raw) {
         INDArray input = preprocessing().apply(raw);
         Kernels kernels = Kernels.forType(input.dataType());
         if (!kernels.memory()
                 .scoped(() -> Double.isFinite(kernels.arrays().samples(input).sum()))) {
             throw new IllegalArgumentException("The samples hold NaN or infinity.");
         }
+        if (!raisesAlarms()) {
+            return input;
+        }
+        int[] shape = preprocessing().shape();
+        if (shape.length == 2 && input.size(2) != shape[1]) {
+            throw new IllegalArgumentException(
+                    "The model scores windows of %d rows, but got %d.".formatted(shape[1], input.size(2)));
+        }
+        return input.reshape('c', input.size(0), -1);
+    }
+
+    private <T> T run(INDArray raw, BiFunction<Network, INDArray, T> pass) {
+        INDArray input = input(raw);
         Network network = idle.poll();
         if (network == null) {
             synchronized (master) {
@@ -355,6 +403,7 @@ public final class PsdModel {
         private @Nullable List<String> classNames;
         private @Nullable Columns columns;
         private @Nullable UsualRange usualRange;
+        private @Nullable Calibration alarms;
 
         private Builder(Model network, Preprocessing preprocessing) {
             this.network = Network.of(network);
@@ -397,6 +446,20 @@ public final class PsdModel {
         }
 
         /**
+         * Makes this an anomaly model, with a threshold that this share of the healthy scores exceeds.
+         *
+         * @param healthyScores of samples that training did not see; with none, no alarm is ever raised
+         * @return this builder
+         * @throws IllegalArgumentException unless the rate is between 0 and 1, and the network is a linear {@code
+         *     DenseLayer} with one more output than inputs, followed by a {@code PsdLayer}
+         */
+        public Builder alarms(double falseAlarms, double... healthyScores) {
+            AnomalyNetwork.require(network);
+            alarms = Calibration.of(falseAlarms, healthyScores);
+            return this;
+        }
+
+        /**
          * Records a fact about the model's making, such as its data.
          *
          * @return this builder
@@ -425,12 +488,13 @@ public final class PsdModel {
             }
             boolean graph = network.model() instanceof ComputationGraph;
             Manifest manifest = new Manifest(
-                    Math.max(preprocessing.formatVersion(), Manifest.versionFor(network)),
+                    Math.max(preprocessing.formatVersion(), Manifest.versionFor(network, alarms)),
                     graph,
                     preprocessing,
                     names,
                     columns,
                     usualRange,
+                    alarms,
                     new LinkedHashMap<>(provenance));
             return new PsdModel(copy(network.model()), manifest);
         }

@@ -14,6 +14,7 @@ import org.psd4j.PyramidPoolingLayer;
 import org.psd4j.options.Encoder;
 import org.psd4j.options.Pooling;
 import org.psd4j.options.Rectifier;
+import org.psd4j.zoo.internal.AnomalyLayers;
 import org.psd4j.zoo.internal.Overrides;
 import org.psd4j.zoo.internal.Stacks;
 import org.psd4j.zoo.internal.TwoStage;
@@ -27,7 +28,9 @@ public enum Architecture {
     /** Two stages and a spatial pyramid, for photographs of about 143 pixels a side. */
     TWO_STAGE,
     /** Two stages and a spatial pyramid, for images of 28 to 64 pixels. */
-    SMALL_IMAGE;
+    SMALL_IMAGE,
+    /** Whitening and one active unit of many, for alarms. {@code Training} fits the whitening and the threshold. */
+    ANOMALY;
 
     private static final int SMALLEST_IMAGE = 16;
     private static final int LARGEST_SMALL_IMAGE = 64;
@@ -45,11 +48,12 @@ public enum Architecture {
     }
 
     List<Layer> layers(int[] shape, Overrides overrides, boolean classifies) {
-        if (this != DENSE && shape.length != 3) {
+        if (this != DENSE && this != ANOMALY && shape.length != 3) {
             throw new IllegalArgumentException("The %s architecture needs images, but the samples are %s. Use dense."
                     .formatted(this, Arrays.toString(shape)));
         }
         return switch (this) {
+            case ANOMALY -> AnomalyLayers.of(shape, overrides);
             case DENSE -> dense(overrides, classifies);
             case ONE_STAGE -> onRawPixels(oneStage(shape[0], overrides));
             case TWO_STAGE -> onRawPixels(TwoStage.layers(shape[0], overrides));

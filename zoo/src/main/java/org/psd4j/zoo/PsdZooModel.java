@@ -225,7 +225,7 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
         private Builder(Architecture architecture) {
             this.architecture = architecture;
             shape = switch (architecture) {
-                case DENSE -> new int[] {784};
+                case DENSE, ANOMALY -> new int[] {784};
                 case ONE_STAGE, TWO_STAGE -> new int[] {1, 143, 143};
                 case SMALL_IMAGE -> new int[] {1, 28, 28};
             };

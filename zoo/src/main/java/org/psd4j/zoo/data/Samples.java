@@ -217,6 +217,11 @@ public final class Samples implements Closeable {
         return new Samples(shape, selected, annotations.select(chosen), type);
     }
 
+    /** {@return a view in which each sample is one row of all its values, with no ids or labels} */
+    public Samples flattened() {
+        return new Samples(new int[] {width(shape)}, storage, Annotations.numbered(size()), type);
+    }
+
     /** {@return a view of the samples that pass a test of their row} */
     public Samples filter(IntPredicate keep) {
         return select(IntStream.range(0, size()).filter(keep).toArray());

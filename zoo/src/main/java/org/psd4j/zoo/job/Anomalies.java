@@ -2,15 +2,20 @@ package org.psd4j.zoo.job;
 
 import java.io.IOException;
 import java.io.Writer;
+import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.model.AnomalyScorer;
 import org.psd4j.model.Inference;
 import org.psd4j.model.PsdModel;
 import org.psd4j.model.UsualRange;
@@ -18,7 +23,8 @@ import org.psd4j.zoo.data.Samples;
 
 /**
  * Scores samples by how a dense model codes them. The error is the root mean square of what the predicted code leaves
- * unexplained, after normalisation, so that no column counts for more because of its units.
+ * unexplained, after normalisation, so that no column counts for more because of its units. An anomaly
+ * model adds the results of its {@link AnomalyScorer}.
  */
 public final class Anomalies {
     /** Other kernels and processors round differently, and must not flag the training data's own extremes. */
@@ -35,12 +41,15 @@ public final class Anomalies {
     public static double[][] measure(PsdModel model, INDArray raw) {
         if (!model.canReconstruct()) {
             throw new IllegalStateException(
-                    "Scoring needs a model that can reconstruct its input. Train one with the dense architecture.");
+                    "Scoring needs a model that can reconstruct its input. Train one with the anomaly architecture.");
         }
         INDArray codes = model.codes(raw, Inference.PREDICTOR);
         INDArray samples =
                 model.preprocessing().apply(raw).reshape('c', codes.rows(), -1).castTo(DataType.DOUBLE);
-        INDArray residual = samples.sub(model.coder().reconstruct(codes).castTo(DataType.DOUBLE));
+        INDArray rebuilt = model.raisesAlarms()
+                ? model.preprocessing().apply(model.reconstruct(codes, raw))
+                : model.coder().reconstruct(codes);
+        INDArray residual = samples.sub(rebuilt.reshape(samples.shape()).castTo(DataType.DOUBLE));
         double[] errors = residual.norm2(1).divi(Math.sqrt(residual.columns())).toDoubleVector();
         double[] norms = codes.norm1(1).toDoubleVector();
         return IntStream.range(0, norms.length)
@@ -49,22 +58,52 @@ public final class Anomalies {
     }
 
     /**
-     * Writes CSV with each sample's ids, error, norm and flag.
+     * Writes CSV with each sample's ids, error, norm and flag, and an anomaly model's score, alarm and blame.
      *
      * @return how many samples were flagged
      * @throws IllegalStateException if the model cannot reconstruct, or does not record its training data's range
      * @throws IOException if the writer fails
      */
     public static int write(PsdModel model, Samples samples, Writer out) throws IOException {
+        return write(model, model.raisesAlarms() ? AnomalyScorer.of(model) : null, samples, out, result -> {});
+    }
+
+    /**
+     * Writes the same CSV with this scorer's threshold, and hands over each sample's result in order.
+     *
+     * @return how many samples were flagged, which is not the number of alarms
+     * @throws IOException if the writer fails
+     */
+    public static int write(AnomalyScorer scorer, Samples samples, Writer out, Consumer<AnomalyScorer.Result> results)
+            throws IOException {
+        return write(scorer.model(), scorer, samples, out, results);
+    }
+
+    /** {@return each sample's anomaly score} */
+    public static double[] scores(AnomalyScorer scorer, Samples samples) {
+        DoubleStream.Builder scores = DoubleStream.builder();
+        samples.as(scorer.model().preprocessing().inputType())
+                .forEachBatch((batch, from) -> scorer.score(batch).forEach(result -> scores.add(result.score())));
+        return scores.build().toArray();
+    }
+
+    private static int write(
+            PsdModel model,
+            @Nullable AnomalyScorer scorer,
+            Samples samples,
+            Writer out,
+            Consumer<AnomalyScorer.Result> results)
+            throws IOException {
         Samples data = samples.as(model.preprocessing().inputType());
         measure(model, data.read(0));
         UsualRange usual = model.usualRange()
                 .orElseThrow(
                         () -> new IllegalStateException("This model does not record the range of its training data."));
-        ResultCsv csv = new ResultCsv(out, data, List.of("error", "l1", "flag"));
+        ResultCsv csv = new ResultCsv(out, data, scorer == null ? List.of("error", "l1", "flag") : List.of("error", "l1", "flag", "score", "alarm", "blame"));
         AtomicInteger flagged = new AtomicInteger();
         data.forEachBatch((batch, from) -> {
             double[][] scores = measure(model, batch);
+            List<AnomalyScorer.Result> found = scorer == null ? List.of() : scorer.score(batch);
             for (int row = 0; row < scores.length; row++) {
                 String flag = Stream.of(
                                 flag("error", scores[row][0], usual.leastError(), usual.greatestError()),
@@ -72,7 +111,13 @@ public final class Anomalies {
                         .flatMap(Optional::stream)
                         .collect(Collectors.joining(" "));
                 flagged.addAndGet(flag.isEmpty() ? 0 : 1);
-                csv.write(from + row, List.of((float) scores[row][0], (float) scores[row][1], flag));
+                List<Object> cells = new ArrayList<>(List.of((float) scores[row][0], (float) scores[row][1], flag));
+                if (scorer != null) {
+                    AnomalyScorer.Result result = found.get(row);
+                    cells.addAll(List.of((float) result.score(), result.alarm() ? 1 : 0, result.blame()));
+                    results.accept(result);
+                }
+                csv.write(from + row, cells);
             }
         });
         out.flush();

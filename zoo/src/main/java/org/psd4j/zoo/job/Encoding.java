@@ -5,13 +5,16 @@ import java.io.UncheckedIOException;
 import java.nio.DoubleBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.OptionalDouble;
+import java.util.stream.IntStream;
 import org.apache.commons.lang3.function.FailableIntConsumer;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.SparseCodes;
+import org.psd4j.model.Columns;
 import org.psd4j.model.Inference;
 import org.psd4j.model.PsdModel;
 import org.psd4j.spi.AtomicFile;
@@ -80,7 +83,7 @@ public final class Encoding {
         Result result =
                 new Result(encode(data.read(0)).units(), (int) data.read(0).length());
         AtomicFile.write(file, partial -> {
-            try (RowWriter rows = format.open(partial, data, result.width, DataType.FLOAT)) {
+            try (RowWriter rows = format.open(partial, data, numbered(result.width), DataType.FLOAT)) {
                 if (rebuiltFile == null) {
                     stream(data, rows, null, result);
                     return;
@@ -90,7 +93,7 @@ public final class Encoding {
                             .open(
                                     rebuiltPartial,
                                     data,
-                                    result.sums.length,
+                                    inputNames(result.sums.length),
                                     model.preprocessing().inputType())) {
                         stream(data, rows, rebuilt, result);
                         rebuilt.finish();
@@ -99,6 +102,21 @@ public final class Encoding {
             }
         });
         return result;
+    }
+
+    private static List<String> numbered(int width) {
+        return IntStream.range(0, width).mapToObj(column -> "f" + column).toList();
+    }
+
+    /** The training table's names. In a window, "flow[-2]" is the flow two rows before the last. */
+    private List<String> inputNames(int width) {
+        List<String> names = model.columns().filter(Columns::named).map(Columns::features).orElseGet(() -> numbered(width));
+        int steps = width / names.size();
+        return steps == 1
+                ? names
+                : IntStream.range(0, width)
+                        .mapToObj(at -> names.get(at / steps) + "[" + (at % steps + 1 - steps) + "]")
+                        .toList();
     }
 
     private void stream(Samples data, RowWriter rows, @Nullable RowWriter rebuiltRows, Result result)

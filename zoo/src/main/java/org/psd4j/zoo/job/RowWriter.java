@@ -8,8 +8,8 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
-import java.util.stream.IntStream;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.lang3.ArrayUtils;
 import org.nd4j.common.util.ArrayUtil;
@@ -34,9 +34,9 @@ interface RowWriter extends Closeable {
 
     default void finish() throws IOException {}
 
-    /** Opens a writer once the width is known. */
+    /** Opens a writer once the columns are known. */
     interface Format {
-        RowWriter open(Path file, Samples data, int width, DataType type) throws IOException;
+        RowWriter open(Path file, Samples data, List<String> names, DataType type) throws IOException;
     }
 
     /** Chooses by the extension. */
@@ -44,14 +44,14 @@ interface RowWriter extends Closeable {
         return switch (FilenameUtils.getExtension(file.toString()).toLowerCase(Locale.ROOT)) {
             case "npy" -> RowWriter::npy;
             case "csv" -> RowWriter::csv;
-            case "npz" -> (path, data, width, type) -> new SparseWriter(path, data.size(), width);
+            case "npz" -> (path, data, names, type) -> new SparseWriter(path, data.size(), names.size());
             default -> throw new IllegalArgumentException(file + " must end in .npy, .csv or .npz.");
         };
     }
 
-    private static RowWriter npy(Path file, Samples data, int width, DataType type) throws IOException {
+    private static RowWriter npy(Path file, Samples data, List<String> names, DataType type) throws IOException {
         OutputStream out = new BufferedOutputStream(Files.newOutputStream(file));
-        out.write(Npy.header("<f" + type.width(), data.size(), width));
+        out.write(Npy.header("<f" + type.width(), data.size(), names.size()));
         return new RowWriter() {
             @Override
             public void write(int row, float[] values) throws IOException {
@@ -70,12 +70,9 @@ interface RowWriter extends Closeable {
         };
     }
 
-    private static RowWriter csv(Path file, Samples data, int width, DataType type) throws IOException {
+    private static RowWriter csv(Path file, Samples data, List<String> names, DataType type) throws IOException {
         Writer out = Files.newBufferedWriter(file);
-        ResultCsv csv = new ResultCsv(
-                out,
-                data,
-                IntStream.range(0, width).mapToObj(column -> "f" + column).toList());
+        ResultCsv csv = new ResultCsv(out, data, names);
         return new RowWriter() {
             @Override
             public void write(int row, float[] values) {

@@ -64,6 +64,8 @@ public final class Training {
     private @Nullable PsdModel base;
     private @Nullable Integer epochs;
     private @Nullable Integer batchSize;
+    private @Nullable Samples calibration;
+    private double falseAlarms = 0.01;
     private long seed = 1;
 
     /** By default, the one {@link Architecture#suiting} the samples. */
@@ -99,6 +101,18 @@ public final class Training {
     /** More samples, for pretraining only. */
     public Training unlabelled(Samples samples) {
         this.unlabelled = samples;
+        return this;
+    }
+
+    /** The share of healthy samples on which an anomaly model raises an alarm; 0.01 by default. */
+    public Training falseAlarms(double rate) {
+        this.falseAlarms = rate;
+        return this;
+    }
+
+    /** Healthy samples that set an anomaly model's threshold. By default some training samples are held out. */
+    public Training calibrate(Samples healthy) {
+        this.calibration = healthy;
         return this;
     }
 
@@ -151,6 +165,10 @@ public final class Training {
      * @throws IllegalStateException if the labels allow no classifier, or training would not fit in memory
      */
     public void check(Samples data) {
+        if (architecture == Architecture.ANOMALY && base == null) {
+            anomalyTraining().check(withUnlabelled(data));
+            return;
+        }
         requireClassifiable(data.classNames());
         if (base == null) {
             plan(data, new Warnings(warning -> {}), false);
@@ -166,6 +184,9 @@ public final class Training {
      * @throws IllegalStateException as {@link #check} does, or if pretraining diverges or cannot resume
      */
     public TrainingResult run(Samples data) {
+        if (architecture == Architecture.ANOMALY && base == null) {
+            return anomalyTraining().run(data, withUnlabelled(data), provenance, messages, new Warnings(warnings));
+        }
         List<String> classes = data.classNames();
         requireClassifiable(classes);
         Warnings warned = new Warnings(warnings);
@@ -218,11 +239,24 @@ public final class Training {
                 warned.all());
     }
 
+    private AnomalyTraining anomalyTraining() {
+        return new AnomalyTraining(
+                Objects.requireNonNullElse(normalization, Normalization.COLUMN),
+                epochs,
+                seed,
+                falseAlarms,
+                calibration,
+                adjustments);
+    }
+
     private Samples withUnlabelled(Samples data) {
         return unlabelled == null ? data : data.followedBy(unlabelled);
     }
 
     private void requireClassifiable(List<String> classes) {
+        if (base != null && base.raisesAlarms()) {
+            throw new IllegalStateException("An anomaly model's one active unit makes poor features for a classifier.");
+        }
         if (classes.size() == 1) {
             throw new IllegalStateException(("All labelled samples are of the class \"%s\"."
                             + " A classifier needs two or more; without labels, give the samples themselves.")

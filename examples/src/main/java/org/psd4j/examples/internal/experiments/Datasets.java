@@ -1,9 +1,12 @@
 package org.psd4j.examples.internal.experiments;
 
 import java.io.IOException;
+import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.examples.internal.Split;
 import org.psd4j.model.Preprocessing;
@@ -56,6 +59,25 @@ public record Datasets(Path root) {
                 "foreman/qcif_luma/ with the video's frames as 176x144 grey images in name order, from"
                         + " https://media.xiph.org/video/derf/",
                 "foreman/qcif_luma"));
+    }
+
+    /** Each outlier table's healthy rows. Its test rows are beside them. */
+    List<Path> odds() throws IOException {
+        return files("odds/ with NAME-train.csv and NAME-test.csv for tables of the ODDS library", "odds", "-train.csv");
+    }
+
+    List<Path> skab() throws IOException {
+        return files("skab/ with the labelled logs of the Skoltech Anomaly Benchmark", "skab", ".csv");
+    }
+
+    private List<Path> files(String expected, String folder, String ending) throws IOException {
+        try (Stream<Path> all = Files.walk(find(expected, folder), FileVisitOption.FOLLOW_LINKS)) {
+            List<Path> files = all.filter(file -> file.toString().endsWith(ending)).sorted().toList();
+            if (files.isEmpty()) {
+                throw missing(expected);
+            }
+            return files;
+        }
     }
 
     private Path find(String expected, String... places) throws IOException {

@@ -1,0 +1,64 @@
+package org.psd4j.model;
+
+import java.util.Arrays;
+import org.apache.commons.math3.linear.MatrixUtils;
+import org.apache.commons.math3.linear.QRDecomposition;
+import org.deeplearning4j.nn.api.Layer;
+import org.deeplearning4j.nn.conf.layers.DenseLayer;
+import org.nd4j.linalg.activations.impl.ActivationIdentity;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.PsdCoder;
+import org.psd4j.PsdLayer;
+import org.psd4j.internal.anomaly.NearestAtom;
+import org.psd4j.internal.kernel.Vectors;
+import org.psd4j.internal.layer.Network;
+
+/** Reads an anomaly model's two layers: a linear one that whitens and appends a constant, and a dictionary. */
+final class AnomalyNetwork {
+    private final NearestAtom nearestAtom;
+    private final double[] offset;
+    private final double[][] unwhitening;
+
+    AnomalyNetwork(Network network, PsdCoder coder, int channels) {
+        Layer whitening = network.layers().get(0);
+        double[][] map = whitening.getParam("W").toDoubleMatrix();
+        offset = whitening.getParam("b").toDoubleVector();
+        nearestAtom = new NearestAtom(map, offset, coder.dictionary().transpose().toDoubleMatrix(), channels);
+        unwhitening = new QRDecomposition(
+                        MatrixUtils.createRealMatrix(map).getSubMatrix(0, map.length - 1, 0, map.length - 1))
+                .getSolver()
+                .getInverse()
+                .getData();
+    }
+
+    static void require(Network network) {
+        if (!(network.layers().size() == 2
+                && network.layers().get(0).conf().getLayer() instanceof DenseLayer first
+                && first.getActivationFn() instanceof ActivationIdentity
+                && first.hasBias()
+                && first.getNOut() == first.getNIn() + 1
+                && network.layers().get(1).conf().getLayer() instanceof PsdLayer)) {
+            throw new IllegalArgumentException(
+                    "Alarms need a linear DenseLayer with one more output than inputs, and then a PsdLayer.");
+        }
+    }
+
+    NearestAtom nearestAtom() {
+        return nearestAtom;
+    }
+
+    /** Takes [samples, inputs + 1] from the dictionary's space back to [samples, inputs]. */
+    INDArray unwhiten(INDArray rebuilt) {
+        double[][] rows = rebuilt.toDoubleMatrix();
+        Arrays.setAll(rows, row -> {
+            double[] sample = new double[unwhitening.length];
+            for (int i = 0; i < sample.length; i++) {
+                Vectors.addScaled(sample, rows[row][i] - offset[i], unwhitening[i]);
+            }
+            return sample;
+        });
+        return Nd4j.createFromArray(rows).castTo(DataType.FLOAT);
+    }
+}

@@ -1,0 +1,41 @@
+package org.psd4j.zoo.internal;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.deeplearning4j.nn.conf.layers.DenseLayer;
+import org.deeplearning4j.nn.conf.layers.Layer;
+import org.nd4j.linalg.activations.Activation;
+import org.psd4j.PsdLayer;
+import org.psd4j.options.Encoder;
+
+/** The anomaly architecture: a linear layer that whitens and appends a constant, and one active unit of many. */
+public final class AnomalyLayers {
+    public static final int MOST_UNITS = 256;
+
+    private AnomalyLayers() {}
+
+    public static List<Layer> of(int[] shape, Overrides given) {
+        if (shape.length != 1) {
+            throw new IllegalArgumentException("The anomaly architecture takes flat rows. Use Training for windows.");
+        }
+        if (Stream.of(given.kernel(), given.alpha(), given.lambda(), given.density(), given.active(), given.encoder(), given.rounds())
+                .anyMatch(Objects::nonNull)) {
+            throw new IllegalArgumentException("The anomaly architecture has one active unit, so it takes no kernel,"
+                    + " alpha, lambda, density, active, encoder or rounds. Its size is set by `units(...)`.");
+        }
+        return List.of(
+                new DenseLayer.Builder()
+                        .name("whitening")
+                        .nOut(shape[0] + 1)
+                        .activation(Activation.IDENTITY)
+                        .build(),
+                new PsdLayer.Builder()
+                        .name("stage1")
+                        .nOut(given.units(MOST_UNITS))
+                        .encoder(Encoder.TOP_K)
+                        .active(1)
+                        .nonNegative(true)
+                        .build());
+    }
+}

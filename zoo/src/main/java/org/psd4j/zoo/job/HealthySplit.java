@@ -1,0 +1,42 @@
+package org.psd4j.zoo.job;
+
+import java.util.Arrays;
+import java.util.BitSet;
+import org.psd4j.model.AnomalyScorer;
+import org.psd4j.spi.Draws;
+import org.psd4j.zoo.data.Samples;
+
+/** Healthy samples to train on, and others that set the threshold. The two share no row of a log. */
+record HealthySplit(Samples training, Samples heldOut) {
+    private static final int MOST_HELD_OUT = 10_000;
+    /** Stretches from all over a long log cover its regimes, but each costs the windows that overlap its ends. */
+    private static final int MOST_STRETCHES = 10;
+
+    private static final int WINDOW_LENGTHS_PER_STRETCH = 40;
+
+    /** Holds out a quarter, or up to a third if the rate then holds: rows at random, and windows in stretches. */
+    static HealthySplit of(Samples all, double falseAlarms, long seed) {
+        int size = all.size();
+        long needed = AnomalyScorer.samplesNeeded(falseAlarms);
+        int count = Math.max(Math.min(size / 4, MOST_HELD_OUT), needed <= size / 3 ? (int) needed : 1);
+        BitSet held = new BitSet();
+        if (all.shape().length == 1) {
+            Arrays.stream(Draws.permutation(size, Draws.at(seed))).limit(count).forEach(held::set);
+        } else {
+            int stretches = Math.max(1, Math.min(MOST_STRETCHES, size / all.shape()[1] / WINDOW_LENGTHS_PER_STRETCH));
+            for (int stretch = 0; stretch < stretches; stretch++) {
+                int end = (int) ((stretch + 1L) * size / stretches);
+                held.set(end - (count + stretch) / stretches, end);
+            }
+        }
+        return new HealthySplit(
+                all.filter(row -> !held.get(row)
+                        && !overlaps(all, row, held.nextSetBit(row))
+                        && !overlaps(all, row, held.previousSetBit(row))),
+                all.filter(held::get));
+    }
+
+    private static boolean overlaps(Samples all, int row, int other) {
+        return other >= 0 && all.overlap(row, other);
+    }
+}
