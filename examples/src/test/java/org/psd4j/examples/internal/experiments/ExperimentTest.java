@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -61,6 +62,9 @@ class ExperimentTest {
                 Pictures.save(stripes(48, folder.endsWith("1") ? 1 : 0, i), data.resolve(folder + "/" + i + ".png"));
             }
         }
+        sensors("odds/made-train.csv", "a,b", 100, "%s,%s");
+        sensors("odds/made-test.csv", "a,b,outlier", 500, "%s,%s,%d");
+        sensors("skab/valve/0.csv", "datetime;a;b;anomaly;changepoint", 500, "%4$d;%s;%s;%d;0");
         Files.createDirectories(data.resolve("mnist"));
         for (String part : List.of("train", "t10k")) {
             ByteBuffer images = ByteBuffer.allocate(16 + 60 * 784)
@@ -76,6 +80,26 @@ class ExperimentTest {
             Files.write(data.resolve("mnist/" + part + "-images-idx3-ubyte"), images.array());
             Files.write(data.resolve("mnist/" + part + "-labels-idx1-ubyte"), labels.array());
         }
+    }
+
+    /** Two sensors, one of which fails at row 450. The format takes them, the label and the row. */
+    private static void sensors(String file, String header, int rows, String format) throws IOException {
+        Random random = new Random(rows);
+        List<String> lines = new ArrayList<>(List.of(header));
+        for (int row = 0; row < rows; row++) {
+            int fault = row < 450 ? 0 : 1;
+            lines.add(format.formatted(random.nextGaussian(), random.nextGaussian() + 20 * fault, fault, row));
+        }
+        Files.createDirectories(data.resolve(file).getParent());
+        Files.write(data.resolve(file), lines);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"ODDS", "SKAB"})
+    void theModelAndItsControlsFindAnObviousFault(Experiment experiment, @TempDir Path out) throws IOException {
+        Map<String, Object> values = experiment.run(data, out, 1, true, line -> {}).values();
+        assertThat(Stream.of("auroc", "neighboursAuroc", "mahalanobisAuroc").map(values::get))
+                .containsOnly(1.0);
     }
 
     private static BufferedImage stripes(int side, int direction, int seed) {
