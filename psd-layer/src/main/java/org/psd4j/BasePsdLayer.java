@@ -395,8 +395,8 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
         }
 
         /**
-         * How many times a {@link Encoder#THRESHOLD} or {@link Encoder#TOP_K} predictor runs, each time on what its code
-         * leaves unexplained; 1 by default. Later rounds read the dictionary, which fine-tuning leaves as it is.
+         * How many times a {@link Encoder#THRESHOLD} or {@link Encoder#TOP_K} predictor runs, each time on what its
+         * code leaves unexplained; 1 by default. Later rounds read the dictionary, which fine-tuning leaves as it is.
          */
         public T rounds(int rounds) {
             this.rounds = rounds;

@@ -107,8 +107,8 @@ public final class PsdCoder {
     }
 
     /**
-     * {@return the codes that minimise ‖y − Bz‖² + λ‖z‖₁, which ignore the predictor} FISTA finds them. For a top-k layer
-     * they are the {@link #pursuitCodes} with as many units.
+     * {@return the codes that minimise ‖y − Bz‖² + λ‖z‖₁, which ignore the predictor} FISTA finds them. For a top-k
+     * layer they are the {@link #pursuitCodes} with as many units.
      */
     public INDArray exactCodes(INDArray input) {
         return maps.encode(input, this::exact);
@@ -231,7 +231,7 @@ public final class PsdCoder {
         return result;
     }
 
-    /** {@return a copy of B: [inputs, units], with unit columns} */
+    /** {@return a copy of B: [inputs, units]} Training keeps its columns at unit length. */
     public INDArray dictionary() {
         return kernels.arrays().toArray(maps.atoms().transposed());
     }
@@ -279,8 +279,8 @@ public final class PsdCoder {
             int[] units = codes.indices(first + row);
             if (units.length > targets.columns() && units.length == spec.units() && active().isEmpty()) {
                 throw new IllegalArgumentException(
-                        "%s gave a code that uses all %d units for %d inputs, so there is no support to refit on. Keep the largest few with `topK(...)`."
-                                .formatted(spec.label(), units.length, targets.columns()));
+                        ("%s gave a code that uses all %d units for %d inputs, so there is no support to refit on."
+ + " Keep the largest few with `topK(...)`.").formatted(spec.label(), units.length, targets.columns()));
             }
             int at = row;
             double[] values = units.length == 0

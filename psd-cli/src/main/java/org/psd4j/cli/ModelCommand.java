@@ -10,7 +10,7 @@ import picocli.CommandLine.Parameters;
 
 /** A command that applies a model to data. */
 abstract class ModelCommand extends Subcommand {
-    @Parameters(index = "0", paramLabel = "MODEL", description = "A model file, or a name from psd zoo.")
+    @Parameters(index = "0", paramLabel = "MODEL", description = Subcommand.MODEL)
     Path modelFile;
 
     @Parameters(

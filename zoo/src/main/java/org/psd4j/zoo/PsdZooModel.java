@@ -33,7 +33,8 @@ import org.psd4j.zoo.internal.Stacks;
  * An {@link Architecture} for a given input size and class count, as a DL4J zoo model.
  *
  * <pre>{@code
- * MultiLayerNetwork net = PsdZooModel.builder(Architecture.TWO_STAGE).classes(12).build().initPretrained();
+ * PsdZooModel model = PsdZooModel.builder(Architecture.TWO_STAGE).classes(12).build();
+ * MultiLayerNetwork net = (MultiLayerNetwork) model.initPretrained();
  * }</pre>
  */
 @SuppressWarnings("unchecked") // DL4J declares <M extends Model> M init()

@@ -8,8 +8,8 @@ import java.util.Arrays;
  */
 public interface SparseKernels {
     /**
-     * Returns the support with {@code count} more units in each row: those others with the largest gain ⊙ (x + bias), by
-     * magnitude if {@code signed}. Of equals, the first wins.
+     * Returns the support with {@code count} more units in each row: those others with the largest gain ⊙ (x + bias),
+     * by magnitude if {@code signed}. Of equals, the first wins.
      */
     default Support largest(Matrix x, Matrix bias, Matrix gain, boolean signed, Support taken, int count) {
         Matrix responses = x.plusRow(bias).timesRow(gain);

@@ -8,8 +8,8 @@ import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.predictor.FilterBank;
 
 /**
- * A layer's predictor, kept in the kernels' packed form from one forward pass to the next. DL4J lets anyone write to the
- * parameters, so each pass first compares them with the copies, which costs far less than packing them again.
+ * A layer's predictor, kept in the kernels' packed form from one forward pass to the next. DL4J lets anyone write to
+ * the parameters, so each pass first compares them with the copies, which costs far less than packing them again.
  */
 record ResidentBank(Map<String, Matrix> copies, FilterBank bank) {
     static ResidentBank of(PsdRuntime layer) {

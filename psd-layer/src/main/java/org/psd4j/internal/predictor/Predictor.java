@@ -52,8 +52,8 @@ public interface Predictor {
     double initialFilterLength(int inputs, int units);
 
     /**
-     * The factor by which steps on the filters, the bias and the extras that follow them shrink. Adam moves every weight
-     * about equally, which would swamp filters that have to stay short.
+     * The factor by which steps on the filters, the bias and the extras that follow them shrink. Adam moves every
+     * weight about equally, which would swamp filters that have to stay short.
      */
     default double stepScale(int inputs, int units) {
         return 1;

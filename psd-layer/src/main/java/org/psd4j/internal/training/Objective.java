@@ -63,7 +63,9 @@ public record Objective(Predictor predictor, Geometry geometry, CodeStep codeSte
         return fit(weights, map(weights, new double[0]), lambda, targets, scale);
     }
 
-    /** The dictionary's map, with its Hessian made from an earlier {@link Hessian#direction} if the code step needs one. */
+    /**
+     * The dictionary's map, with its Hessian made from an earlier {@link Hessian#direction} if the code step needs one.
+     */
     LinearMap map(Weights weights, double[] direction) {
         LinearMap map = geometry.map(weights.atoms());
         return codeStep.iterates() ? map.with(map.hessian(direction)) : map;

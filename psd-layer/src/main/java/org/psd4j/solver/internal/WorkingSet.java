@@ -11,9 +11,9 @@ import org.psd4j.internal.kernel.Support;
 import org.psd4j.internal.kernel.Variable;
 
 /**
- * The inner loop for a wide dictionary and codes that are nearly all zero. It descends over each sample's most promising
- * units alone, and checks the optimality conditions of the others with one full product. A sample that fails gets more
- * units, and in the end all of them, so its path depends on no other sample.
+ * The inner loop for a wide dictionary and codes that are nearly all zero. It descends over each sample's most
+ * promising units alone, and checks the optimality conditions of the others with one full product. A sample that fails
+ * gets more units, and in the end all of them, so its path depends on no other sample.
  */
 record WorkingSet(InnerLoop loop, Hessian hessian, Descent.Step step) {
     private static final int FIRST_SIZE = 48;

@@ -44,7 +44,10 @@ class RowLoops {
         }
     }
 
-    /** Returns the start of the first whole vector from {@code from} on with a value above the floor, or else {@code to}. */
+    /**
+     * Returns the start of the first whole vector from {@code from} on with a value above the floor, or else {@code
+     * to}.
+     */
     int nextAbove(float[] x, int from, int to, float floor) {
         for (int i = from; i < to; i++) {
             if (x[i] > floor) {

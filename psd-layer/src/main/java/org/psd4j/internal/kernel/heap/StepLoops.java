@@ -78,7 +78,9 @@ class StepLoops {
         lanes[2 * LANES] = alignment;
     }
 
-    /** Takes Adam's step on the row at {@code at}, and leaves partial sums of its new squared length in {@code lanes}. */
+    /**
+     * Takes Adam's step on the row at {@code at}, and leaves partial sums of its new squared length in {@code lanes}.
+     */
     void adam(
             float[] gradient,
             int from,

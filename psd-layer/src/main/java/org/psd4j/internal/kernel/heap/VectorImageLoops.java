@@ -8,8 +8,8 @@ import static org.psd4j.internal.kernel.heap.VectorLanes.SPECIES;
 import jdk.incubator.vector.FloatVector;
 
 /**
- * The image loops, a vector at a time. Do not split the two mixing loops: at over 325 bytes each they are never inlined,
- * and when they are inlined, Java 17 boxes their vectors.
+ * The image loops, a vector at a time. Do not split the two mixing loops: at over 325 bytes each they are never
+ * inlined, and when they are inlined, Java 17 boxes their vectors.
  */
 final class VectorImageLoops extends ImageLoops {
     @Override

@@ -9,8 +9,8 @@ import static org.psd4j.internal.kernel.heap.VectorProducts.PITCH;
 import jdk.incubator.vector.FloatVector;
 
 /**
- * A {@link VectorWideTile} for 16 registers: six rows by two vectors. With so few multiplications for each value of a, bounds
- * checks would take a third of the time, so it reads packed rows, whose checks can leave the loop.
+ * A {@link VectorWideTile} for 16 registers: six rows by two vectors. With so few multiplications for each value of a,
+ * bounds checks would take a third of the time, so it reads packed rows, whose checks can leave the loop.
  */
 final class VectorNarrowTile {
     /** Java 25 runs out of registers with six rows, at half the speed. Four cost Java 17 and 21 a sixth. */

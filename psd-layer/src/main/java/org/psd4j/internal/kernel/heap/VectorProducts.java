@@ -4,7 +4,9 @@ import static jdk.incubator.vector.FloatVector.fromArray;
 import static org.psd4j.internal.kernel.heap.Simd.LANES;
 import static org.psd4j.internal.kernel.heap.VectorLanes.SPECIES;
 
-/** Products in register tiles. The narrow tile reads a copy of the left side, with its rows a constant distance apart. */
+/**
+ * Products in register tiles. The narrow tile reads a copy of the left side, with its rows a constant distance apart.
+ */
 final class VectorProducts extends Products {
     /** The most values in a row. It keeps a panel's share of a block within the first-level cache. */
     static final int DEPTH = 200;
