@@ -280,7 +280,8 @@ public final class PsdCoder {
             if (units.length > targets.columns() && units.length == spec.units() && active().isEmpty()) {
                 throw new IllegalArgumentException(
                         ("%s gave a code that uses all %d units for %d inputs, so there is no support to refit on."
- + " Keep the largest few with `topK(...)`.").formatted(spec.label(), units.length, targets.columns()));
+                                        + " Keep the largest few with `topK(...)`.")
+                                .formatted(spec.label(), units.length, targets.columns()));
             }
             int at = row;
             double[] values = units.length == 0

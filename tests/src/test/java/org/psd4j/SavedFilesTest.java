@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.FieldSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.Pretrained;
@@ -19,6 +20,7 @@ import org.psd4j.zoo.Pretrained;
 /** What any release saved opens whole in this one. */
 class SavedFilesTest {
     private static final Path TRAINED = Path.of("src/test/resources/fixtures/v1-trained");
+    private static final Path SPARSE = Path.of("src/test/resources/fixtures/v2-sparse");
 
     static Stream<Path> versions() {
         return Stream.of("v1").map(Path.of("src/test/resources/fixtures")::resolve);
@@ -57,10 +59,10 @@ class SavedFilesTest {
     @Test
     void trainedModelsAndTheZooGiveTheOutputsOfTheirRelease() throws IOException {
         for (String name : TrainedFixtures.MODELS) {
-            assertAsReleased(TrainedFixtures.outputs(PsdModel.load(TRAINED.resolve(name + ".zip"))), name, 1e-4);
+            assertAsReleased(TrainedFixtures.outputs(PsdModel.load(TRAINED.resolve(name + ".zip"))), TRAINED, name, 1e-4);
         }
         for (Pretrained model : List.of(Pretrained.NATURAL_ONE_STAGE, Pretrained.NATURAL_TWO_STAGE, Pretrained.MNIST)) {
-            assertAsReleased(TrainedFixtures.outputs(model.load()), model.toString(), 1e-4);
+            assertAsReleased(TrainedFixtures.outputs(model.load()), TRAINED, model.toString(), 1e-4);
         }
         assertThat(PsdModel.load(TRAINED.resolve("dense.zip"))
                         .columns()
@@ -80,14 +82,32 @@ class SavedFilesTest {
                 }
             };
             Path checkpoint = Files.copy(TRAINED.resolve(name + ".checkpoint"), scratch.resolve(name));
-            assertAsReleased(TrainedFixtures.checkpointedRun(name, checkpoint, listener), name + "-run", 1e-3);
+            assertAsReleased(TrainedFixtures.checkpointedRun(name, checkpoint, listener), TRAINED, name + "-run", 1e-3);
             assertThat(epochs).startsWith(2, 3);
         }
     }
 
+    @ParameterizedTest
+    @FieldSource("org.psd4j.SparseFixtures#NAMES")
+    void filesWithExactZerosOpenAndResume(String name, @TempDir Path scratch) throws IOException {
+        double[] outputs = TrainedFixtures.outputs(PsdModel.load(SPARSE.resolve(name + ".zip")));
+        assertAsReleased(outputs, SPARSE, name, 1e-4);
+        List<Integer> epochs = new ArrayList<>();
+        PretrainListener listener = new PretrainListener() {
+            @Override
+            public void onEpoch(PretrainReport report) {
+                epochs.add(report.epoch());
+            }
+        };
+        Path checkpoint = Files.copy(SPARSE.resolve(name + ".checkpoint"), scratch.resolve(name));
+        double[] parameters = SparseFixtures.checkpointedRun(name, checkpoint, listener).params().toDoubleVector();
+        assertThat(epochs).containsExactly(2, 3);
+        assertAsReleased(parameters, SPARSE, name + "-run", 1e-3);
+    }
+
     /** The tolerance is relative for values above 1. */
-    private static void assertAsReleased(double[] actual, String name, double tolerance) throws IOException {
-        double[] expected = expected(TRAINED, name);
+    private static void assertAsReleased(double[] actual, Path folder, String name, double tolerance) throws IOException {
+        double[] expected = expected(folder, name);
         assertThat(actual).as(name).hasSameSizeAs(expected);
         for (int i = 0; i < actual.length; i++) {
             assertThat(actual[i])

@@ -196,11 +196,11 @@ public final class TrainedFixtures {
                 .build());
     }
 
-    private static DataSetIterator batches(int samples, int... shape) {
+    static DataSetIterator batches(int samples, int... shape) {
         return Samples.of(input(samples, shape)).iterator(32);
     }
 
-    private static INDArray input(int samples, int... shape) {
+    static INDArray input(int samples, int... shape) {
         long[] batch = LongStream.concat(
                         LongStream.of(samples), Arrays.stream(shape).asLongStream())
                 .toArray();

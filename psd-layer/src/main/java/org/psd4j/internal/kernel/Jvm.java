@@ -58,8 +58,8 @@ public final class Jvm {
             return false;
         }
         if (is("UseAVX", "2") && hasAvx512()) {
-            LOG.warn(
-                    "This processor has AVX-512, which Java is not using." + " -XX:UseAVX=3 makes psd4j up to twice as fast.");
+            LOG.warn("This processor has AVX-512, which Java is not using."
+                    + " -XX:UseAVX=3 makes psd4j up to twice as fast.");
         }
         return true;
     }
