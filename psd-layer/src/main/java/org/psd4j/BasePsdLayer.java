@@ -47,7 +47,7 @@ import org.psd4j.options.Rectifier;
 import org.psd4j.solver.internal.Stopping;
 
 /**
- * What {@link PsdLayer} and {@link ConvPsdLayer} share. Pretraining minimises, over codes z and all parameters,
+ * What {@link PsdLayer}, {@link ConvPsdLayer} and {@link Conv1dPsdLayer} share. Pretraining minimises, over codes z and all parameters,
  *
  * <pre>‖y − Bz‖² + λ‖z‖₁ + α‖z − F(y)‖²</pre>
  *
@@ -202,6 +202,10 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
         return null;
     }
 
+    Predictor adapted(Predictor predictor) {
+        return predictor;
+    }
+
     /** The one place where settings become a predictor, a geometry and a code step. */
     final LayerSpec spec() {
         Geometry geometry = geometry();
@@ -217,7 +221,7 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
                 ? new FixedSupport(keptUnits(), nonNegative)
                 : new L1Penalty(
                         lambdaControl(predictor, geometry), new Stopping(tolerance, maxIterations), nonNegative);
-        Objective objective = new Objective(predictor, geometry, CodeStep.of(alpha, sparsity));
+        Objective objective = new Objective(adapted(predictor), geometry, CodeStep.of(alpha, sparsity));
         return new LayerSpec(units(), objective, rectifier, normalization(), pooling(), ownWeightInit);
     }
 
@@ -361,7 +365,7 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
                 spec.objective().codeStep().sparsity());
     }
 
-    /** The settings of both layers. */
+    /** The settings of every PSD layer. */
     public abstract static class Builder<T extends Builder<T>> extends FeedForwardLayer.Builder<T> {
         private Encoder encoder = Encoder.TANH;
         private Rectifier rectifier = Rectifier.NONE;

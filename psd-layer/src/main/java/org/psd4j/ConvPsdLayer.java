@@ -105,7 +105,8 @@ public final class ConvPsdLayer extends BasePsdLayer {
                 grid(padding),
                 Convolution.Mode.valueOf(convolutionMode.name().toUpperCase(Locale.ROOT)),
                 dataFormat == CNN2DFormat.NCHW,
-                removePatchMean);
+                removePatchMean,
+                Grid.POINT);
         return cropSize == null
                 ? new ImageGeometry.Patches(convolution)
                 : new CropGeometry(convolution, grid(cropSize));

@@ -5,6 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.shade.jackson.annotation.JsonInclude;
 import org.psd4j.BasePsdLayer;
+import org.psd4j.Conv1dPsdLayer;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
 import org.psd4j.options.Encoder;
@@ -29,6 +30,7 @@ record Manifest(
                 .flatMap(layer -> PsdRuntime.unwrap(layer).stream())
                 .map(layer -> (BasePsdLayer) layer.layerConf())
                 .anyMatch(layer -> layer.getEncoder().compareTo(Encoder.SHRINKAGE) > 0
+                        || layer instanceof Conv1dPsdLayer
                         || layer.isNonNegative()
                         || layer.getActive() != null);
         return needsSecond || alarms != null ? 2 : 1;

@@ -10,6 +10,10 @@ import org.nd4j.linalg.dataset.api.MultiDataSet;
 
 /** The inputs that pretraining takes from DL4J's two kinds of batch. */
 public final class Features {
+    /** The message with which masks are refused. */
+    public static final String NO_MASKS = "Pretraining cannot use feature masks, except in a Conv1dPsdLayer in one JVM."
+            + " Leave the masked values out of the data.";
+
     private Features() {}
 
     /**
@@ -47,8 +51,7 @@ public final class Features {
 
     private static INDArray[] unmasked(INDArray[] features, INDArray @Nullable [] masks) {
         if (masks != null && Arrays.stream(masks).anyMatch(Objects::nonNull)) {
-            throw new IllegalArgumentException(
-                    "Pretraining cannot use feature masks. Leave the masked values out of the data.");
+            throw new IllegalArgumentException(NO_MASKS);
         }
         return features;
     }

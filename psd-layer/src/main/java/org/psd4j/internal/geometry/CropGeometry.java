@@ -1,5 +1,6 @@
 package org.psd4j.internal.geometry;
 
+import java.util.List;
 import java.util.Optional;
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Layout;
@@ -26,12 +27,12 @@ public record CropGeometry(Convolution convolution, Grid crop) implements ImageG
     }
 
     @Override
-    public Window trainingSamples(Layout image) {
+    public List<Window> trainingSamples(Layout image) {
         if (crop.height() > image.grid().height() || crop.width() > image.grid().width()) {
             throw new IllegalArgumentException("%s trains on crops of %s, which do not fit an input of %s."
                     .formatted(convolution.label(), crop, image.grid()));
         }
-        return Window.truncated(image, crop, Grid.POINT, new Grid(0, 0));
+        return List.of(Window.truncated(image, crop, Grid.POINT, new Grid(0, 0)));
     }
 
     /** Places an atom wherever it touches the crop, so that the border is no special place. */

@@ -1,7 +1,9 @@
 package org.psd4j.internal.geometry;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
+import org.psd4j.spi.Features;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.kernel.Layout;
@@ -37,8 +39,23 @@ public interface Geometry {
     }
 
     /** The mask for the code maps, or for their pooled form, given that for the input. */
-    default INDArray outputMask(INDArray mask, @Nullable Pooling pooling) {
+    default @Nullable INDArray outputMask(INDArray mask, @Nullable Pooling pooling) {
         return mask;
+    }
+
+    /** Returns inputs or outputs with zeros where their mask is zero, if this geometry's masks hide positions. */
+    default INDArray hide(INDArray values, @Nullable INDArray mask) {
+        return values;
+    }
+
+    /** Returns the training samples of a window that a mask leaves, by their place among all of them. */
+    default int[] unmasked(Window window, INDArray mask) {
+        throw new IllegalArgumentException(Features.NO_MASKS);
+    }
+
+    /** Takes from training samples whatever the layer ignores, beyond the mean of a {@link Convolution#centred} one. */
+    default Matrix targets(Matrix samples) {
+        return samples;
     }
 
     /** Whether each input is one training sample, and has one code vector. */
@@ -66,8 +83,8 @@ public interface Geometry {
     }
 
     /** Cuts an input into training samples. */
-    default Window trainingSamples(Layout input) {
-        return convolution().window(input);
+    default List<Window> trainingSamples(Layout input) {
+        return List.of(convolution().window(input));
     }
 
     /** What these atoms do to the codes of training samples. */

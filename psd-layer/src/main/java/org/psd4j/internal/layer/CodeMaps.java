@@ -53,7 +53,7 @@ public record CodeMaps(LayerSpec spec, Matrix atoms, LinearMap patchMap) {
         Optional<LinearMap> joint =
                 window.isWhole() ? Optional.empty() : spec.geometry().jointMap(atoms, window);
         Matrix samples = joint.isPresent() ? inputs : inputs.patches(window).dense();
-        return new Problem(joint.orElse(patchMap), spec.objective().targets(samples));
+        return new Problem(joint.orElse(patchMap), spec.targets(samples));
     }
 
     /** Vectors or patches give batch × units; images give code maps. */
@@ -108,7 +108,7 @@ public record CodeMaps(LayerSpec spec, Matrix atoms, LinearMap patchMap) {
         Window covered = geometry.convolution().windowGiving(window.output());
         Matrix inputs = kernels().arrays().samples(input);
         Matrix samples = isJoint(input) ? inputs : inputs.patches(window).dense();
-        Matrix means = samples.minus(spec.objective().targets(samples));
+        Matrix means = samples.minus(spec.targets(samples));
         Matrix placed = isJoint(input) ? means : means.overlapAdd(covered).timesRow(overlapWeights(geometry, covered));
         return kernels().arrays().toArray(placed).reshape(geometry.shapeOf(covered.image(), input.size(0)));
     }

@@ -86,6 +86,16 @@ record GraphNetwork(ComputationGraph model) implements Network {
     }
 
     @Override
+    public Input inputOf(Layer layer, INDArray[] features, INDArray[] masks) {
+        try {
+            model.setLayerMaskArrays(masks, null);
+            return new Input(inputOf(layer, features), layer.getMaskArray());
+        } finally {
+            model.clearLayerMaskArrays();
+        }
+    }
+
+    @Override
     public String prefixOf(Layer layer) {
         return Network.nameOf(layer);
     }

@@ -3,13 +3,17 @@ package org.psd4j.internal.layer;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.geometry.Geometry;
+import org.psd4j.internal.geometry.SignalGeometry;
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Layout;
+import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Regions;
 import org.psd4j.internal.kernel.Window;
 import org.psd4j.internal.predictor.FilterBank;
 import org.psd4j.internal.stage.ContrastNormalization;
+import org.psd4j.internal.stage.Pass;
 import org.psd4j.internal.stage.Stage;
+import org.psd4j.internal.stage.TimeSummary;
 import org.psd4j.internal.training.Objective;
 import org.psd4j.internal.training.Statistics;
 import org.psd4j.options.Pooling;
@@ -48,6 +52,11 @@ public record LayerSpec(
         return (int) Math.min(fitting, (long) STEPS_PER_SAMPLE * geometry().samplesPerStep());
     }
 
+    /** The samples as the dictionary is to rebuild them. */
+    Matrix targets(Matrix samples) {
+        return objective.targets(geometry().targets(samples));
+    }
+
     public Statistics noStatistics() {
         return new Statistics(geometry().sampleLength(), units);
     }
@@ -62,11 +71,17 @@ public record LayerSpec(
     }
 
     long[] outputShape(INDArray input) {
-        return geometry().shapeOf(output(geometry().windowOver(input)), input.size(0));
+        Layout maps = output(geometry().windowOver(input));
+        return geometry() instanceof SignalGeometry signal && signal.overTime()
+                ? new long[] {input.size(0), TimeSummary.width(signal, maps.channels())}
+                : geometry().shapeOf(maps, input.size(0));
     }
 
     /** The forward pass for inputs like this one. */
-    Stage stage(FilterBank bank, INDArray input) {
+    Pass stage(FilterBank bank, INDArray input, @Nullable INDArray mask) {
+        if (geometry() instanceof SignalGeometry signal && signal.overTime()) {
+            return new TimeSummary(bank, signal, rectifier == Rectifier.SPLIT, mask);
+        }
         Window window = geometry().windowOver(input);
         return new Stage(bank, rectifier, window, normalization, regions(window.output()), output(window));
     }

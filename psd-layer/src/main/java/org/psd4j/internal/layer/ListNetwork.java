@@ -98,6 +98,17 @@ final class ListNetwork implements Network {
     }
 
     @Override
+    public Input inputOf(Layer layer, INDArray[] features, INDArray[] masks) {
+        try {
+            partial().setLayerMaskArrays(masks[0], null);
+            INDArray mask = partial().getLayer(layer.getIndex()).getMaskArray();
+            return new Input(inputOf(layer, features), mask);
+        } finally {
+            partial().clearLayerMaskArrays();
+        }
+    }
+
+    @Override
     public String prefixOf(Layer layer) {
         return Integer.toString(layer.getIndex());
     }

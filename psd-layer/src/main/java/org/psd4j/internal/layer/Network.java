@@ -85,6 +85,12 @@ public interface Network {
     /** Feeds a batch forward, as in inference, and returns what the layer would receive. */
     INDArray inputOf(Layer layer, INDArray[] features);
 
+    /** What a layer receives, with the mask that the layers below have made of the batch's. */
+    record Input(INDArray values, @Nullable INDArray mask) {}
+
+    /** The same for a batch with feature masks, one for each input. */
+    Input inputOf(Layer layer, INDArray[] features, INDArray[] masks);
+
     /** Feeds a layer's output on through the rest of the network, and returns what any output layer would receive. */
     INDArray featuresFrom(Layer layer, INDArray output);
 

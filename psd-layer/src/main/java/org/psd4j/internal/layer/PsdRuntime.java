@@ -104,18 +104,19 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
     public INDArray activate(boolean training, LayerWorkspaceMgr workspaces) {
         assertInputSet(false);
         long[] shape = spec.outputShape(input);
-        input = input.castTo(dataType);
+        input = spec.geometry().hide(input.castTo(dataType), maskArray);
         applyDropOutIfNecessary(training, workspaces);
         INDArray output = workspaces.createUninitialized(ArrayType.ACTIVATIONS, dataType, shape, 'c');
         Kernels kernels = kernels();
         kernels.memory()
-                .run(() -> spec.stage(bank(training, workspaces), input)
+                .run(() -> spec.stage(bank(training, workspaces), input, maskArray)
                         .forward(kernels.arrays().contiguous(input), output));
         return masked(output);
     }
 
     @Override
     public Pair<INDArray, MaskState> feedForwardMaskArray(@Nullable INDArray mask, MaskState state, int batchSize) {
+        setMaskArray(mask);
         return mask == null || spec.geometry().codesWholeInputs()
                 ? super.feedForwardMaskArray(mask, state, batchSize)
                 : new Pair<>(spec.geometry().outputMask(mask, spec.pooling()), state);
@@ -129,7 +130,7 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
     /** Returns what the layer would give for these inputs if its predictor had produced these codes. */
     public INDArray outputFor(INDArray inputs, INDArray codes) {
         INDArray output = Nd4j.createUninitialized(dataType, spec.outputShape(inputs));
-        spec.stage(bank(false, LayerWorkspaceMgr.noWorkspaces()), inputs).finish(codes, output);
+        spec.stage(bank(false, LayerWorkspaceMgr.noWorkspaces()), inputs, null).finish(codes, output);
         return output;
     }
 
@@ -147,9 +148,12 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
         kernels.memory()
                 .run(() -> gradients.write(
                         Param::isPredictor,
-                        spec.stage(bank(true, workspaces), input)
+                        spec.stage(bank(true, workspaces), input, maskArray)
                                 .backward(arrays.contiguous(input), arrays.contiguous(outputGradient), inputGradient)));
         weightNoiseParams.clear();
+        if (maskArray != null) {
+            inputGradient.assign(spec.geometry().hide(inputGradient, maskArray));
+        }
         return new Pair<>(gradientOfViews(), backpropDropOutIfPresent(inputGradient));
     }
 
@@ -249,6 +253,8 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
     private INDArray masked(INDArray values) {
         if (maskArray != null && spec.geometry().codesWholeInputs()) {
             applyMask(values);
+        } else if (maskArray != null && values.rank() == 3) {
+            values.assign(spec.geometry().hide(values, spec.geometry().outputMask(maskArray, spec.pooling())));
         }
         return values;
     }

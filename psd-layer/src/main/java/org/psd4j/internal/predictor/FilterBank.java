@@ -66,6 +66,13 @@ public final class FilterBank {
         return filters.rows();
     }
 
+    /** Returns the same bank under another predictor, with other filters. */
+    FilterBank with(Predictor other, Matrix otherFilters) {
+        List<Matrix> parts = new ArrayList<>(parameters);
+        parts.set(0, otherFilters);
+        return new FilterBank(other, parts, this::atoms, false);
+    }
+
     Matrix filters() {
         return filters;
     }

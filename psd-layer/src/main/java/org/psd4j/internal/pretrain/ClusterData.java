@@ -104,7 +104,7 @@ public record ClusterData(Cluster cluster) implements TrainingData {
                 return List.of();
             }
             Reservoir<byte[]> sample = new Reservoir<>(wanted, random);
-            new TrainingSamples(layer).offer(input, sample, () -> "a batch of the data");
+            new TrainingSamples(layer).offer(input, null, sample, () -> "a batch of the data");
             return sample.items().stream()
                     .map(values -> new Cluster.Sample(random.nextLong(), values))
                     .toList();

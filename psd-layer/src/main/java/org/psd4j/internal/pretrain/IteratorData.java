@@ -1,7 +1,9 @@
 package org.psd4j.internal.pretrain;
 
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -10,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
 import org.nd4j.linalg.dataset.api.iterator.MultiDataSetIterator;
+import org.psd4j.internal.geometry.SignalGeometry;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
 import org.psd4j.spi.Features;
@@ -17,24 +20,39 @@ import org.psd4j.spi.Features;
 /** The features of either kind of DL4J iterator, pass after pass. */
 public final class IteratorData implements TrainingData {
     private final BooleanSupplier hasNext;
-    private final Supplier<INDArray[]> next;
+    private final Supplier<Batch> next;
     private final @Nullable Runnable reset;
     private @Nullable CRC32C checksum;
     private int passes;
     private long number;
 
-    private <T> IteratorData(Iterator<T> source, Function<T, INDArray[]> features, @Nullable Runnable reset) {
+    /** One array for each input, and its masks if it has any. */
+    @SuppressWarnings("ArrayRecordComponent")
+    record Batch(INDArray[] features, INDArray @Nullable [] masks) {
+        Network.Input inputOf(Network network, PsdRuntime layer) {
+            if (masks == null || Arrays.stream(masks).allMatch(Objects::isNull)) {
+                return new Network.Input(network.inputOf(layer, features), null);
+            }
+            Network.Input input = network.inputOf(layer, features, masks);
+            if (input.mask() != null && !(layer.spec().geometry() instanceof SignalGeometry)) {
+                throw new IllegalArgumentException(Features.NO_MASKS);
+            }
+            return input;
+        }
+    }
+
+    private <T> IteratorData(Iterator<T> source, Function<T, Batch> features, @Nullable Runnable reset) {
         this.hasNext = source::hasNext;
         this.next = () -> features.apply(source.next());
         this.reset = reset;
     }
 
     public static IteratorData of(DataSetIterator data) {
-        return new IteratorData(data, Features::of, data.resetSupported() ? data::reset : null);
+        return new IteratorData(data, batch -> new Batch(new INDArray[] {batch.getFeatures()}, new INDArray[] {batch.getFeaturesMaskArray()}), data.resetSupported() ? data::reset : null);
     }
 
     public static IteratorData of(MultiDataSetIterator data) {
-        return new IteratorData(data, Features::of, data.resetSupported() ? data::reset : null);
+        return new IteratorData(data, batch -> new Batch(batch.getFeatures(), batch.getFeaturesMaskArrays()), data.resetSupported() ? data::reset : null);
     }
 
     @Override
@@ -110,15 +128,15 @@ public final class IteratorData implements TrainingData {
         return hasNext.getAsBoolean();
     }
 
-    INDArray[] next() {
-        INDArray[] features = next.get();
+    Batch next() {
+        Batch batch = next.get();
         number++;
         if (checksum != null) {
-            for (INDArray array : features) {
+            for (INDArray array : batch.features()) {
                 checksum.update(Features.bytes(array));
             }
         }
-        return features;
+        return batch;
     }
 
     /** The last batch's place in its pass, from 1. */

@@ -7,7 +7,6 @@ import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.geometry.Geometry;
 import org.psd4j.internal.kernel.RowBytes;
 import org.psd4j.internal.layer.Network;
@@ -32,9 +31,9 @@ record SampledSteps(PsdRuntime layer, List<byte[]> sample, int batchSize) implem
         int perStep = batchSize != null ? batchSize : geometry.codesWholeInputs() ? 0 : geometry.samplesPerStep();
         data.startPass();
         while (data.hasNext()) {
-            INDArray input = network.inputOf(layer, data.next());
-            new TrainingSamples(layer).offer(input, sample, () -> "batch " + data.number());
-            perStep = perStep == 0 ? (int) input.size(0) : perStep;
+            Network.Input input = data.next().inputOf(network, layer);
+            new TrainingSamples(layer).offer(input.values(), input.mask(), sample, () -> "batch " + data.number());
+            perStep = perStep == 0 ? (int) input.values().size(0) : perStep;
         }
         return new SampledSteps(layer, sample.items(), perStep);
     }

@@ -3,7 +3,6 @@ package org.psd4j.internal.pretrain;
 import java.util.Iterator;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
-import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
 import org.psd4j.internal.layer.TrainingSamples;
@@ -31,9 +30,9 @@ record StreamedSteps(
 
             @Override
             public LocalStep next() {
-                INDArray[] features = data.next();
+                IteratorData.Batch features = data.next();
                 return name -> new TrainingSamples(layer)
-                        .all(network.inputOf(layer, features), name)
+                        .all(features.inputOf(network, layer).values(), name)
                         .dense();
             }
         };

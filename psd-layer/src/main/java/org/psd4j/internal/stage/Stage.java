@@ -30,7 +30,7 @@ public record Stage(
         Window window,
         @Nullable ContrastNormalization normalization,
         @Nullable Regions pooling,
-        Layout output) {
+        Layout output) implements Pass {
 
     /** Fewer rows than this do not pay for a pass over the weights. */
     private static final int LEAST_ROWS = 96;
@@ -45,7 +45,7 @@ public record Stage(
                 (LEAST_ROWS - 1) / codes.grid().cells() + 1);
     }
 
-    /** Fills {@code result} from {@code input}, both contiguous. */
+    @Override
     public void forward(INDArray input, INDArray result) {
         chunks().forEach(
                         (int) input.size(0),
@@ -53,7 +53,7 @@ public record Stage(
                         (from, to) -> output.write(forward(rows(input, from, to)), result, from));
     }
 
-    /** Fills {@code inputGradient}, and returns the gradient for the predictor's parameters, summed over the batch. */
+    @Override
     public List<Matrix> backward(INDArray input, INDArray outputGradient, INDArray inputGradient) {
         int samples = (int) input.size(0);
         int chunk = chunkSize();
@@ -65,7 +65,7 @@ public record Stage(
         return sum(chunks().map(samples, group, ofGroup));
     }
 
-    /** Fills {@code result} from codes that came from somewhere other than the predictor. */
+    @Override
     public void finish(INDArray codes, INDArray result) {
         chunks().forEach(
                         (int) codes.size(0),
@@ -148,7 +148,7 @@ public record Stage(
         return bank.kernels().chunks();
     }
 
-    private static List<Matrix> sum(List<List<Matrix>> gradients) {
+    static List<Matrix> sum(List<List<Matrix>> gradients) {
         return IntStream.range(0, gradients.get(0).size())
                 .mapToObj(part -> gradients.stream()
                         .map(gradient -> gradient.get(part))
