@@ -18,6 +18,7 @@ import org.psd4j.examples.internal.experiments.NaturalWeights;
 import org.psd4j.examples.internal.experiments.OutlierTables;
 import org.psd4j.examples.internal.experiments.PredictorRounds;
 import org.psd4j.examples.internal.experiments.PumpLogs;
+import org.psd4j.examples.internal.experiments.Signals;
 import org.psd4j.examples.internal.experiments.Snr;
 import org.psd4j.examples.internal.experiments.Stability;
 import org.psd4j.examples.internal.experiments.Tradeoffs;
@@ -38,6 +39,8 @@ public enum Experiment {
     NATURAL_WEIGHTS(NaturalWeights::run),
     ODDS(OutlierTables::run),
     SKAB(PumpLogs::run),
+    HAR(Signals::har),
+    UCR(Signals::ucr),
     ROUNDS(PredictorRounds::run);
 
     @SuppressWarnings("ImmutableEnumChecker") // always a static method

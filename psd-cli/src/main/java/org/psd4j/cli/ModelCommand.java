@@ -16,7 +16,7 @@ abstract class ModelCommand extends Subcommand {
     @Parameters(
             index = "1",
             paramLabel = "DATA",
-            description = "A folder of images, an image, or an IDX, .npy, CSV or TSV file.")
+            description = "A folder of images, an image, or an IDX, .npy, .ts, CSV or TSV file.")
     Path dataFile;
 
     @Mixin

@@ -128,7 +128,7 @@ final class PretrainingOptions {
                             ? "There is no " + checkpoint + ", so this run starts from the beginning."
                             : "warning: this run will replace " + checkpoint + ". Add --resume to go on from it.");
         }
-        reader.grey(grey);
+        reader.grey(grey).signals(architecture == Architecture.SIGNAL);
         given(size, text -> resize(reader, text));
         given(architecture, training::architecture);
         given(normalization, training::normalization);

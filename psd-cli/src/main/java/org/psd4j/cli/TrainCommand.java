@@ -30,7 +30,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "train", sortOptions = false, description = "Pretrain a model and, with labels, fit its classifier.")
 final class TrainCommand extends Subcommand {
-    @Parameters(paramLabel = "DATA", description = "A folder of images, an image, or an IDX, .npy, CSV or TSV file.")
+    @Parameters(paramLabel = "DATA", description = "A folder of images, an image, or an IDX, .npy, .ts, CSV or TSV file.")
     Path dataFile;
 
     @Option(names = "--out", required = true, paramLabel = "MODEL", description = "The model file to write.")
@@ -54,6 +54,10 @@ final class TrainCommand extends Subcommand {
 
     @Option(names = "--ignore-columns", split = ",", paramLabel = "COLUMN", description = "Columns to leave out.")
     List<String> ignoredColumns = new ArrayList<>();
+
+    @Option(names = "--group-column", paramLabel = "COLUMN", description = "Keep each person or machine in one fold.")
+    @Nullable
+    String groupColumn;
 
     @Option(names = "--seed", paramLabel = "N", description = "Default: 1.")
     long seed = 1;
@@ -91,6 +95,9 @@ final class TrainCommand extends Subcommand {
         Path checkpoint = modelFile.resolveSibling(modelFile.getFileName() + ".checkpoint");
         DataReader reader = reading.reader(this::say).idColumns(idColumns).ignoreColumns(ignoredColumns);
         labels.configure(reader);
+        if (groupColumn != null) {
+            reader.groupColumn(groupColumn);
+        }
         Training training = new Training().seed(seed).messages(this::say).provenance("data", nameOf(dataFile));
         training.warnings(json ? warning -> {} : warning -> say("warning: " + warning));
         training.classifier(

@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
@@ -35,6 +36,7 @@ import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
 import org.psd4j.spi.AtomicFile;
+import org.psd4j.spi.Series;
 
 /**
  * A finished network with its preprocessing, class names and provenance. It takes raw samples, is immutable, and may be
@@ -136,6 +138,14 @@ public final class PsdModel {
      * @throws IllegalArgumentException if the samples have another shape, or hold infinity or unfilled NaN
      */
     public INDArray features(INDArray raw) {
+        return byLength(raw, this::unpaddedFeatures);
+    }
+
+    private INDArray byLength(INDArray raw, UnaryOperator<INDArray> function) {
+        return preprocessing().isPadded(raw) ? Series.byLength(raw, function) : function.apply(raw);
+    }
+
+    private INDArray unpaddedFeatures(INDArray raw) {
         INDArray features = run(
                 raw,
                 (network, input) -> network.head()
@@ -252,7 +262,7 @@ public final class PsdModel {
         if (classNames().isEmpty()) {
             throw new IllegalStateException("This model has no classifier: it was trained without labels.");
         }
-        return run(raw, Network::output);
+        return byLength(raw, batch -> run(batch, Network::output));
     }
 
     /**

@@ -16,6 +16,7 @@ import org.psd4j.options.Pooling;
 import org.psd4j.options.Rectifier;
 import org.psd4j.zoo.internal.AnomalyLayers;
 import org.psd4j.zoo.internal.Overrides;
+import org.psd4j.zoo.internal.SignalRecipe;
 import org.psd4j.zoo.internal.Stacks;
 import org.psd4j.zoo.internal.TwoStage;
 
@@ -30,13 +31,18 @@ public enum Architecture {
     /** Two stages and a spatial pyramid, for images of 28 to 64 pixels. */
     SMALL_IMAGE,
     /** Whitening and one active unit of many, for alarms. {@code Training} fits the whitening and the threshold. */
-    ANOMALY;
+    ANOMALY,
+    /** 64 filters along time at up to six dilations, pooled over the whole of a series of any length. */
+    SIGNAL;
 
     private static final int SMALLEST_IMAGE = 16;
     private static final int LARGEST_SMALL_IMAGE = 64;
 
-    /** Returns the architecture that suits samples of [width] or [channels, height, width]. */
+    /** Returns the architecture that suits samples of [width], [channels, time] or [channels, height, width]. */
     public static Architecture suiting(int... shape) {
+        if (shape.length == 2) {
+            return SIGNAL;
+        }
         int side = shape.length == 3 ? Math.min(shape[1], shape[2]) : 0;
         return side < SMALLEST_IMAGE ? DENSE : side <= LARGEST_SMALL_IMAGE ? SMALL_IMAGE : TWO_STAGE;
     }
@@ -48,13 +54,19 @@ public enum Architecture {
     }
 
     List<Layer> layers(int[] shape, Overrides overrides, boolean classifies) {
-        if (this != DENSE && this != ANOMALY && shape.length != 3) {
+        if (this == SIGNAL ? shape.length != 2 : this == DENSE && shape.length == 2) {
+            throw new IllegalArgumentException(
+                    "Samples of [channels, time] and the signal architecture go together, but got %s and %s."
+                            .formatted(Arrays.toString(shape), this));
+        }
+        if (this != SIGNAL && this != DENSE && this != ANOMALY && shape.length != 3) {
             throw new IllegalArgumentException("The %s architecture needs images, but the samples are %s. Use dense."
                     .formatted(this, Arrays.toString(shape)));
         }
         return switch (this) {
             case ANOMALY -> AnomalyLayers.of(shape, overrides);
             case DENSE -> dense(overrides, classifies);
+            case SIGNAL -> SignalRecipe.layers(shape[1], overrides);
             case ONE_STAGE -> onRawPixels(oneStage(shape[0], overrides));
             case TWO_STAGE -> onRawPixels(TwoStage.layers(shape[0], overrides));
             case SMALL_IMAGE -> smallImage(shape[0], Math.min(shape[1], shape[2]), overrides);

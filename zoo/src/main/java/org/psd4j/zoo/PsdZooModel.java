@@ -228,11 +228,12 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
             shape = switch (architecture) {
                 case DENSE, ANOMALY -> new int[] {784};
                 case ONE_STAGE, TWO_STAGE -> new int[] {1, 143, 143};
+                case SIGNAL -> new int[] {1, 128};
                 case SMALL_IMAGE -> new int[] {1, 28, 28};
             };
         }
 
-        /** A width, or channels, height and width. The default is that of the architecture's pretrained weights. */
+        /** A width; channels and time; or channels, height and width. The default is that of the architecture's pretrained weights. */
         public Builder inputShape(int... shape) {
             this.shape = shape.clone();
             return this;

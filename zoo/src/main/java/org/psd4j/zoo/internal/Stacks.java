@@ -13,8 +13,11 @@ import org.psd4j.options.Rectifier;
 public final class Stacks {
     private Stacks() {}
 
-    /** The input type for samples of [width] or [channels, height, width]. */
+    /** The input type for samples of [width], [channels, time] or [channels, height, width]. */
     public static InputType inputType(int[] shape) {
+        if (shape.length == 2) {
+            return InputType.recurrent(shape[0], shape[1]);
+        }
         return shape.length == 1
                 ? InputType.feedForward(shape[0])
                 : InputType.convolutional(shape[1], shape[2], shape[0]);

@@ -9,6 +9,7 @@ import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.psd4j.BasePsdLayer;
+import org.psd4j.Conv1dPsdLayer;
 import org.psd4j.ConvPsdLayer;
 import org.psd4j.PsdKernels;
 import org.psd4j.options.Rectifier;
@@ -47,8 +48,8 @@ record MemoryEstimate(double step, double total) {
             if (layer instanceof BasePsdLayer psd) {
                 double own = (double) layer.initializer().numParams(layer);
                 double units = (double) psd.getNOut() / (psd.getRectifier() == Rectifier.SPLIT ? 2 : 1);
-                double available = psd instanceof ConvPsdLayer
-                        ? Math.min(MOST_PATCHES, (double) samples * shape[1] * shape[2])
+                double available = psd instanceof ConvPsdLayer || psd instanceof Conv1dPsdLayer
+                        ? Math.min(MOST_PATCHES, (double) samples * sampleValues / shape[0])
                         : samples;
                 double codes = units * Math.min(perStep, available);
                 step = Math.max(step, STEP_ARRAYS_PER_PARAMETER * own + STEP_ARRAYS_PER_CODE * codes);

@@ -5,6 +5,7 @@ import java.text.Normalizer;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.IntSummaryStatistics;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,10 +30,12 @@ import org.psd4j.model.PsdModel;
 import org.psd4j.options.Encoder;
 import org.psd4j.spi.Folds;
 import org.psd4j.spi.ResumeException;
+import org.psd4j.spi.Series;
 import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.PsdZooModel;
 import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.data.Scaling;
+import org.psd4j.zoo.internal.SignalRecipe;
 import org.psd4j.zoo.internal.Stacks;
 
 /**
@@ -49,6 +52,9 @@ public final class Training {
     private static final int CONVOLUTIONAL_EPOCHS = 3;
     /** A dense layer gets as many epochs as make this many steps, within reason. */
     private static final int DENSE_STEPS = 1500;
+
+    /** A signal's patches are sampled, up to this many. */
+    private static final int SIGNAL_PATCHES = 50_000;
 
     private static final int MOST_EPOCHS = 300;
 
@@ -86,7 +92,7 @@ public final class Training {
         return this;
     }
 
-    /** By default COLUMN for a table, CENTER for other input to a dense layer, and otherwise NONE. */
+    /** By default COLUMN for a table or a signal, CENTER for other input to a dense layer, and otherwise NONE. */
     public Training normalization(Normalization normalization) {
         this.normalization = normalization;
         return this;
@@ -159,7 +165,7 @@ public final class Training {
     }
 
     /**
-     * Makes the checks that {@link #run} starts with, without reading a sample or allocating a network.
+     * Makes the checks that {@link #run} starts with, without allocating a network. Only signals are read, for their lengths.
      *
      * @throws IllegalArgumentException if a setting is invalid, or does not suit the samples' shape
      * @throws IllegalStateException if the labels allow no classifier, or training would not fit in memory
@@ -213,15 +219,21 @@ public final class Training {
                 groups.put(Folds.groupEqualSamples(batch));
                 return features.features(batch);
             });
+            long[] folding = labelled.groups().orElse(groups.array());
+            Optional<SummaryScaling> scaling = SummaryScaling.of(network, matrix);
+            scaling.ifPresent(standard -> standard.apply(matrix));
             messages.accept("Cross-validating, beside a classifier on the raw input");
-            validation = Validation.of(classifier, labelled, groups.array(), matrix, preprocessing, seed);
+            validation = Validation.of(classifier, labelled, folding, matrix, preprocessing, seed);
             if (validation.isEmpty()) {
                 warned.onWarning(
                         "There are too few labels on distinct samples to cross-validate, so the accuracy is unknown.");
             }
             messages.accept("Fitting the classifier to all labels");
-            LinearClassifier.Fit fit = classifier.fit(matrix, labelled.oneHotLabels(classes), groups.array());
+            LinearClassifier.Fit fit = classifier.fit(matrix, labelled.oneHotLabels(classes), folding);
             network = fit.appendTo(network, Stacks.inputType(preprocessing.shape()));
+            if (scaling.isPresent()) {
+                scaling.get().foldInto(network.getOutputLayer());
+            }
             facts.put("labels", Integer.toString(labelled.size()));
             facts.put("regularization", String.format(Locale.ROOT, "%.3g", fit.regularization()));
         }
@@ -302,9 +314,10 @@ public final class Training {
         int samples = withUnlabelled(data).size();
         Architecture chosen = architecture != null ? architecture : Architecture.suiting(data.shape());
         boolean dense = chosen == Architecture.DENSE;
+        boolean signal = chosen == Architecture.SIGNAL && data.shape().length == 2;
         Normalization scaling = normalization != null
                 ? normalization
-                : !dense
+                : signal ? Normalization.COLUMN : !dense
                         ? Normalization.NONE
                         : data.columns().isPresent() ? Normalization.COLUMN : Normalization.CENTER;
         // With plenty of rows, larger steps share the cost of each update.
@@ -317,13 +330,16 @@ public final class Training {
                         ? (int) Math.min(
                                 MOST_EPOCHS,
                                 Math.ceil(DENSE_STEPS / Math.ceil((double) samples / Math.max(1, perStep))))
-                        : CONVOLUTIONAL_EPOCHS;
+                        : signal ? signalEpochs((long) samples * data.shape()[1]) : CONVOLUTIONAL_EPOCHS;
         PsdZooModel.Builder zoo = PsdZooModel.builder(chosen)
                 .inputShape(data.shape())
                 .classes(data.classNames().size())
                 .seed(seed);
         if (!firstRelease) {
             zoo.suitedTo(samples);
+        }
+        if (signal) {
+            zoo.kernel(SignalRecipe.tapsFor(shortest(withUnlabelled(data))));
         }
         adjustments.accept(zoo);
         PsdZooModel network = zoo.build();
@@ -336,10 +352,24 @@ public final class Training {
         if (dense && !firstRelease) {
             pretrainer.batchesPerEpoch((samples - heldOut.cardinality() - 1) / Math.max(1, perStep) + 1);
         }
+        if (signal) {
+            pretrainer.sampleSize(SIGNAL_PATCHES);
+        }
         pretraining.accept(pretrainer);
         MemoryEstimate.of(network.conf(), data.shape(), samples, perRead, perStep)
                 .requireAvailable();
         return new Plan(chosen, scaling, passes, perStep, perRead, network, pretrainer.build(), heldOut, firstRelease);
+    }
+
+    /** Gives few or short series as many steps as two passes over a full sample. Most have at least two dilations. */
+    private static int signalEpochs(long positions) {
+        return (int) Math.min(MOST_EPOCHS, 2 * SIGNAL_PATCHES / Math.min(SIGNAL_PATCHES, 2 * positions));
+    }
+
+    private static int shortest(Samples signals) {
+        IntSummaryStatistics lengths = new IntSummaryStatistics();
+        signals.forEachBatch((batch, from) -> Arrays.stream(Series.lengths(batch)).forEach(lengths::accept));
+        return lengths.getMin();
     }
 
     /** A checkpoint that today's choices do not fit may be one that the first release left, with its own. */

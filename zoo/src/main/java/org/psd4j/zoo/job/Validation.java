@@ -8,6 +8,8 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.commons.math3.stat.StatUtils;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.indexing.BooleanIndexing;
+import org.nd4j.linalg.indexing.conditions.Conditions;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.spi.Draws;
@@ -17,7 +19,8 @@ import org.psd4j.zoo.data.Samples;
 
 /**
  * Cross-validated accuracy in percent, of a classifier on the features and of the same on the raw input. Each fold
- * chooses its own regularisation, and equal samples share a fold. Pretraining has seen the held-out samples, but never
+ * chooses its own regularisation, and equal samples, or those of a {@link Samples#groups group}, share a fold. No window
+ * is trained on that overlaps a held-out one. Pretraining has seen the held-out samples, but never
  * their labels.
  */
 public final class Validation {
@@ -51,30 +54,45 @@ public final class Validation {
                 .mapToInt(Integer::intValue)
                 .toArray();
         long[] usedGroups = select(groups, rows);
-        int folds = (int) Math.min(FOLDS, Arrays.stream(usedGroups).distinct().count() / classes.size());
+        // A person or a stretch of a log may hold every class, whereas equal samples have one.
+        int groupsPerFold = labelled.groups().isPresent() ? 1 : classes.size();
+        int folds = (int) Math.min(FOLDS, Arrays.stream(usedGroups).distinct().count() / groupsPerFold);
         if (folds < 2) {
             return Optional.empty();
         }
         Samples used = labelled.select(rows);
+        // The samples are sorted by class, so dealing them out as one stratum gives each fold its share of each class.
+        int[] foldOf = Folds.assign(usedGroups, new int[rows.length], folds);
+        int[][] training = IntStream.range(0, folds).mapToObj(fold -> apartFrom(fold, foldOf, used)).toArray(int[][]::new);
+        if (Arrays.stream(training).anyMatch(some -> some.length == 0)) {
+            return Optional.empty();
+        }
         List<String> names =
                 IntStream.range(0, rows.length).mapToObj(used::label).toList();
         Samples encoded = Samples.of(features).select(rows).withLabels(names);
-        Samples raw = used.cached(batch -> preprocessing.apply(batch).reshape(batch.size(0), -1));
+        Samples raw = used.cached(batch -> {
+            INDArray values = preprocessing.apply(batch).dup();
+            BooleanIndexing.replaceWhere(values, 0, Conditions.isNan()); // the padding of shorter series
+            return values.reshape(batch.size(0), -1);
+        });
         return Optional.of(new Validation(
                 rows.length,
-                accuracies(classifier, encoded, usedGroups, folds, classes),
-                accuracies(classifier, raw, usedGroups, folds, classes)));
+                accuracies(classifier, encoded, usedGroups, foldOf, training, classes),
+                accuracies(classifier, raw, usedGroups, foldOf, training, classes)));
     }
 
-    /** The samples are sorted by class, so dealing them out as one stratum gives each fold its share of each class. */
+    private static int[] apartFrom(int fold, int[] foldOf, Samples samples) {
+        int[] heldOut = IntStream.range(0, foldOf.length).filter(row -> foldOf[row] == fold).toArray();
+        return IntStream.range(0, foldOf.length)
+                .filter(row -> foldOf[row] != fold && Arrays.stream(heldOut).noneMatch(other -> samples.overlap(row, other)))
+                .toArray();
+    }
+
     private static double[] accuracies(
-            LinearClassifier classifier, Samples sorted, long[] groups, int folds, List<String> classes) {
-        int[] foldOf = Folds.assign(groups, new int[groups.length], folds);
-        double[] accuracies = new double[folds];
+            LinearClassifier classifier, Samples sorted, long[] groups, int[] foldOf, int[][] training, List<String> classes) {
+        double[] accuracies = new double[training.length];
         Arrays.setAll(accuracies, fold -> {
-            int[] rows = IntStream.range(0, foldOf.length)
-                    .filter(row -> foldOf[row] != fold)
-                    .toArray();
+            int[] rows = training[fold];
             Samples train = sorted.select(rows);
             try (INDArray matrix = train.collect(UnaryOperator.identity())) {
                 LinearClassifier.Fit fit = classifier.fit(matrix, train.oneHotLabels(classes), select(groups, rows));

@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.examples.internal.Split;
 import org.psd4j.model.Preprocessing;
+import org.psd4j.zoo.data.DataReader;
 import org.psd4j.zoo.data.Idx;
 import org.psd4j.zoo.data.ImageFolder;
 import org.psd4j.zoo.data.ImagePipeline;
@@ -78,6 +79,21 @@ public record Datasets(Path root) {
             }
             return files;
         }
+    }
+
+    Samples har(String part) throws IOException {
+        String expected = "har/ with train.npy and test.npy of [windows, channels, time], and train-labels.csv and"
+                + " test-labels.csv, from the smartphone data of Reyes-Ortiz et al. (2015)";
+        return new DataReader()
+                .signals(true)
+                .labels(find(expected, "har/" + part + "-labels.csv"))
+                .open(find(expected, "har/" + part + ".npy"));
+    }
+
+    Samples ucr(String name, String part) throws IOException {
+        String file = name + "_" + part + ".ts";
+        return new DataReader()
+                .open(find("ucr/" + file + ", from the UCR and UEA archives", "ucr/" + file, "ucr/" + name + "/" + file));
     }
 
     private Path find(String expected, String... places) throws IOException {

@@ -9,7 +9,9 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
@@ -23,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.ContrastNormalizationLayer;
 import org.psd4j.examples.BundledData;
 import org.psd4j.examples.Experiment;
@@ -49,6 +52,26 @@ class ExperimentTest {
 
     @TempDir
     static Path data;
+
+    @BeforeAll
+    static void writeSignals() throws IOException {
+        Path har = Files.createDirectories(data.resolve("har"));
+        Path ucr = Files.createDirectories(data.resolve("ucr"));
+        double[][] waves = new double[12][24];
+        StringBuilder series = new StringBuilder("@classLabel true 0 1\n@data\n");
+        for (int row = 0; row < waves.length; row++) {
+            int wave = row;
+            Arrays.setAll(waves[row], step -> Math.sin(wave + step * (0.4 + wave % 2)));
+            series.append(Arrays.toString(waves[row]).replaceAll("[^-\\d.,E]", "") + ":" + row % 2 + "\n");
+        }
+        for (String part : List.of("train", "test")) {
+            Nd4j.writeAsNumpy(Nd4j.createFromArray(waves), har.resolve(part + ".npy").toFile());
+            Files.writeString(har.resolve(part + "-labels.csv"), "label\n" + "slow\nfast\n".repeat(6));
+            for (String name : List.of("ACSF1", "BasicMotions", "GunPoint", "ItalyPowerDemand")) {
+                Files.writeString(ucr.resolve(name + "_" + part.toUpperCase(Locale.ROOT) + ".ts"), series);
+            }
+        }
+    }
 
     @BeforeAll
     static void generate() throws IOException {
