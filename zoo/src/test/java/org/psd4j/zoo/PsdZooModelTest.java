@@ -25,14 +25,15 @@ class PsdZooModelTest {
     @ParameterizedTest
     @EnumSource(Architecture.class)
     void everyArchitectureTakesTheUsersSizeAndClassesAndFineTunes(Architecture architecture) {
+        boolean signal = architecture == Architecture.SIGNAL;
         MultiLayerNetwork network = PsdZooModel.builder(architecture)
-                .inputShape(2, 52, 60)
+                .inputShape(signal ? new int[] {2, 60} : new int[] {2, 52, 60})
                 .classes(3)
                 .units(8)
                 .updater(new Adam(1e-3))
                 .build()
                 .init();
-        INDArray images = Nd4j.rand(DataType.FLOAT, 3, 2, 52, 60).muli(255);
+        INDArray images = Nd4j.rand(DataType.FLOAT, signal ? new long[] {3, 2, 60} : new long[] {3, 2, 52, 60}).muli(255);
         Layer first = network.getLayer("stage1");
         INDArray before = first.getParam("W").dup();
         network.fit(images, Nd4j.eye(3));

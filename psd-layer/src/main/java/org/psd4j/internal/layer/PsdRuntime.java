@@ -104,13 +104,13 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
     public INDArray activate(boolean training, LayerWorkspaceMgr workspaces) {
         assertInputSet(false);
         long[] shape = spec.outputShape(input);
-        input = spec.geometry().hide(input.castTo(dataType), maskArray);
+        input = input.castTo(dataType);
         applyDropOutIfNecessary(training, workspaces);
         INDArray output = workspaces.createUninitialized(ArrayType.ACTIVATIONS, dataType, shape, 'c');
         Kernels kernels = kernels();
         kernels.memory()
                 .run(() -> spec.stage(bank(training, workspaces), input, maskArray)
-                        .forward(kernels.arrays().contiguous(input), output));
+                        .forward(kernels.arrays().contiguous(visibleInput()), output));
         return masked(output);
     }
 
@@ -149,7 +149,7 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
                 .run(() -> gradients.write(
                         Param::isPredictor,
                         spec.stage(bank(true, workspaces), input, maskArray)
-                                .backward(arrays.contiguous(input), arrays.contiguous(outputGradient), inputGradient)));
+                                .backward(arrays.contiguous(visibleInput()), arrays.contiguous(outputGradient), inputGradient)));
         weightNoiseParams.clear();
         if (maskArray != null) {
             inputGradient.assign(spec.geometry().hide(inputGradient, maskArray));
@@ -248,6 +248,10 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
                             getParamWithNoise(Param.BIAS, training, workspaces).reshape(1, -1)));
         }
         return spec.objective().bank(parts, () -> stored.read(Param.DICTIONARY));
+    }
+
+    private INDArray visibleInput() {
+        return spec.geometry().hide(input, maskArray);
     }
 
     private INDArray masked(INDArray values) {
