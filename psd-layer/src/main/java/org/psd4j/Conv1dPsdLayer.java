@@ -66,7 +66,9 @@ public final class Conv1dPsdLayer extends BasePsdLayer {
                 "needs dilations of at least 1, but got %s",
                 Arrays.toString(dilation));
         require(
-                padding == 0 || convolutionMode == ConvolutionMode.Truncate || convolutionMode == ConvolutionMode.Strict,
+                padding == 0
+                        || convolutionMode == ConvolutionMode.Truncate
+                        || convolutionMode == ConvolutionMode.Strict,
                 "chooses its own padding in %s mode, but got %s. Drop it, or use Truncate",
                 convolutionMode,
                 padding);
@@ -176,7 +178,9 @@ public final class Conv1dPsdLayer extends BasePsdLayer {
         long steps = series.getTimeSeriesLength();
         if (steps > 0) {
             Layout input = new Layout((int) series.getSize(), new Grid(1, (int) steps), dataFormat == RNNFormat.NCW);
-            steps = spec().output(geometry().trainingSamples(input).get(0)).grid().width();
+            steps = spec().output(geometry().trainingSamples(input).get(0))
+                    .grid()
+                    .width();
         }
         return poolOverTime
                 ? InputType.feedForward(TimeSummary.width(geometry(), Math.toIntExact(nOut)))

@@ -17,12 +17,12 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.deeplearning4j.datasets.iterator.ExistingDataSetIterator;
 import org.deeplearning4j.gradientcheck.GradientCheckUtil;
-import org.deeplearning4j.nn.conf.layers.Layer;
 import org.deeplearning4j.nn.conf.ConvolutionMode;
 import org.deeplearning4j.nn.conf.RNNFormat;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.GlobalPoolingLayer;
 import org.deeplearning4j.nn.conf.layers.LSTM;
+import org.deeplearning4j.nn.conf.layers.Layer;
 import org.deeplearning4j.nn.conf.layers.PoolingType;
 import org.deeplearning4j.nn.conf.layers.RnnOutputLayer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
@@ -48,7 +48,11 @@ class Conv1dPsdLayerTest {
     }
 
     private static Conv1dPsdLayer.Builder summary() {
-        return conv().nOut(8).rectifier(Rectifier.SPLIT).dilation(1, 2).removePatchMean(true).poolOverTime(true);
+        return conv().nOut(8)
+                .rectifier(Rectifier.SPLIT)
+                .dilation(1, 2)
+                .removePatchMean(true)
+                .poolOverTime(true);
     }
 
     /** The first of three series ends after 8 of 11 steps. */
@@ -60,10 +64,15 @@ class Conv1dPsdLayerTest {
 
     @ParameterizedTest
     @CsvSource({"Truncate,2,1,1,5,NCW", "Same,1,0,2,11,NWC", "Causal,1,0,4,11,NCW", "Causal,2,0,4,6,NWC"})
-    void theOutputIsThatOfAPlainLoop(ConvolutionMode mode, int stride, int padding, int left, int steps, RNNFormat format) {
+    void theOutputIsThatOfAPlainLoop(
+            ConvolutionMode mode, int stride, int padding, int left, int steps, RNNFormat format) {
         MultiLayerNetwork net = roughened(network(
                 InputType.recurrent(2, format),
-                conv().convolutionMode(mode).stride(stride).padding(padding).dilation(2).build()));
+                conv().convolutionMode(mode)
+                        .stride(stride)
+                        .padding(padding)
+                        .dilation(2)
+                        .build()));
         INDArray x = gaussian(1, 3, 2, 11);
         INDArray expected = Nd4j.zeros(DataType.FLOAT, 3, 4, steps);
         for (int at = 0; at < expected.length(); at++) {
@@ -72,22 +81,37 @@ class Conv1dPsdLayerTest {
             for (int input = 0; input < 6; input++) {
                 int step = at % steps * stride - left + 2 * (input % 3);
                 if (step >= 0 && step < 11) {
-                    sum += net.getParam("0_W").getDouble(unit, input / 3, input % 3, 0) * x.getDouble(at / steps / 4, input / 3, step);
+                    sum += net.getParam("0_W").getDouble(unit, input / 3, input % 3, 0)
+                            * x.getDouble(at / steps / 4, input / 3, step);
                 }
             }
             expected.putScalar(at, net.getParam("0_gain").getDouble(unit) * Math.tanh(sum));
         }
-        assertClose(format == RNNFormat.NCW ? net.output(x) : net.output(x.permute(0, 2, 1)).permute(0, 2, 1), expected, 1e-4);
+        assertClose(
+                format == RNNFormat.NCW
+                        ? net.output(x)
+                        : net.output(x.permute(0, 2, 1)).permute(0, 2, 1),
+                expected,
+                1e-4);
     }
 
     @Test
     void theSummaryIsTheShareMeanAndMaximumOfTheMapsAndThenTheChannelsMeans() {
-        MultiLayerNetwork pooled = roughened(network(SERIES, summary().encoder(Encoder.TOP_K).active(2).build()));
-        MultiLayerNetwork plain = network(SERIES, summary().encoder(Encoder.TOP_K).active(2).dilation(2).poolOverTime(false).build());
+        MultiLayerNetwork pooled = roughened(
+                network(SERIES, summary().encoder(Encoder.TOP_K).active(2).build()));
+        MultiLayerNetwork plain = network(
+                SERIES,
+                summary()
+                        .encoder(Encoder.TOP_K)
+                        .active(2)
+                        .dilation(2)
+                        .poolOverTime(false)
+                        .build());
         plain.setParams(pooled.params());
         INDArray x = gaussian(1, 3, 2, 11);
         INDArray maps = plain.output(x);
-        INDArray expected = Nd4j.hstack(maps.gt(0).castTo(DataType.FLOAT).mean(2), maps.mean(2), maps.max(2), x.mean(2));
+        INDArray expected =
+                Nd4j.hstack(maps.gt(0).castTo(DataType.FLOAT).mean(2), maps.mean(2), maps.max(2), x.mean(2));
         assertClose(pooled.output(x).get(all(), interval(24, 50)), expected, 1e-5);
         x.get(all(), interval(0, 1)).addi(3);
         assertClose(plain.output(x), maps, 1e-4);
@@ -97,10 +121,18 @@ class Conv1dPsdLayerTest {
     static Stream<Arguments> stacks() {
         return Stream.of(
                         List.of(summary().build()),
-                        List.of(summary().encoder(Encoder.TOP_K).active(2).convolutionMode(ConvolutionMode.Same).build()),
-                        List.of(conv().dilation(2).pooling(Pooling.max(2)).build(), new GlobalPoolingLayer(PoolingType.AVG)),
+                        List.of(summary()
+                                .encoder(Encoder.TOP_K)
+                                .active(2)
+                                .convolutionMode(ConvolutionMode.Same)
+                                .build()),
                         List.of(
-                                conv().convolutionMode(ConvolutionMode.Causal).stride(2).build(),
+                                conv().dilation(2).pooling(Pooling.max(2)).build(),
+                                new GlobalPoolingLayer(PoolingType.AVG)),
+                        List.of(
+                                conv().convolutionMode(ConvolutionMode.Causal)
+                                        .stride(2)
+                                        .build(),
                                 new LSTM.Builder().nOut(2).build(),
                                 new GlobalPoolingLayer(PoolingType.AVG)))
                 .map(Arguments::of);
@@ -120,8 +152,13 @@ class Conv1dPsdLayerTest {
         Nd4j.setDefaultDataTypes(DataType.DOUBLE, DataType.DOUBLE);
         try {
             assertThat(GradientCheckUtil.checkGradients(new GradientCheckUtil.MLNConfig()
-                            .net(net).input(x).inputMask(mask(DataType.DOUBLE)).labels(oneHot(DataType.DOUBLE, 3, 2))
-                            .subset(true).maxPerParam(5).maxRelError(1e-4)))
+                            .net(net)
+                            .input(x)
+                            .inputMask(mask(DataType.DOUBLE))
+                            .labels(oneHot(DataType.DOUBLE, 3, 2))
+                            .subset(true)
+                            .maxPerParam(5)
+                            .maxRelError(1e-4)))
                     .isTrue();
         } finally {
             Nd4j.setDefaultDataTypes(DataType.FLOAT, DataType.FLOAT);
@@ -132,7 +169,11 @@ class Conv1dPsdLayerTest {
     void pretrainingNeverSeesMaskedStepsInAnyLayer() {
         List<INDArray> learnt = new ArrayList<>();
         for (int padding : new int[] {0, 50}) {
-            MultiLayerNetwork net = network(SERIES, conv().build(), conv().build(), new RnnOutputLayer.Builder().nOut(2).build());
+            MultiLayerNetwork net = network(
+                    SERIES,
+                    conv().build(),
+                    conv().build(),
+                    new RnnOutputLayer.Builder().nOut(2).build());
             INDArray x = gaussian(1, 3, 2, 11);
             x.get(interval(0, 1), all(), interval(8, 11)).assign(padding);
             DataSet batch = new DataSet(x, x, mask(DataType.FLOAT), null);

@@ -30,7 +30,9 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "train", sortOptions = false, description = "Pretrain a model and, with labels, fit its classifier.")
 final class TrainCommand extends Subcommand {
-    @Parameters(paramLabel = "DATA", description = "A folder of images, an image, or an IDX, .npy, .ts, CSV or TSV file.")
+    @Parameters(
+            paramLabel = "DATA",
+            description = "A folder of images, an image, or an IDX, .npy, .ts, CSV or TSV file.")
     Path dataFile;
 
     @Option(names = "--out", required = true, paramLabel = "MODEL", description = "The model file to write.")

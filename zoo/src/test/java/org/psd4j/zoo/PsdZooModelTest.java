@@ -33,7 +33,8 @@ class PsdZooModelTest {
                 .updater(new Adam(1e-3))
                 .build()
                 .init();
-        INDArray images = Nd4j.rand(DataType.FLOAT, signal ? new long[] {3, 2, 60} : new long[] {3, 2, 52, 60}).muli(255);
+        INDArray images = Nd4j.rand(DataType.FLOAT, signal ? new long[] {3, 2, 60} : new long[] {3, 2, 52, 60})
+                .muli(255);
         Layer first = network.getLayer("stage1");
         INDArray before = first.getParam("W").dup();
         network.fit(images, Nd4j.eye(3));

@@ -75,12 +75,13 @@ public record Convolution(
                 switch (mode) {
                     case TRUNCATE, STRICT -> Window.truncated(input, span, stride, padding);
                     case SAME -> Window.same(input, span, stride);
-                    case CAUSAL -> new Window(
-                            input,
-                            span,
-                            stride,
-                            new Grid(span.height() - 1, span.width() - 1),
-                            Window.same(input, span, stride).output());
+                    case CAUSAL ->
+                        new Window(
+                                input,
+                                span,
+                                stride,
+                                new Grid(span.height() - 1, span.width() - 1),
+                                Window.same(input, span, stride).output());
                 };
         return solid.dilated(kernel, dilation);
     }

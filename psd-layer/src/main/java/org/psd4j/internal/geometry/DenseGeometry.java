@@ -7,7 +7,15 @@ import org.psd4j.internal.kernel.Layout;
 public record DenseGeometry(Convolution convolution) implements Geometry {
     public DenseGeometry(String label, int inputs, boolean centred) {
         this(new Convolution(
-                label, inputs, Grid.POINT, Grid.POINT, new Grid(0, 0), Convolution.Mode.TRUNCATE, false, centred, Grid.POINT));
+                label,
+                inputs,
+                Grid.POINT,
+                Grid.POINT,
+                new Grid(0, 0),
+                Convolution.Mode.TRUNCATE,
+                false,
+                centred,
+                Grid.POINT));
     }
 
     /** The geometry of another's patches, once they are listed as rows. */

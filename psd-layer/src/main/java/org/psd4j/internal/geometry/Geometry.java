@@ -3,7 +3,6 @@ package org.psd4j.internal.geometry;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import org.psd4j.spi.Features;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.kernel.Layout;
@@ -12,6 +11,7 @@ import org.psd4j.internal.kernel.Window;
 import org.psd4j.options.Pooling;
 import org.psd4j.solver.internal.DenseMap;
 import org.psd4j.solver.internal.LinearMap;
+import org.psd4j.spi.Features;
 
 /** Where a layer's units sit on its input. The defaults are those of a layer that codes each position on its own. */
 public interface Geometry {

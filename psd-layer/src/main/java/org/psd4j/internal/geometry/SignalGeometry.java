@@ -52,7 +52,11 @@ public record SignalGeometry(Convolution convolution, List<Integer> dilations, b
 
     @Override
     public Matrix targets(Matrix samples) {
-        return centred ? samples.reshaped(samples.rows() * convolution.channels(), taps()).centredRows().reshaped(samples.rows(), samples.columns()) : samples;
+        return centred
+                ? samples.reshaped(samples.rows() * convolution.channels(), taps())
+                        .centredRows()
+                        .reshaped(samples.rows(), samples.columns())
+                : samples;
     }
 
     @Override
@@ -76,7 +80,12 @@ public record SignalGeometry(Convolution convolution, List<Integer> dilations, b
                                         .formatted(
                                                 steps,
                                                 convolution.label(),
-                                                fits ? taps() : dilated.span().width() - 2 * dilated.padding().width()));
+                                                fits
+                                                        ? taps()
+                                                        : dilated.span().width()
+                                                                - 2
+                                                                        * dilated.padding()
+                                                                                .width()));
                     }
                     return dilated.window(input);
                 })
@@ -107,9 +116,10 @@ public record SignalGeometry(Convolution convolution, List<Integer> dilations, b
         int reach =
                 switch (convolution.mode()) {
                     case SAME, CAUSAL -> 0;
-                    case TRUNCATE, STRICT -> Window.span(window.kernel(), window.dilation()).width()
-                            - 1
-                            - 2 * window.padding().width();
+                    case TRUNCATE, STRICT ->
+                        Window.span(window.kernel(), window.dilation()).width()
+                                - 1
+                                - 2 * window.padding().width();
                 };
         double[] flags = mask.dup('c').data().asDouble();
         return IntStream.range(0, (int) mask.size(0) * positions)
@@ -142,7 +152,8 @@ public record SignalGeometry(Convolution convolution, List<Integer> dilations, b
         for (int sample = 0; sample < pooled.length; sample++) {
             for (int cell = 0; cell < pooled[sample].length; cell++) {
                 int start = sample * positions + cell * stride;
-                boolean whole = size <= positions && IntStream.range(start, start + size).allMatch(row -> counts[row]);
+                boolean whole = size <= positions
+                        && IntStream.range(start, start + size).allMatch(row -> counts[row]);
                 pooled[sample][cell] = whole ? 1 : 0;
             }
         }

@@ -149,7 +149,10 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
                 .run(() -> gradients.write(
                         Param::isPredictor,
                         spec.stage(bank(true, workspaces), input, maskArray)
-                                .backward(arrays.contiguous(visibleInput()), arrays.contiguous(outputGradient), inputGradient)));
+                                .backward(
+                                        arrays.contiguous(visibleInput()),
+                                        arrays.contiguous(outputGradient),
+                                        inputGradient)));
         weightNoiseParams.clear();
         if (maskArray != null) {
             inputGradient.assign(spec.geometry().hide(inputGradient, maskArray));

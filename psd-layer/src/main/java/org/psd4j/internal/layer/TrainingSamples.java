@@ -36,7 +36,8 @@ public record TrainingSamples(PsdRuntime layer) {
                         .stack(windows.stream()
                                 .map(window -> mask == null
                                         ? values.patches(window).dense()
-                                        : values.patches(window).select(geometry().unmasked(window, mask)))
+                                        : values.patches(window)
+                                                .select(geometry().unmasked(window, mask)))
                                 .toList()));
     }
 
@@ -45,7 +46,9 @@ public record TrainingSamples(PsdRuntime layer) {
         List<Window> windows = windows(inputs);
         INDArray visible = geometry().hide(inputs, mask);
         Kernels kernels = layer.kernels();
-        int chunk = kernels.chunks().size((long) windows.get(0).image().grid().cells() * windows.get(0).patchSize());
+        int chunk = kernels.chunks()
+                .size((long) windows.get(0).image().grid().cells()
+                        * windows.get(0).patchSize());
         for (long from = 0; from < inputs.size(0); from += chunk) {
             INDArrayIndex some = NDArrayIndex.interval(from, Math.min(inputs.size(0), from + chunk));
             kernels.memory().run(() -> {
@@ -54,7 +57,9 @@ public record TrainingSamples(PsdRuntime layer) {
                     Rows samples = values.patches(window);
                     int[] kept = mask == null ? null : geometry().unmasked(window, mask.get(some));
                     reservoir.offer(kept == null ? samples.rows() : kept.length, chosen -> {
-                        int[] rows = kept == null ? chosen : Arrays.stream(chosen).map(row -> kept[row]).toArray();
+                        int[] rows = kept == null
+                                ? chosen
+                                : Arrays.stream(chosen).map(row -> kept[row]).toArray();
                         return RowBytes.pack(geometry().targets(samples.select(rows)));
                     });
                 }

@@ -48,11 +48,17 @@ public final class IteratorData implements TrainingData {
     }
 
     public static IteratorData of(DataSetIterator data) {
-        return new IteratorData(data, batch -> new Batch(new INDArray[] {batch.getFeatures()}, new INDArray[] {batch.getFeaturesMaskArray()}), data.resetSupported() ? data::reset : null);
+        return new IteratorData(
+                data,
+                batch -> new Batch(new INDArray[] {batch.getFeatures()}, new INDArray[] {batch.getFeaturesMaskArray()}),
+                data.resetSupported() ? data::reset : null);
     }
 
     public static IteratorData of(MultiDataSetIterator data) {
-        return new IteratorData(data, batch -> new Batch(batch.getFeatures(), batch.getFeaturesMaskArrays()), data.resetSupported() ? data::reset : null);
+        return new IteratorData(
+                data,
+                batch -> new Batch(batch.getFeatures(), batch.getFeaturesMaskArrays()),
+                data.resetSupported() ? data::reset : null);
     }
 
     @Override

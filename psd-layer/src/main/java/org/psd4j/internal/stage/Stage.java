@@ -30,7 +30,8 @@ public record Stage(
         Window window,
         @Nullable ContrastNormalization normalization,
         @Nullable Regions pooling,
-        Layout output) implements Pass {
+        Layout output)
+        implements Pass {
 
     /** Fewer rows than this do not pay for a pass over the weights. */
     private static final int LEAST_ROWS = 96;

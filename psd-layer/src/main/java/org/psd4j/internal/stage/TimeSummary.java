@@ -24,8 +24,11 @@ import org.psd4j.internal.predictor.Predictor;
  * @param split whether each sign has an output, and not the absolute value
  * @param mask [batch, time], or null; the input is already zero where it is
  */
-public record TimeSummary(FilterBank bank, SignalGeometry geometry, boolean split, @Nullable INDArray mask)
-        implements Pass {
+public record TimeSummary(
+        FilterBank bank,
+        SignalGeometry geometry,
+        boolean split,
+        @Nullable INDArray mask) implements Pass {
     private static final int STATISTICS = 3;
 
     /** The width of the summary, for this many rectified outputs. */
@@ -69,7 +72,9 @@ public record TimeSummary(FilterBank bank, SignalGeometry geometry, boolean spli
                 double value = values[row * held + column];
                 if (value != 0) {
                     // The sign is unpredictable, so it is taken from its bit and not by a branch.
-                    int at = start + codes.unitAt(row, column) + (negative & (int) (Double.doubleToRawLongBits(value) >> 63));
+                    int at = start
+                            + codes.unitAt(row, column)
+                            + (negative & (int) (Double.doubleToRawLongBits(value) >> 63));
                     summary[at] += weight;
                     summary[at + outputs] += weight * Math.abs(value);
                     summary[at + 2 * outputs] = Math.max(summary[at + 2 * outputs], Math.abs(value));
@@ -83,7 +88,8 @@ public record TimeSummary(FilterBank bank, SignalGeometry geometry, boolean spli
         Layout layout = geometry.layoutOf(input.shape());
         List<Window> windows = geometry.trainingSamples(layout);
         return Stage.sum(kernels().chunks().map((int) input.size(0), chunkSize(layout), (from, to) -> {
-            double[] gradient = kernels().arrays().samples(outputGradient, from, to).toDoubles();
+            double[] gradient =
+                    kernels().arrays().samples(outputGradient, from, to).toDoubles();
             Matrix signals = kernels().arrays().samples(input, from, to);
             double[] throughMeans = new double[(to - from) * layout.size()];
             if (geometry.centred()) {
@@ -97,7 +103,9 @@ public record TimeSummary(FilterBank bank, SignalGeometry geometry, boolean spli
                 Predictor.Backward backward = trace.backward(
                         unpool(trace.codes(), weights(window, from, to), gradient, index * STATISTICS * outputs()));
                 onSignals = onSignals.plus(backward.inputs().get().overlapAdd(window));
-                onParameters.add(bank.gradient(backward).stream().map(part -> part.dense().detached()).toList());
+                onParameters.add(bank.gradient(backward).stream()
+                        .map(part -> part.dense().detached())
+                        .toList());
             }
             onSignals.writeTo(inputGradient, (long) from * layout.size());
             return Stage.sum(onParameters);
@@ -162,15 +170,20 @@ public record TimeSummary(FilterBank bank, SignalGeometry geometry, boolean spli
     private void forEachValue(Layout layout, int from, int to, ValueConsumer consumer) {
         int steps = layout.grid().cells();
         int channels = layout.channels();
-        double[] flags = mask == null ? null : mask.get(interval(from, to)).dup('c').data().asDouble();
-        int[] rows = IntStream.range(0, (to - from) * steps).filter(row -> flags == null || flags[row] != 0).toArray();
+        double[] flags = mask == null
+                ? null
+                : mask.get(interval(from, to)).dup('c').data().asDouble();
+        int[] rows = IntStream.range(0, (to - from) * steps)
+                .filter(row -> flags == null || flags[row] != 0)
+                .toArray();
         double[] weights = averaging(rows, steps, new double[(to - from) * steps]);
         for (int sample = 0; sample < to - from; sample++) {
             int means = (sample + 1) * width() - channels;
             for (int channel = 0; channel < channels; channel++) {
                 for (int step = 0; step < steps; step++) {
                     int within = layout.channelsFirst() ? channel * steps + step : step * channels + channel;
-                    consumer.accept(sample * channels * steps + within, means + channel, weights[sample * steps + step]);
+                    consumer.accept(
+                            sample * channels * steps + within, means + channel, weights[sample * steps + step]);
                 }
             }
         }

@@ -2,8 +2,8 @@ package org.psd4j.zoo.internal;
 
 import java.util.List;
 import java.util.stream.IntStream;
-import org.deeplearning4j.nn.conf.layers.Layer;
 import org.deeplearning4j.nn.conf.ConvolutionMode;
+import org.deeplearning4j.nn.conf.layers.Layer;
 import org.psd4j.Conv1dPsdLayer;
 import org.psd4j.PowerNormalizationLayer;
 import org.psd4j.options.Encoder;

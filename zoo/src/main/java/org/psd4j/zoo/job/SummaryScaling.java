@@ -42,7 +42,8 @@ record SummaryScaling(INDArray mean, INDArray factor) {
                     Math.sqrt(MEANS_SHARE * Math.max(1, variance) / means) / Math.max(MEANS_FLOOR, deviation[column]);
         }
         return Optional.of(new SummaryScaling(
-                features.mean(true, 0), Nd4j.createFromArray(factor).castTo(features.dataType()).reshape(1, -1)));
+                features.mean(true, 0),
+                Nd4j.createFromArray(factor).castTo(features.dataType()).reshape(1, -1)));
     }
 
     /** Scales features in place. */

@@ -317,9 +317,11 @@ public final class Training {
         boolean signal = chosen == Architecture.SIGNAL && data.shape().length == 2;
         Normalization scaling = normalization != null
                 ? normalization
-                : signal ? Normalization.COLUMN : !dense
-                        ? Normalization.NONE
-                        : data.columns().isPresent() ? Normalization.COLUMN : Normalization.CENTER;
+                : signal
+                        ? Normalization.COLUMN
+                        : !dense
+                                ? Normalization.NONE
+                                : data.columns().isPresent() ? Normalization.COLUMN : Normalization.CENTER;
         // With plenty of rows, larger steps share the cost of each update.
         int multiple = dense && !firstRelease ? Math.max(1, Math.min(4, samples / (ROWS_PER_BATCH * DENSE_STEPS))) : 1;
         int perStep = Objects.requireNonNullElse(batchSize, multiple * ROWS_PER_BATCH);
@@ -368,7 +370,8 @@ public final class Training {
 
     private static int shortest(Samples signals) {
         IntSummaryStatistics lengths = new IntSummaryStatistics();
-        signals.forEachBatch((batch, from) -> Arrays.stream(Series.lengths(batch)).forEach(lengths::accept));
+        signals.forEachBatch(
+                (batch, from) -> Arrays.stream(Series.lengths(batch)).forEach(lengths::accept));
         return lengths.getMin();
     }
 

@@ -63,7 +63,9 @@ public final class Validation {
         Samples used = labelled.select(rows);
         // The samples are sorted by class, so dealing them out as one stratum gives each fold its share of each class.
         int[] foldOf = Folds.assign(usedGroups, new int[rows.length], folds);
-        int[][] training = IntStream.range(0, folds).mapToObj(fold -> apartFrom(fold, foldOf, used)).toArray(int[][]::new);
+        int[][] training = IntStream.range(0, folds)
+                .mapToObj(fold -> apartFrom(fold, foldOf, used))
+                .toArray(int[][]::new);
         if (Arrays.stream(training).anyMatch(some -> some.length == 0)) {
             return Optional.empty();
         }
@@ -82,14 +84,22 @@ public final class Validation {
     }
 
     private static int[] apartFrom(int fold, int[] foldOf, Samples samples) {
-        int[] heldOut = IntStream.range(0, foldOf.length).filter(row -> foldOf[row] == fold).toArray();
+        int[] heldOut = IntStream.range(0, foldOf.length)
+                .filter(row -> foldOf[row] == fold)
+                .toArray();
         return IntStream.range(0, foldOf.length)
-                .filter(row -> foldOf[row] != fold && Arrays.stream(heldOut).noneMatch(other -> samples.overlap(row, other)))
+                .filter(row ->
+                        foldOf[row] != fold && Arrays.stream(heldOut).noneMatch(other -> samples.overlap(row, other)))
                 .toArray();
     }
 
     private static double[] accuracies(
-            LinearClassifier classifier, Samples sorted, long[] groups, int[] foldOf, int[][] training, List<String> classes) {
+            LinearClassifier classifier,
+            Samples sorted,
+            long[] groups,
+            int[] foldOf,
+            int[][] training,
+            List<String> classes) {
         double[] accuracies = new double[training.length];
         Arrays.setAll(accuracies, fold -> {
             int[] rows = training[fold];

@@ -32,7 +32,8 @@ class SignalTrainingTest {
             new Training().epochs(3).run(series).model().save(folder.resolve("model.zip"));
             PsdModel model = PsdModel.load(folder.resolve("model.zip"));
             assertThat(model.predict(series.read(11, 0, 3))).containsExactly("fast", "slow", "fast");
-            assertThatThrownBy(() -> model.predict(Nd4j.ones(1, 1, 4))).hasMessageContaining("shorter than the filters");
+            assertThatThrownBy(() -> model.predict(Nd4j.ones(1, 1, 4)))
+                    .hasMessageContaining("shorter than the filters");
         }
     }
 
@@ -46,8 +47,10 @@ class SignalTrainingTest {
         }
         DataReader reader = new DataReader().labelColumn("state").window(32).hop(2);
         try (Samples windows = reader.open(Files.writeString(folder.resolve("log.csv"), log))) {
-            Training training = new Training().epochs(1).adjust(model -> model.units(16)).classifier(LinearClassifier.ridge());
-            assertThat(training.run(windows).validation().orElseThrow().accuracy()).isLessThan(65);
+            Training training =
+                    new Training().epochs(1).adjust(model -> model.units(16)).classifier(LinearClassifier.ridge());
+            assertThat(training.run(windows).validation().orElseThrow().accuracy())
+                    .isLessThan(65);
         }
     }
 }

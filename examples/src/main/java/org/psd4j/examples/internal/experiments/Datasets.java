@@ -64,7 +64,8 @@ public record Datasets(Path root) {
 
     /** Each outlier table's healthy rows. Its test rows are beside them. */
     List<Path> odds() throws IOException {
-        return files("odds/ with NAME-train.csv and NAME-test.csv for tables of the ODDS library", "odds", "-train.csv");
+        return files(
+                "odds/ with NAME-train.csv and NAME-test.csv for tables of the ODDS library", "odds", "-train.csv");
     }
 
     List<Path> skab() throws IOException {
@@ -73,7 +74,9 @@ public record Datasets(Path root) {
 
     private List<Path> files(String expected, String folder, String ending) throws IOException {
         try (Stream<Path> all = Files.walk(find(expected, folder), FileVisitOption.FOLLOW_LINKS)) {
-            List<Path> files = all.filter(file -> file.toString().endsWith(ending)).sorted().toList();
+            List<Path> files = all.filter(file -> file.toString().endsWith(ending))
+                    .sorted()
+                    .toList();
             if (files.isEmpty()) {
                 throw missing(expected);
             }
@@ -93,7 +96,8 @@ public record Datasets(Path root) {
     Samples ucr(String name, String part) throws IOException {
         String file = name + "_" + part + ".ts";
         return new DataReader()
-                .open(find("ucr/" + file + ", from the UCR and UEA archives", "ucr/" + file, "ucr/" + name + "/" + file));
+                .open(find(
+                        "ucr/" + file + ", from the UCR and UEA archives", "ucr/" + file, "ucr/" + name + "/" + file));
     }
 
     private Path find(String expected, String... places) throws IOException {

@@ -31,7 +31,8 @@ public final class Signals {
                 double[] means = new double[2];
                 for (int draw = 0; draw < draws; draw++) {
                     context.say("%d labels a class, draw %d", labels, draw + 1);
-                    Samples few = Split.draw(train, labels, 0, context.seed() + draw).train();
+                    Samples few =
+                            Split.draw(train, labels, 0, context.seed() + draw).train();
                     means[0] += accuracy(context, learnt, few, test) / draws;
                     means[1] += accuracy(context, random, few, test) / draws;
                 }
@@ -75,7 +76,12 @@ public final class Signals {
     }
 
     private static double accuracy(Context context, PsdModel features, Samples train, Samples test) {
-        PsdModel model = new Training().seed(context.seed()).from(features).run(train).model();
-        return Accuracy.of(test, model.classNames(), batch -> model.scores(batch).argMax(1).toIntVector()).overall();
+        PsdModel model =
+                new Training().seed(context.seed()).from(features).run(train).model();
+        return Accuracy.of(
+                        test,
+                        model.classNames(),
+                        batch -> model.scores(batch).argMax(1).toIntVector())
+                .overall();
     }
 }

@@ -65,7 +65,8 @@ class ExperimentTest {
             series.append(Arrays.toString(waves[row]).replaceAll("[^-\\d.,E]", "") + ":" + row % 2 + "\n");
         }
         for (String part : List.of("train", "test")) {
-            Nd4j.writeAsNumpy(Nd4j.createFromArray(waves), har.resolve(part + ".npy").toFile());
+            Nd4j.writeAsNumpy(
+                    Nd4j.createFromArray(waves), har.resolve(part + ".npy").toFile());
             Files.writeString(har.resolve(part + "-labels.csv"), "label\n" + "slow\nfast\n".repeat(6));
             for (String name : List.of("ACSF1", "BasicMotions", "GunPoint", "ItalyPowerDemand")) {
                 Files.writeString(ucr.resolve(name + "_" + part.toUpperCase(Locale.ROOT) + ".ts"), series);
@@ -120,7 +121,8 @@ class ExperimentTest {
     @ParameterizedTest
     @EnumSource(names = {"ODDS", "SKAB"})
     void theModelAndItsControlsFindAnObviousFault(Experiment experiment, @TempDir Path out) throws IOException {
-        Map<String, Object> values = experiment.run(data, out, 1, true, line -> {}).values();
+        Map<String, Object> values =
+                experiment.run(data, out, 1, true, line -> {}).values();
         assertThat(Stream.of("auroc", "neighboursAuroc", "mahalanobisAuroc").map(values::get))
                 .containsOnly(1.0);
     }
