@@ -1,14 +1,19 @@
 package org.psd4j.spi;
 
 import java.util.Arrays;
-import org.apache.commons.math3.linear.Array2DRowRealMatrix;
-import org.apache.commons.math3.linear.EigenDecomposition;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
 
 /**
- * Estimates the covariance V·Λ·Vᵀ of a stream of rows, and gives the ZCA matrix V·(Λ + ε)^(−½)·Vᵀ. It is plain Java,
- * since ND4J has no LAPACK on some platforms.
+ * Estimates the covariance V·Λ·Vᵀ of a stream of rows, and gives the ZCA matrix V·(Λ + ε)^(−½)·Vᵀ. It uses products
+ * alone: ND4J has no LAPACK on some platforms, and Commons Math's eigensolver fails on the many equal eigenvalues of a
+ * table with more columns than rows.
  */
 public final class Whitening {
+    private static final int MOST_ITERATIONS = 60;
+    private static final double TOLERANCE = 1e-9;
+
     private final double[] mean;
     /** The lower triangle of the sum of centred products. */
     private final double[][] scatter;
@@ -41,9 +46,9 @@ public final class Whitening {
     /**
      * Computes the matrix that whitens centred rows. Its time grows with the cube of the width.
      *
-     * @param floor ε, as a share of the mean eigenvalue; it keeps directions that hardly vary from being amplified
+     * @param floor ε, as a positive share of the mean eigenvalue; it keeps directions that hardly vary from being amplified
      * @return [width, width], symmetric
-     * @throws IllegalStateException if the rows do not vary
+     * @throws IllegalStateException if the rows do not vary, or the floor leaves the covariance singular
      */
     public double[][] matrix(double floor) {
         int width = mean.length;
@@ -54,24 +59,32 @@ public final class Whitening {
         if (!(trace > 0)) {
             throw new IllegalStateException("The samples are all equal, so there is nothing to learn from them.");
         }
-        // In units of the mean eigenvalue, the solver's tolerances do not depend on the data's scale.
         double[][] covariance = new double[width][width];
         for (int i = 0; i < width; i++) {
             for (int j = 0; j <= i; j++) {
-                covariance[i][j] = scatter[i][j] * width / trace + (i == j ? floor : 0);
+                covariance[i][j] = (scatter[i][j] + (i == j ? floor * trace / width : 0)) / (double) count;
                 covariance[j][i] = covariance[i][j];
             }
         }
-        EigenDecomposition eigen = new EigenDecomposition(new Array2DRowRealMatrix(covariance, false));
-        double[][] whitening = new double[width][width];
-        for (int k = 0; k < width; k++) {
-            double[] vector = eigen.getEigenvector(k).toArray();
-            double gain = 1 / Math.sqrt(eigen.getRealEigenvalue(k) * trace / width / (double) count);
-            for (int i = 0; i < width; i++) {
-                addScaled(whitening[i], gain * vector[i], vector);
+        return inverseRoot(Nd4j.createFromArray(covariance)).toDoubleMatrix();
+    }
+
+    /** The coupled Newton–Schulz iteration: with eigenvalues scaled into (0, 1], Y tends to the root and Z to Y⁻¹. */
+    private static INDArray inverseRoot(INDArray matrix) {
+        double norm = matrix.norm2Number().doubleValue();
+        INDArray identity = Nd4j.eye(matrix.rows()).castTo(DataType.DOUBLE);
+        INDArray root = matrix.div(norm);
+        INDArray inverse = identity;
+        for (int iteration = 0; iteration < MOST_ITERATIONS; iteration++) {
+            INDArray step = inverse.mmul(root).rsubi(identity);
+            if (step.amaxNumber().doubleValue() < TOLERANCE) {
+                return inverse.div(Math.sqrt(norm));
             }
+            step.muli(0.5).addi(identity);
+            root = root.mmul(step);
+            inverse = step.mmul(inverse);
         }
-        return whitening;
+        throw new IllegalStateException("The covariance cannot be whitened. Give its eigenvalues a higher floor.");
     }
 
     private static void addScaled(double[] target, double factor, double[] x) {
