@@ -38,7 +38,10 @@ public final class ScorePlot {
                 .build();
         chart.getStyler().setChartBackgroundColor(Color.WHITE);
         chart.getStyler().setYAxisMin(0.0);
-        chart.addSeries("score", Arrays.stream(starts).mapToDouble(start -> start + 1).toArray(), peaks)
+        chart.addSeries(
+                        "score",
+                        Arrays.stream(starts).mapToDouble(start -> start + 1).toArray(),
+                        peaks)
                 .setMarker(SeriesMarkers.NONE)
                 .setLineWidth(1);
         chart.addSeries("threshold", new double[] {1, scores.length}, new double[] {threshold, threshold})

@@ -29,7 +29,8 @@ final class EvaluateCommand extends ModelCommand {
     @Option(
             names = "--healthy",
             paramLabel = "LABEL",
-            description = "For an anomaly model, the label that is no fault (default: 0, false, normal, healthy or ok).")
+            description =
+                    "For an anomaly model, the label that is no fault (default: 0, false, normal, healthy or ok).")
     @Nullable
     String healthy;
 

@@ -62,7 +62,9 @@ final class ScoreCommand extends CsvCommand {
         DoubleStream.Builder seen = DoubleStream.builder();
         int flagged = Anomalies.write(scorer, data, csv, result -> seen.add(result.score()));
         double[] scores = seen.build().toArray();
-        long raised = Arrays.stream(scores).filter(score -> score > scorer.threshold()).count();
+        long raised = Arrays.stream(scores)
+                .filter(score -> score > scorer.threshold())
+                .count();
         report.value("flagged", flagged).value("alarms", raised).value("threshold", scorer.threshold());
         if (plot != null) {
             Pictures.save(ScorePlot.draw(scores, scorer.threshold()), plot);

@@ -25,7 +25,8 @@ final class AnomalyNetwork {
         Layer whitening = network.layers().get(0);
         double[][] map = whitening.getParam("W").toDoubleMatrix();
         offset = whitening.getParam("b").toDoubleVector();
-        nearestAtom = new NearestAtom(map, offset, coder.dictionary().transpose().toDoubleMatrix(), channels);
+        nearestAtom =
+                new NearestAtom(map, offset, coder.dictionary().transpose().toDoubleMatrix(), channels);
         unwhitening = new QRDecomposition(
                         MatrixUtils.createRealMatrix(map).getSubMatrix(0, map.length - 1, 0, map.length - 1))
                 .getSolver()

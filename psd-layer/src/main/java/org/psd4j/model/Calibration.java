@@ -26,7 +26,8 @@ record Calibration(double falseAlarms, List<Double> healthyScores) {
     static long samplesNeeded(double falseAlarms) {
         if (!(falseAlarms > 0 && falseAlarms < 1)) {
             throw new IllegalArgumentException(
-                    "`falseAlarms(...)` must be above 0 and below 1, such as 0.01 for 1%, but got " + falseAlarms + ".");
+                    "`falseAlarms(...)` must be above 0 and below 1, such as 0.01 for 1%, but got " + falseAlarms
+                            + ".");
         }
         return Math.max(1, (long) Math.ceil(1 / falseAlarms - ROUNDING) - 1);
     }

@@ -90,8 +90,10 @@ class AlarmJobTest {
     @Test
     void falseAlarmsComeAtTheRateAsked() throws IOException {
         Path later = log("later.csv", 5000, 0, row -> false);
-        assertThat(Psd.succeed("score", model, later, "--json").number("alarms")).isBetween(20.0, 100.0);
-        assertThat(Psd.succeed("score", model, later, "--json", "--false-alarms", 0.1).number("alarms"))
+        assertThat(Psd.succeed("score", model, later, "--json").number("alarms"))
+                .isBetween(20.0, 100.0);
+        assertThat(Psd.succeed("score", model, later, "--json", "--false-alarms", 0.1)
+                        .number("alarms"))
                 .isBetween(380.0, 620.0);
     }
 
@@ -99,18 +101,22 @@ class AlarmJobTest {
     void driftBreaksTheRateAndRecentRowsRestoreIt() throws IOException {
         Path recent = log("recent.csv", 1000, 2, row -> false);
         Path today = log("today.csv", 1000, 2, row -> false);
-        assertThat(Psd.succeed("score", model, today, "--json").number("alarms")).isGreaterThan(500);
-        assertThat(Psd.succeed("score", model, today, "--json", "--calibrate", recent).number("alarms"))
+        assertThat(Psd.succeed("score", model, today, "--json").number("alarms"))
+                .isGreaterThan(500);
+        assertThat(Psd.succeed("score", model, today, "--json", "--calibrate", recent)
+                        .number("alarms"))
                 .isLessThan(30);
         Path renewed = folder.resolve("renewed.zip");
         train(healthy, renewed, "--calibrate", recent);
-        assertThat(Psd.succeed("score", renewed, today, "--json").number("alarms")).isLessThan(30);
+        assertThat(Psd.succeed("score", renewed, today, "--json").number("alarms"))
+                .isLessThan(30);
     }
 
     @Test
     void theThresholdIsTheRankThatHoldsTheRate() throws IOException {
         AnomalyScorer scorer = AnomalyScorer.of(PsdModel.load(model));
-        AnomalyScorer enough = scorer.calibratedOn(IntStream.rangeClosed(1, 99).asDoubleStream().toArray());
+        AnomalyScorer enough = scorer.calibratedOn(
+                IntStream.rangeClosed(1, 99).asDoubleStream().toArray());
         assertThat(enough.threshold()).isEqualTo(99);
         assertThat(enough.warning()).isEmpty();
         assertThat(enough.withFalseAlarms(0.29).threshold()).isEqualTo(71);
@@ -119,14 +125,16 @@ class AlarmJobTest {
 
     @Test
     void tooFewRowsForTheRateAreReported() throws IOException {
-        assertThat(train(log("few.csv", 40, 0, row -> false), folder.resolve("few.zip")).err())
+        assertThat(train(log("few.csv", 40, 0, row -> false), folder.resolve("few.zip"))
+                        .err())
                 .contains("10 healthy samples are too few", "--calibrate");
     }
 
     @Test
     void heldOutWindowsShareNoRowWithTraining() throws IOException {
         // Of 391 windows the last 99 are held out, and the 9 before them overlap the first of those.
-        assertThat(train(log("short.csv", 400, 0, row -> false), folder.resolve("short.zip"), "--window", 10).err())
+        assertThat(train(log("short.csv", 400, 0, row -> false), folder.resolve("short.zip"), "--window", 10)
+                        .err())
                 .contains("283 samples of [4, 10]", "99 others");
     }
 
@@ -148,7 +156,9 @@ class AlarmJobTest {
     @Test
     void threadsThatShareAScorerGetWhatOneWould() throws IOException {
         AnomalyScorer scorer = AnomalyScorer.of(PsdModel.load(model));
-        List<double[]> rows = rows(Files.readString(faulty)).stream().map(AlarmJobTest::sensors).toList();
+        List<double[]> rows = rows(Files.readString(faulty)).stream()
+                .map(AlarmJobTest::sensors)
+                .toList();
         assertThat(rows.parallelStream().map(scorer::score).toList())
                 .isEqualTo(rows.stream().map(scorer::score).toList());
     }
@@ -184,17 +194,22 @@ class AlarmJobTest {
 
     @Test
     void flagsThatCannotApplyAreWrongCalls() {
-        assertThat(Psd.call("score", model, faulty, "--false-alarms", 1).status()).isEqualTo(2);
-        assertThat(Psd.call("score", model, faulty, "--calibrate", healthy, "--out", healthy).status()).isEqualTo(2);
-        assertThat(Psd.call("train", healthy, "--false-alarms", 0.1, "--out", folder.resolve("no.zip")).err())
+        assertThat(Psd.call("score", model, faulty, "--false-alarms", 1).status())
+                .isEqualTo(2);
+        assertThat(Psd.call("score", model, faulty, "--calibrate", healthy, "--out", healthy)
+                        .status())
+                .isEqualTo(2);
+        assertThat(Psd.call("train", healthy, "--false-alarms", 0.1, "--out", folder.resolve("no.zip"))
+                        .err())
                 .contains("--arch anomaly");
     }
 
     @Test
     void aSavedAnomalyModelGivesTheResultsThatItGave() throws IOException {
         List<String[]> expected = rows(Files.readString(FIXTURES.resolve("anomaly-scores.csv")));
-        List<String[]> found = rows(Psd.succeed("score", FIXTURES.resolve("anomaly.zip"), FIXTURES.resolve("anomaly-log.csv"))
-                .out());
+        List<String[]> found =
+                rows(Psd.succeed("score", FIXTURES.resolve("anomaly.zip"), FIXTURES.resolve("anomaly-log.csv"))
+                        .out());
         assertThat(found).hasSize(10).hasSameSizeAs(expected);
         for (int row = 0; row < found.size(); row++) {
             for (int column : new int[] {1, 2, 4}) {

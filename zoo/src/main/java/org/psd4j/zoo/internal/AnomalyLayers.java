@@ -19,7 +19,14 @@ public final class AnomalyLayers {
         if (shape.length != 1) {
             throw new IllegalArgumentException("The anomaly architecture takes flat rows. Use Training for windows.");
         }
-        if (Stream.of(given.kernel(), given.alpha(), given.lambda(), given.density(), given.active(), given.encoder(), given.rounds())
+        if (Stream.of(
+                        given.kernel(),
+                        given.alpha(),
+                        given.lambda(),
+                        given.density(),
+                        given.active(),
+                        given.encoder(),
+                        given.rounds())
                 .anyMatch(Objects::nonNull)) {
             throw new IllegalArgumentException("The anomaly architecture has one active unit, so it takes no kernel,"
                     + " alpha, lambda, density, active, encoder or rounds. Its size is set by `units(...)`.");

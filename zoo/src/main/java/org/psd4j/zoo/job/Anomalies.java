@@ -99,7 +99,12 @@ public final class Anomalies {
         UsualRange usual = model.usualRange()
                 .orElseThrow(
                         () -> new IllegalStateException("This model does not record the range of its training data."));
-        ResultCsv csv = new ResultCsv(out, data, scorer == null ? List.of("error", "l1", "flag") : List.of("error", "l1", "flag", "score", "alarm", "blame"));
+        ResultCsv csv = new ResultCsv(
+                out,
+                data,
+                scorer == null
+                        ? List.of("error", "l1", "flag")
+                        : List.of("error", "l1", "flag", "score", "alarm", "blame"));
         AtomicInteger flagged = new AtomicInteger();
         data.forEachBatch((batch, from) -> {
             double[][] scores = measure(model, batch);

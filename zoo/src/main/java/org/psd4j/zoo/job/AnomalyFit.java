@@ -32,7 +32,10 @@ final class AnomalyFit {
         Layer linear = network.getLayer(0);
         double length = whiten(
                 linear,
-                input.select(Arrays.stream(order).limit(MOST_SAMPLES_TO_WHITEN).sorted().toArray()));
+                input.select(Arrays.stream(order)
+                        .limit(MOST_SAMPLES_TO_WHITEN)
+                        .sorted()
+                        .toArray()));
         Layer coding = network.getLayer(1);
         INDArray dictionary = coding.getParam("dictionary");
         int[] starts = IntStream.range(0, dictionary.columns())
@@ -53,15 +56,19 @@ final class AnomalyFit {
     private static double whiten(Layer linear, Samples samples) {
         int width = samples.shape()[0];
         Whitening whitening = new Whitening(width);
-        samples.forEachBatch((batch, from) -> Arrays.stream(batch.toDoubleMatrix()).forEach(whitening::add));
+        samples.forEachBatch(
+                (batch, from) -> Arrays.stream(batch.toDoubleMatrix()).forEach(whitening::add));
         INDArray matrix = Nd4j.hstack(
                 Nd4j.createFromArray(whitening.matrix(EIGENVALUE_FLOOR)), Nd4j.zeros(DataType.DOUBLE, width, 1));
-        INDArray shift = Nd4j.createFromArray(new double[][] {whitening.mean()}).mmul(matrix).negi();
+        INDArray shift = Nd4j.createFromArray(new double[][] {whitening.mean()})
+                .mmul(matrix)
+                .negi();
         INDArray bias = linear.getParam("b");
         linear.getParam("W").assign(matrix);
         bias.assign(shift.reshape(bias.shape()));
         double[] energy = {0};
-        samples.forEachBatch((batch, from) -> energy[0] += Math.pow(apply(linear, batch).norm2Number().doubleValue(), 2));
+        samples.forEachBatch((batch, from) ->
+                energy[0] += Math.pow(apply(linear, batch).norm2Number().doubleValue(), 2));
         double length = Math.sqrt(energy[0] / samples.size());
         bias.putScalar(width, CONSTANT * length);
         return length;

@@ -78,19 +78,23 @@ record AnomalyTraining(
         if (passes < 1) {
             throw new IllegalArgumentException("epochs must be at least 1, but got " + passes + ".");
         }
-        MemoryEstimate.of(network.conf(), new int[] {width}, size, 1, 1)
-                .requireAvailable();
+        MemoryEstimate.of(network.conf(), new int[] {width}, size, 1, 1).requireAvailable();
         return new Plan(split, passes, network);
     }
 
     /** Trains on {@code healthy}, which is {@code table} and any further samples. */
     TrainingResult run(
-            Samples table, Samples healthy, Map<String, String> provenance, Consumer<String> messages, Warnings warned) {
+            Samples table,
+            Samples healthy,
+            Map<String, String> provenance,
+            Consumer<String> messages,
+            Warnings warned) {
         Plan plan = plan(healthy);
         Samples training = plan.split().training();
         if (table.classNames().size() > 1) {
-            warned.onWarning("An anomaly model ignores labels, and takes every sample as healthy. These have %d classes."
-                    .formatted(table.classNames().size()));
+            warned.onWarning(
+                    "An anomaly model ignores labels, and takes every sample as healthy. These have %d classes."
+                            .formatted(table.classNames().size()));
         }
         messages.accept("%d samples of %s: architecture anomaly, %d epochs; %d others set the threshold"
                 .formatted(
@@ -116,7 +120,8 @@ record AnomalyTraining(
         facts.put("epochs", Integer.toString(plan.epochs()));
         facts.forEach(model::provenance);
         PsdModel uncalibrated = model.build();
-        double[] scores = Anomalies.scores(AnomalyScorer.of(uncalibrated), plan.split().heldOut());
+        double[] scores =
+                Anomalies.scores(AnomalyScorer.of(uncalibrated), plan.split().heldOut());
         PsdModel finished = model.alarms(falseAlarms, scores)
                 .usualRange(Anomalies.range(uncalibrated, healthy))
                 .build();

@@ -29,8 +29,10 @@ public record Detection(double auroc, double recall, double falseAlarms, int hea
         int healthy = scores.length - faulty.length;
         double[] ranks = new NaturalRanking().rank(scores);
         double rankSum = Arrays.stream(faulty).mapToDouble(row -> ranks[row]).sum();
-        double alarms = (double) Arrays.stream(scores).filter(score -> score > threshold).count();
-        double hits = (double) Arrays.stream(faulty).filter(row -> scores[row] > threshold).count();
+        double alarms = (double)
+                Arrays.stream(scores).filter(score -> score > threshold).count();
+        double hits = (double)
+                Arrays.stream(faulty).filter(row -> scores[row] > threshold).count();
         return new Detection(
                 (rankSum / faulty.length - (faulty.length + 1) / 2.0) / healthy,
                 hits / faulty.length,

@@ -110,7 +110,8 @@ public final class Encoding {
 
     /** The training table's names. In a window, "flow[-2]" is the flow two rows before the last. */
     private List<String> inputNames(int width) {
-        List<String> names = model.columns().filter(Columns::named).map(Columns::features).orElseGet(() -> numbered(width));
+        List<String> names =
+                model.columns().filter(Columns::named).map(Columns::features).orElseGet(() -> numbered(width));
         int steps = width / names.size();
         return steps == 1
                 ? names

@@ -23,7 +23,8 @@ public final class OutlierTables {
     private OutlierTables() {}
 
     public static void run(Context context, Datasets data, Report report) throws IOException {
-        List<Path> files = data.odds().stream().limit(context.size(Integer.MAX_VALUE, 2)).toList();
+        List<Path> files =
+                data.odds().stream().limit(context.size(Integer.MAX_VALUE, 2)).toList();
         Report.Table table = report.table("Table", "AUROC", "5 neighbours", "Mahalanobis", "False alarms, %");
         double[] means = new double[3];
         double falseAlarms = 0;
@@ -32,7 +33,8 @@ public final class OutlierTables {
             String name = String.valueOf(file.getFileName()).replace("-train.csv", "");
             context.say("%s", name);
             try (Samples healthy = new DataReader().open(file);
-                    Samples test = new DataReader().labelColumn("outlier").open(file.resolveSibling(name + "-test.csv"))) {
+                    Samples test =
+                            new DataReader().labelColumn("outlier").open(file.resolveSibling(name + "-test.csv"))) {
                 AnomalyScorer scorer = train(context, healthy);
                 Distances controls = new Distances(healthy);
                 INDArray rows = test.readAll();
@@ -58,7 +60,8 @@ public final class OutlierTables {
     /** Does what {@code psd train --arch anomaly} does. */
     static AnomalyScorer train(Context context, Samples healthy) {
         Training training = new Training().architecture(Architecture.ANOMALY).seed(context.seed());
-        return AnomalyScorer.of((context.quick() ? training.epochs(1) : training).run(healthy).model());
+        return AnomalyScorer.of(
+                (context.quick() ? training.epochs(1) : training).run(healthy).model());
     }
 
     static Detection detection(double[] scores, AnomalyScorer scorer, Samples test) {

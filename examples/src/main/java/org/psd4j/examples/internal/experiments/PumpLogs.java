@@ -26,7 +26,8 @@ public final class PumpLogs {
     private PumpLogs() {}
 
     public static void run(Context context, Datasets data, Report report) throws IOException {
-        List<Path> logs = data.skab().stream().limit(context.size(Integer.MAX_VALUE, 2)).toList();
+        List<Path> logs =
+                data.skab().stream().limit(context.size(Integer.MAX_VALUE, 2)).toList();
         Map<String, Double> sums = new LinkedHashMap<>();
         for (Path log : logs) {
             context.say("%s", data.root().relativize(log));
@@ -61,8 +62,14 @@ public final class PumpLogs {
         double[] neighbours = controls.toNeighbours(test);
         double[] mahalanobis = controls.mahalanobis(test, OutlierTables.FLOOR);
         sums.merge("auroc", found.auroc(), Double::sum);
-        sums.merge("neighboursAuroc", OutlierTables.detection(neighbours, scorer, later).auroc(), Double::sum);
-        sums.merge("mahalanobisAuroc", OutlierTables.detection(mahalanobis, scorer, later).auroc(), Double::sum);
+        sums.merge(
+                "neighboursAuroc",
+                OutlierTables.detection(neighbours, scorer, later).auroc(),
+                Double::sum);
+        sums.merge(
+                "mahalanobisAuroc",
+                OutlierTables.detection(mahalanobis, scorer, later).auroc(),
+                Double::sum);
         sums.merge("recall", found.recall(), Double::sum);
         sums.merge("falseAlarms", found.falseAlarms(), Double::sum);
     }
@@ -70,7 +77,8 @@ public final class PumpLogs {
     /** Trains on three in four of the first rows, and moves one sensor up or down in each of the others. */
     private static void blame(Context context, Samples rows, Map<String, Double> sums) {
         Samples healthy = rows.filter(row -> row < HEALTHY_ROWS && row % 4 != 0);
-        double[][] faulty = rows.filter(row -> row < HEALTHY_ROWS && row % 4 == 0).readAll().toDoubleMatrix();
+        double[][] faulty =
+                rows.filter(row -> row < HEALTHY_ROWS && row % 4 == 0).readAll().toDoubleMatrix();
         double[] deviations = healthy.readAll().std(0).toDoubleVector();
         Random random = new Random(context.seed());
         int[] sensors = random.ints(faulty.length, 0, deviations.length).toArray();
@@ -87,6 +95,9 @@ public final class PumpLogs {
     }
 
     private static double agreement(int[] found, int[] truth) {
-        return (double) IntStream.range(0, truth.length).filter(row -> found[row] == truth[row]).count() / truth.length;
+        return (double) IntStream.range(0, truth.length)
+                        .filter(row -> found[row] == truth[row])
+                        .count()
+                / truth.length;
     }
 }
