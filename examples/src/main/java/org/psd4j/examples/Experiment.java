@@ -19,6 +19,7 @@ import org.psd4j.examples.internal.experiments.OutlierTables;
 import org.psd4j.examples.internal.experiments.PredictorRounds;
 import org.psd4j.examples.internal.experiments.PumpLogs;
 import org.psd4j.examples.internal.experiments.Signals;
+import org.psd4j.examples.internal.experiments.SentenceCodes;
 import org.psd4j.examples.internal.experiments.Snr;
 import org.psd4j.examples.internal.experiments.Stability;
 import org.psd4j.examples.internal.experiments.Tradeoffs;
@@ -37,6 +38,7 @@ public enum Experiment {
     MNIST_DEEP(MnistDeep::run),
     CONVOLUTIONAL(ConvolutionalTraining::run),
     NATURAL_WEIGHTS(NaturalWeights::run),
+    EMBEDDINGS(SentenceCodes::run),
     ODDS(OutlierTables::run),
     SKAB(PumpLogs::run),
     HAR(Signals::har),

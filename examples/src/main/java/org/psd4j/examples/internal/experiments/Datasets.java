@@ -55,6 +55,14 @@ public record Datasets(Path root) {
         return ImagePipeline.grey().samplePatches(ImageFolder.list(folder).files(), side, count, seed);
     }
 
+    /** The sentence embeddings in "train" or "test". */
+    Samples intents(String part) throws IOException {
+        return new DataReader().open(find(
+                "intents/ with train.npy and test.npy: the questions of CLINC150 and Banking77, as embedded by"
+                        + " https://huggingface.co/sentence-transformers/all-MiniLM-L6-v2",
+                "intents/" + part + ".npy"));
+    }
+
     ImageFolder foreman() throws IOException {
         return ImageFolder.list(find(
                 "foreman/qcif_luma/ with the video's frames as 176x144 grey images in name order, from"

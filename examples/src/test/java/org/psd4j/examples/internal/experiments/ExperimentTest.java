@@ -41,6 +41,7 @@ import org.psd4j.zoo.data.Samples;
 class ExperimentTest {
     private static final Map<Experiment, String> KEYS = Map.of(
             Experiment.BASES, "deadUnits",
+            Experiment.EMBEDDINGS, "predictorExplainedVariance refitExplainedVariance deadUnits",
             Experiment.SNR, "optimalVsPredictor exactVsOptimal exactVsPredictor exactVsRegressor exactDensity",
             Experiment.MNIST, "psdError10 psdError100 psdError1000",
             Experiment.CALTECH, "meanClassAccuracy randomFilterMeanClassAccuracy",
@@ -89,6 +90,10 @@ class ExperimentTest {
         sensors("odds/made-train.csv", "a,b", 100, "%s,%s");
         sensors("odds/made-test.csv", "a,b,outlier", 500, "%s,%s,%d");
         sensors("skab/valve/0.csv", "datetime;a;b;anomaly;changepoint", 500, "%4$d;%s;%s;%d;0");
+        Files.createDirectories(data.resolve("intents"));
+        for (String part : List.of("train", "test")) {
+            Nd4j.writeAsNumpy(Nd4j.randn(part.length(), new long[] {200, 16}), data.resolve("intents/" + part + ".npy").toFile());
+        }
         Files.createDirectories(data.resolve("mnist"));
         for (String part : List.of("train", "t10k")) {
             ByteBuffer images = ByteBuffer.allocate(16 + 60 * 784)
