@@ -11,9 +11,9 @@ import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.anomaly.NearestAtom;
 
 /**
- * Scores samples with an anomaly model, raises alarms, and names the column to blame. It is immutable, and may be called
- * from many threads at once. The rate of false alarms holds only while healthy samples stay like those that set the
- * threshold: drift breaks it.
+ * Scores samples with an anomaly model, raises alarms, and names the column to blame. It is immutable, and may be
+ * called from many threads at once. The rate of false alarms holds only while healthy samples stay like those that set
+ * the threshold: drift breaks it.
  *
  * <pre>{@code
  * AnomalyScorer scorer = AnomalyScorer.of(PsdModel.load(file));
@@ -113,8 +113,8 @@ public final class AnomalyScorer {
                 ? Optional.empty()
                 : Optional.of(String.format(
                         Locale.ROOT,
-                        "%d healthy samples are too few to hold false alarms to %.3g%%, which takes %d. The threshold is"
-                                + " their highest score, so expect about %.3g%%. Give more with `calibrate(...)`.",
+                        "%d healthy samples are too few to hold false alarms to %.3g%%, which takes %d. The threshold"
+                                + " is their highest score, so expect about %.3g%%. Give more with `calibrate(...)`.",
                         count,
                         100 * falseAlarms(),
                         needed,

@@ -204,7 +204,7 @@ public final class PsdModel {
         return made;
     }
 
-    /** {@return whether {@link #reconstruct} works: whether the only PSD layer is a dense one on the (whitened) input} */
+    /** {@return whether {@link #reconstruct} works: whether the only PSD layer is dense and on the (whitened) input} */
     public boolean canReconstruct() {
         return psdLayers.size() == 1
                 && lastPsdLayer().spec().geometry().codesWholeInputs()

@@ -46,7 +46,7 @@ public final class Whitening {
     /**
      * Computes the matrix that whitens centred rows. Its time grows with the cube of the width.
      *
-     * @param floor ε, as a positive share of the mean eigenvalue; it keeps directions that hardly vary from being amplified
+     * @param floor ε, as a positive share of the mean eigenvalue; it limits the gain where rows hardly vary
      * @return [width, width], symmetric
      * @throws IllegalStateException if the rows do not vary, or the floor leaves the covariance singular
      */

@@ -31,7 +31,7 @@ public final class TrainingResult {
         return model;
     }
 
-    /** {@return how pretraining went, or nothing if the features came from another model or this is an anomaly model} */
+    /** {@return how pretraining went, or nothing for an anomaly model or features from another model} */
     public Optional<PretrainResult> pretraining() {
         return pretraining;
     }
