@@ -47,7 +47,8 @@ import org.psd4j.options.Rectifier;
 import org.psd4j.solver.internal.Stopping;
 
 /**
- * What {@link PsdLayer}, {@link ConvPsdLayer} and {@link Conv1dPsdLayer} share. Pretraining minimises, over codes z and all parameters,
+ * What {@link PsdLayer}, {@link ConvPsdLayer} and {@link Conv1dPsdLayer} share. Pretraining minimises, over codes z and
+ * all parameters,
  *
  * <pre>‖y − Bz‖² + λ‖z‖₁ + α‖z − F(y)‖²</pre>
  *

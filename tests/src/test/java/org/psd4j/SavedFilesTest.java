@@ -59,7 +59,8 @@ class SavedFilesTest {
     @Test
     void trainedModelsAndTheZooGiveTheOutputsOfTheirRelease() throws IOException {
         for (String name : TrainedFixtures.MODELS) {
-            assertAsReleased(TrainedFixtures.outputs(PsdModel.load(TRAINED.resolve(name + ".zip"))), TRAINED, name, 1e-4);
+            assertAsReleased(
+                    TrainedFixtures.outputs(PsdModel.load(TRAINED.resolve(name + ".zip"))), TRAINED, name, 1e-4);
         }
         for (Pretrained model : List.of(Pretrained.NATURAL_ONE_STAGE, Pretrained.NATURAL_TWO_STAGE, Pretrained.MNIST)) {
             assertAsReleased(TrainedFixtures.outputs(model.load()), TRAINED, model.toString(), 1e-4);
@@ -100,13 +101,16 @@ class SavedFilesTest {
             }
         };
         Path checkpoint = Files.copy(SPARSE.resolve(name + ".checkpoint"), scratch.resolve(name));
-        double[] parameters = SparseFixtures.checkpointedRun(name, checkpoint, listener).params().toDoubleVector();
+        double[] parameters = SparseFixtures.checkpointedRun(name, checkpoint, listener)
+                .params()
+                .toDoubleVector();
         assertThat(epochs).containsExactly(2, 3);
         assertAsReleased(parameters, SPARSE, name + "-run", 1e-3);
     }
 
     /** The tolerance is relative for values above 1. */
-    private static void assertAsReleased(double[] actual, Path folder, String name, double tolerance) throws IOException {
+    private static void assertAsReleased(double[] actual, Path folder, String name, double tolerance)
+            throws IOException {
         double[] expected = expected(folder, name);
         assertThat(actual).as(name).hasSameSizeAs(expected);
         for (int i = 0; i < actual.length; i++) {

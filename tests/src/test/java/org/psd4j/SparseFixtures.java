@@ -45,7 +45,8 @@ final class SparseFixtures {
             Fixture.write(network.params().toDoubleVector(), folder.resolve(name + "-run.txt"));
             Preprocessing preprocessing = name.equals("threshold")
                     ? Preprocessing.none(shape(name))
-                            .withFillValues(IntStream.range(0, 12).asDoubleStream().toArray())
+                            .withFillValues(
+                                    IntStream.range(0, 12).asDoubleStream().toArray())
                     : Preprocessing.none(shape(name));
             PsdModel model = PsdModel.builder(network, preprocessing).build();
             model.save(folder.resolve(name + ".zip"));
@@ -55,16 +56,41 @@ final class SparseFixtures {
 
     /** Runs or resumes the pretraining of one of the {@link #NAMES}. */
     static MultiLayerNetwork checkpointedRun(String name, Path checkpoint, PretrainListener listener) {
-        BasePsdLayer layer = switch (name) {
-            case "top-k" -> new PsdLayer.Builder().nOut(16).encoder(Encoder.TOP_K).active(4).rounds(2)
-                    .alpha(Double.POSITIVE_INFINITY).build();
-            case "threshold" -> new PsdLayer.Builder().nOut(16).encoder(Encoder.THRESHOLD).rounds(3).lambda(0.5).build();
-            default -> new ConvPsdLayer.Builder(3).nOut(6).removePatchMean(true).encoder(Encoder.THRESHOLD)
-                    .nonNegative(true).lambda(40).build();
-        };
+        BasePsdLayer layer =
+                switch (name) {
+                    case "top-k" ->
+                        new PsdLayer.Builder()
+                                .nOut(16)
+                                .encoder(Encoder.TOP_K)
+                                .active(4)
+                                .rounds(2)
+                                .alpha(Double.POSITIVE_INFINITY)
+                                .build();
+                    case "threshold" ->
+                        new PsdLayer.Builder()
+                                .nOut(16)
+                                .encoder(Encoder.THRESHOLD)
+                                .rounds(3)
+                                .lambda(0.5)
+                                .build();
+                    default ->
+                        new ConvPsdLayer.Builder(3)
+                                .nOut(6)
+                                .removePatchMean(true)
+                                .encoder(Encoder.THRESHOLD)
+                                .nonNegative(true)
+                                .lambda(40)
+                                .build();
+                };
         MultiLayerNetwork network = Stacks.of(1, shape(name), layer);
-        PsdPretrainer.builder().epochs(3).sampleSize(128).batchSize(32)
-                .checkpoint(checkpoint, Duration.ZERO).resume(true).listener(listener).build()
+        PsdPretrainer.builder()
+                .epochs(3)
+                .sampleSize(128)
+                .batchSize(32)
+                .checkpoint(checkpoint, Duration.ZERO)
+                .resume(true)
+                .listener(listener)
+                .build()
                 .pretrain(network, TrainedFixtures.batches(128, shape(name)));
         return network;
     }

@@ -189,7 +189,8 @@ final class TrainCommand extends Subcommand {
                 .value("medianFrequency", median)
                 .value("greatestFrequency", sorted[sorted.length - 1])
                 .text(
-                        "On %d held-out samples the codes explain %.1f%% of the variance, and as many principal components %.1f%%.",
+                        "On %d held-out samples the codes explain %.1f%% of the variance,"
+                                + " and as many principal components %.1f%%.",
                         fit.samples(), 100 * fit.explainedVariance(), 100 * fit.pcaExplainedVariance())
                 .text(
                         "A unit fires on %.2f%% to %.2f%% of the samples; the median is %.2f%%.",

@@ -233,7 +233,10 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
             };
         }
 
-        /** A width; channels and time; or channels, height and width. The default is that of the architecture's pretrained weights. */
+        /**
+         * A width; channels and time; or channels, height and width. The default is that of the architecture's
+         * pretrained weights.
+         */
         public Builder inputShape(int... shape) {
             this.shape = shape.clone();
             return this;

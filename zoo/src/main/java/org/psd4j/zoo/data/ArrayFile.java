@@ -41,7 +41,9 @@ record ArrayFile(
         this(source, file, start, type, order, dimensions, false);
     }
 
-    /** Takes the array as [samples, channels, time], or as [samples, time] of one channel. If it is neither, closes it. */
+    /**
+     * Takes the array as [samples, channels, time], or as [samples, time] of one channel. If it is neither, closes it.
+     */
     ArrayFile asSignals() throws IOException {
         if (dimensions.length > 3) {
             file.close();

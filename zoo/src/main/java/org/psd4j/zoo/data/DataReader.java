@@ -26,7 +26,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Opens whatever a user calls data: a folder of images, one image, an IDX images file, a {@code .npy} array, a CSV or
- * TSV table, series in the {@code .ts} format, or logs to cut into windows. Set what is needed, then call {@link #open}.
+ * TSV table, series in the {@code .ts} format, or logs to cut into windows. Set what is needed, then call {@link
+ * #open}.
  */
 public final class DataReader {
     /** Small images keep their size; larger ones shrink to this on their longer side. */

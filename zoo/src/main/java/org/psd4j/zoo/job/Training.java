@@ -165,7 +165,8 @@ public final class Training {
     }
 
     /**
-     * Makes the checks that {@link #run} starts with, without allocating a network. Only signals are read, for their lengths.
+     * Makes the checks that {@link #run} starts with, without allocating a network. Only signals are read, for their
+     * lengths.
      *
      * @throws IllegalArgumentException if a setting is invalid, or does not suit the samples' shape
      * @throws IllegalStateException if the labels allow no classifier, or training would not fit in memory
@@ -370,8 +371,8 @@ public final class Training {
 
     private static int shortest(Samples signals) {
         IntSummaryStatistics lengths = new IntSummaryStatistics();
-        signals.forEachBatch(
-                (batch, from) -> Arrays.stream(Series.lengths(batch)).forEach(lengths::accept));
+        signals.forEachBatch((batch, from) ->
+                lengths.combine(Arrays.stream(Series.lengths(batch)).summaryStatistics()));
         return lengths.getMin();
     }
 

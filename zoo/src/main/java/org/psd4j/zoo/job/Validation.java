@@ -19,9 +19,8 @@ import org.psd4j.zoo.data.Samples;
 
 /**
  * Cross-validated accuracy in percent, of a classifier on the features and of the same on the raw input. Each fold
- * chooses its own regularisation, and equal samples, or those of a {@link Samples#groups group}, share a fold. No window
- * is trained on that overlaps a held-out one. Pretraining has seen the held-out samples, but never
- * their labels.
+ * chooses its own regularisation, and equal samples, or those of a {@link Samples#groups group}, share a fold. No
+ * window is trained on that overlaps a held-out one. Pretraining has seen the held-out samples, but never their labels.
  */
 public final class Validation {
     private static final int FOLDS = 5;

@@ -57,10 +57,11 @@ public record Datasets(Path root) {
 
     /** The sentence embeddings in "train" or "test". */
     Samples intents(String part) throws IOException {
-        return new DataReader().open(find(
-                "intents/ with train.npy and test.npy: the questions of CLINC150 and Banking77, as embedded by"
-                        + " https://huggingface.co/sentence-transformers/all-MiniLM-L6-v2",
-                "intents/" + part + ".npy"));
+        return new DataReader()
+                .open(find(
+                        "intents/ with train.npy and test.npy: the questions of CLINC150 and Banking77, as embedded by"
+                                + " https://huggingface.co/sentence-transformers/all-MiniLM-L6-v2",
+                        "intents/" + part + ".npy"));
     }
 
     ImageFolder foreman() throws IOException {

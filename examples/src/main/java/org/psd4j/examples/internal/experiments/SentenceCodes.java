@@ -22,21 +22,28 @@ public final class SentenceCodes {
         int active = context.size(32, 4);
         try (Samples train = data.intents("train");
                 Samples test = data.intents("test")) {
-            Training training = new Training().seed(context.seed()).adjust(zoo -> zoo.units(units).active(active));
+            Training training = new Training()
+                    .seed(context.seed())
+                    .adjust(zoo -> zoo.units(units).active(active));
             context.say("Training %d units on %d embeddings", units, train.size());
             TrainingResult result = (context.quick() ? training.epochs(1) : training).run(train);
             Path codes = context.out().resolve("embeddings.npz");
             Report.Table table = report.table("Codes of the test set", "Variance explained, %");
             for (Inference inference : List.of(Inference.PREDICTOR, Inference.EXACT, Inference.REFIT)) {
-                double explained = new Encoding(result.model()).inference(inference).write(test, codes)
-                        .explainedVariance().orElseThrow();
+                double explained = new Encoding(result.model())
+                        .inference(inference)
+                        .write(test, codes)
+                        .explainedVariance()
+                        .orElseThrow();
                 String name = inference.name().toLowerCase(Locale.ROOT);
                 report.value(name + "ExplainedVariance", explained);
                 table.row("--inference " + name, 100 * explained);
             }
-            result.heldOut().ifPresent(fit -> report.value("pcaExplainedVariance", fit.pcaExplainedVariance())
-                    .text("On held-out training rows, %d principal components explain %.1f%%.",
-                            active, 100 * fit.pcaExplainedVariance()));
+            result.heldOut()
+                    .ifPresent(fit -> report.value("pcaExplainedVariance", fit.pcaExplainedVariance())
+                            .text(
+                                    "On held-out training rows, %d principal components explain %.1f%%.",
+                                    active, 100 * fit.pcaExplainedVariance()));
             PretrainReport last = result.pretraining().orElseThrow().layers().get(0);
             report.value("deadUnits", last.deadUnits()).text("%d of %d units are dead.", last.deadUnits(), units);
         }

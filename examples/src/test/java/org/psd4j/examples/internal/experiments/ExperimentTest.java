@@ -92,7 +92,9 @@ class ExperimentTest {
         sensors("skab/valve/0.csv", "datetime;a;b;anomaly;changepoint", 500, "%4$d;%s;%s;%d;0");
         Files.createDirectories(data.resolve("intents"));
         for (String part : List.of("train", "test")) {
-            Nd4j.writeAsNumpy(Nd4j.randn(part.length(), new long[] {200, 16}), data.resolve("intents/" + part + ".npy").toFile());
+            Nd4j.writeAsNumpy(
+                    Nd4j.randn(part.length(), new long[] {200, 16}),
+                    data.resolve("intents/" + part + ".npy").toFile());
         }
         Files.createDirectories(data.resolve("mnist"));
         for (String part : List.of("train", "t10k")) {
