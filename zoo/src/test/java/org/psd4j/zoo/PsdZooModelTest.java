@@ -23,8 +23,8 @@ import org.psd4j.options.Encoder;
 class PsdZooModelTest {
 
     @ParameterizedTest
-    @EnumSource(Architecture.class)
-    void everyArchitectureTakesTheUsersSizeAndClassesAndFineTunes(Architecture architecture) {
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "ANOMALY")
+    void everyClassifyingArchitectureTakesTheUsersSizeAndClassesAndFineTunes(Architecture architecture) {
         boolean signal = architecture == Architecture.SIGNAL;
         MultiLayerNetwork network = PsdZooModel.builder(architecture)
                 .inputShape(signal ? new int[] {2, 60} : new int[] {2, 52, 60})
