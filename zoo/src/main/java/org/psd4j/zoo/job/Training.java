@@ -2,10 +2,7 @@ package org.psd4j.zoo.job;
 
 import java.nio.LongBuffer;
 import java.text.Normalizer;
-import java.util.Arrays;
-import java.util.BitSet;
 import java.util.HashMap;
-import java.util.IntSummaryStatistics;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,25 +14,18 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.jspecify.annotations.Nullable;
-import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.BasePsdLayer;
-import org.psd4j.PretrainResult;
 import org.psd4j.PsdPretrainer;
 import org.psd4j.model.Columns;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.model.Normalization;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
-import org.psd4j.options.Encoder;
 import org.psd4j.spi.Folds;
-import org.psd4j.spi.ResumeException;
-import org.psd4j.spi.Series;
 import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.PsdZooModel;
 import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.data.Scaling;
-import org.psd4j.zoo.internal.SignalRecipe;
 import org.psd4j.zoo.internal.Stacks;
 
 /**
@@ -47,17 +37,6 @@ import org.psd4j.zoo.internal.Stacks;
  * }</pre>
  */
 public final class Training {
-    private static final int ROWS_PER_BATCH = 128;
-    private static final int IMAGES_PER_BATCH = 32;
-    private static final int CONVOLUTIONAL_EPOCHS = 3;
-    /** A dense layer gets as many epochs as make this many steps, within reason. */
-    private static final int DENSE_STEPS = 1500;
-
-    /** A signal's patches are sampled, up to this many. */
-    private static final int SIGNAL_PATCHES = 50_000;
-
-    private static final int MOST_EPOCHS = 300;
-
     private final Map<String, String> provenance = new LinkedHashMap<>();
     private @Nullable Architecture architecture;
     private Consumer<PsdZooModel.Builder> adjustments = builder -> {};
@@ -178,7 +157,7 @@ public final class Training {
         }
         requireClassifiable(data.classNames());
         if (base == null) {
-            plan(data, new Warnings(warning -> {}), false);
+            TrainingPlan.check(choices(), data, withUnlabelled(data));
         }
     }
 
@@ -200,7 +179,10 @@ public final class Training {
         warnOfNearTwins(classes, warned);
         Map<String, String> facts = new LinkedHashMap<>(provenance);
         Samples all = withUnlabelled(data);
-        Optional<Pretraining> pretrained = base != null ? Optional.empty() : Optional.of(pretrain(data, facts, warned));
+        Optional<TrainingPlan.Outcome> pretrained = base != null
+                ? Optional.empty()
+                : Optional.of(TrainingPlan.pretrain(choices(), data, all, messages, warned));
+        pretrained.ifPresent(done -> facts.putAll(done.facts()));
         PsdModel features = base != null ? base : pretrained.orElseThrow().model();
         Preprocessing preprocessing =
                 base != null ? Scaling.keep(base.preprocessing(), data, warned::onWarning) : features.preprocessing();
@@ -246,10 +228,14 @@ public final class Training {
         }
         return new TrainingResult(
                 model.build(),
-                pretrained.map(Pretraining::result),
+                pretrained.map(TrainingPlan.Outcome::result),
                 validation,
-                pretrained.flatMap(Pretraining::heldOut),
+                pretrained.flatMap(TrainingPlan.Outcome::heldOut),
                 warned.all());
+    }
+
+    private TrainingPlan.Choices choices() {
+        return new TrainingPlan.Choices(architecture, normalization, epochs, batchSize, seed, adjustments, pretraining);
     }
 
     private AnomalyTraining anomalyTraining() {
@@ -295,126 +281,6 @@ public final class Training {
                 warned.onWarning("\"%s\" and \"%s\" are being treated as different classes.".formatted(twin, name));
             }
         }
-    }
-
-    /** The settings of pretraining, with every default filled in. Samples are read {@code perRead} at a time. */
-    private record Plan(
-            Architecture architecture,
-            Normalization normalization,
-            int epochs,
-            int perStep,
-            int perRead,
-            PsdZooModel network,
-            PsdPretrainer pretrainer,
-            BitSet heldOut,
-            boolean firstRelease) {}
-
-    private record Pretraining(PsdModel model, PretrainResult result, Optional<HeldOutFit> heldOut) {}
-
-    private Plan plan(Samples data, Warnings warned, boolean firstRelease) {
-        int samples = withUnlabelled(data).size();
-        Architecture chosen = architecture != null ? architecture : Architecture.suiting(data.shape());
-        boolean dense = chosen == Architecture.DENSE;
-        boolean signal = chosen == Architecture.SIGNAL && data.shape().length == 2;
-        Normalization scaling = normalization != null
-                ? normalization
-                : signal
-                        ? Normalization.COLUMN
-                        : !dense
-                                ? Normalization.NONE
-                                : data.columns().isPresent() ? Normalization.COLUMN : Normalization.CENTER;
-        // With plenty of rows, larger steps share the cost of each update.
-        int multiple = dense && !firstRelease ? Math.max(1, Math.min(4, samples / (ROWS_PER_BATCH * DENSE_STEPS))) : 1;
-        int perStep = Objects.requireNonNullElse(batchSize, multiple * ROWS_PER_BATCH);
-        int perRead = dense ? perStep : IMAGES_PER_BATCH;
-        int passes = epochs != null
-                ? epochs
-                : dense
-                        ? (int) Math.min(
-                                MOST_EPOCHS,
-                                Math.ceil(DENSE_STEPS / Math.ceil((double) samples / Math.max(1, perStep))))
-                        : signal ? signalEpochs((long) samples * data.shape()[1]) : CONVOLUTIONAL_EPOCHS;
-        PsdZooModel.Builder zoo = PsdZooModel.builder(chosen)
-                .inputShape(data.shape())
-                .classes(data.classNames().size())
-                .seed(seed);
-        if (!firstRelease) {
-            zoo.suitedTo(samples);
-        }
-        if (signal) {
-            zoo.kernel(SignalRecipe.tapsFor(shortest(withUnlabelled(data))));
-        }
-        adjustments.accept(zoo);
-        PsdZooModel network = zoo.build();
-        PsdPretrainer.Builder pretrainer =
-                PsdPretrainer.builder().epochs(passes).batchSize(perStep).listener(warned);
-        boolean topK = dense
-                && network.conf().getConf(0).getLayer() instanceof BasePsdLayer psd
-                && psd.getEncoder() == Encoder.TOP_K;
-        BitSet heldOut = topK ? HeldOutFit.choose(samples, seed) : new BitSet();
-        if (dense && !firstRelease) {
-            pretrainer.batchesPerEpoch((samples - heldOut.cardinality() - 1) / Math.max(1, perStep) + 1);
-        }
-        if (signal) {
-            pretrainer.sampleSize(SIGNAL_PATCHES);
-        }
-        pretraining.accept(pretrainer);
-        MemoryEstimate.of(network.conf(), data.shape(), samples, perRead, perStep)
-                .requireAvailable();
-        return new Plan(chosen, scaling, passes, perStep, perRead, network, pretrainer.build(), heldOut, firstRelease);
-    }
-
-    /** Gives few or short series as many steps as two passes over a full sample. Most have at least two dilations. */
-    private static int signalEpochs(long positions) {
-        return (int) Math.min(MOST_EPOCHS, 2 * SIGNAL_PATCHES / Math.min(SIGNAL_PATCHES, 2 * positions));
-    }
-
-    private static int shortest(Samples signals) {
-        IntSummaryStatistics lengths = new IntSummaryStatistics();
-        signals.forEachBatch((batch, from) ->
-                lengths.combine(Arrays.stream(Series.lengths(batch)).summaryStatistics()));
-        return lengths.getMin();
-    }
-
-    /** A checkpoint that today's choices do not fit may be one that the first release left, with its own. */
-    private Pretraining pretrain(Samples data, Map<String, String> facts, Warnings warned) {
-        try {
-            return pretrain(plan(data, warned, false), withUnlabelled(data), facts, warned);
-        } catch (ResumeException refusal) {
-            messages.accept("The checkpoint does not fit these settings. Trying those that release 0.1.0 chose");
-            try {
-                return pretrain(plan(data, warned, true), withUnlabelled(data), facts, warned);
-            } catch (ResumeException | IllegalArgumentException again) {
-                throw refusal;
-            }
-        }
-    }
-
-    private Pretraining pretrain(Plan plan, Samples all, Map<String, String> facts, Warnings warned) {
-        String scaling = plan.normalization().name().toLowerCase(Locale.ROOT);
-        facts.put("samples", Integer.toString(all.size()));
-        facts.put("architecture", plan.architecture().toString());
-        facts.put("normalization", scaling);
-        facts.put("epochs", Integer.toString(plan.epochs()));
-        facts.put("batchSize", Integer.toString(plan.perStep()));
-        messages.accept("%d samples of %s: architecture %s, normalization %s, %d epochs"
-                .formatted(all.size(), Arrays.toString(all.shape()), plan.architecture(), scaling, plan.epochs()));
-        MultiLayerNetwork network = plan.network().init();
-        Inspection.describeLayers(network).forEach(messages);
-        Preprocessing preprocessing = plan.firstRelease() && plan.normalization() == Normalization.COLUMN
-                ? FirstRelease.byColumn(all)
-                : Scaling.fit(plan.normalization(), all, warned::onWarning);
-        Samples raw = all.as(preprocessing.inputType());
-        Samples training = raw.filter(row -> !plan.heldOut().get(row));
-        Samples input = training.map(preprocessing::apply).as(DataType.FLOAT);
-        PretrainResult result = plan.pretrainer().pretrain(network, input.shuffled(plan.perRead(), seed, List.of()));
-        PsdModel model = PsdModel.builder(network, preprocessing).build();
-        return new Pretraining(
-                model,
-                result,
-                plan.heldOut().isEmpty()
-                        ? Optional.empty()
-                        : Optional.of(new HeldOutFit(model, training, raw.filter(plan.heldOut()::get))));
     }
 
     /** A model that is built on reads its features in the order of its own table, whatever the new table's. */
