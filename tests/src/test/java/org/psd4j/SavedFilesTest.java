@@ -43,16 +43,10 @@ class SavedFilesTest {
     @ParameterizedTest
     @MethodSource("versions")
     void aCheckpointResumesToTheParametersOfItsRun(Path folder, @TempDir Path scratch) throws IOException {
-        List<String> epochs = new ArrayList<>();
-        PretrainListener listener = new PretrainListener() {
-            @Override
-            public void onEpoch(PretrainReport report) {
-                epochs.add(report.layer() + " " + report.epoch());
-            }
-        };
+        Epochs epochs = new Epochs();
         double[] parameters =
-                Fixture.checkpointedRun(Files.copy(folder.resolve("run.checkpoint"), scratch.resolve("run")), listener);
-        assertThat(epochs).containsExactly("layer1 2", "layer1 3");
+                Fixture.checkpointedRun(Files.copy(folder.resolve("run.checkpoint"), scratch.resolve("run")), epochs);
+        assertThat(epochs.reports).map(report -> report.layer() + " " + report.epoch()).containsExactly("layer1 2", "layer1 3");
         assertThat(parameters).containsExactly(expected(folder, "run"), within(1e-3));
     }
 
@@ -75,16 +69,10 @@ class SavedFilesTest {
     @Test
     void checkpointsFromTheMiddleOfALayerResumeToTheParametersOfTheirRuns(@TempDir Path scratch) throws IOException {
         for (String name : TrainedFixtures.CHECKPOINTS) {
-            List<Integer> epochs = new ArrayList<>();
-            PretrainListener listener = new PretrainListener() {
-                @Override
-                public void onEpoch(PretrainReport report) {
-                    epochs.add(report.epoch());
-                }
-            };
+            Epochs epochs = new Epochs();
             Path checkpoint = Files.copy(TRAINED.resolve(name + ".checkpoint"), scratch.resolve(name));
-            assertAsReleased(TrainedFixtures.checkpointedRun(name, checkpoint, listener), TRAINED, name + "-run", 1e-3);
-            assertThat(epochs).startsWith(2, 3);
+            assertAsReleased(TrainedFixtures.checkpointedRun(name, checkpoint, epochs), TRAINED, name + "-run", 1e-3);
+            assertThat(epochs.reports).map(PretrainReport::epoch).startsWith(2, 3);
         }
     }
 
@@ -93,19 +81,23 @@ class SavedFilesTest {
     void filesWithExactZerosOpenAndResume(String name, @TempDir Path scratch) throws IOException {
         double[] outputs = TrainedFixtures.outputs(PsdModel.load(SPARSE.resolve(name + ".zip")));
         assertAsReleased(outputs, SPARSE, name, 1e-4);
-        List<Integer> epochs = new ArrayList<>();
-        PretrainListener listener = new PretrainListener() {
-            @Override
-            public void onEpoch(PretrainReport report) {
-                epochs.add(report.epoch());
-            }
-        };
+        Epochs epochs = new Epochs();
         Path checkpoint = Files.copy(SPARSE.resolve(name + ".checkpoint"), scratch.resolve(name));
-        double[] parameters = SparseFixtures.checkpointedRun(name, checkpoint, listener)
+        double[] parameters = SparseFixtures.checkpointedRun(name, checkpoint, epochs)
                 .params()
                 .toDoubleVector();
-        assertThat(epochs).containsExactly(2, 3);
+        assertThat(epochs.reports).map(PretrainReport::epoch).containsExactly(2, 3);
         assertAsReleased(parameters, SPARSE, name + "-run", 1e-3);
+    }
+
+    /** Keeps the report of each epoch that a run trains. */
+    private static final class Epochs implements PretrainListener {
+        final List<PretrainReport> reports = new ArrayList<>();
+
+        @Override
+        public void onEpoch(PretrainReport report) {
+            reports.add(report);
+        }
     }
 
     /** The tolerance is relative for values above 1. */
