@@ -42,6 +42,12 @@
       <groupId>org.nd4j</groupId>
       <artifactId>jackson</artifactId>
     </dependency>
+    <!-- The ONNX classes in nd4j-api are built on it. -->
+    <dependency>
+      <groupId>org.nd4j</groupId>
+      <artifactId>protobuf</artifactId>
+      <version>${dl4j.version}</version>
+    </dependency>
     <dependency>
       <groupId>org.bytedeco</groupId>
       <artifactId>javacpp</artifactId>

@@ -289,6 +289,16 @@ public final class Preprocessing {
         return normalization;
     }
 
+    /** {@return what is subtracted: one value for all features, one for each, or none if nothing was measured} */
+    public double[] mean() {
+        return mean.clone();
+    }
+
+    /** {@return what then divides: one value for all features, one for each, or none if nothing was measured} */
+    public double[] deviation() {
+        return deviation.clone();
+    }
+
     /**
      * Says how precise raw samples must be. A feature such as 2.4e9 ± 40 must be centred before it is rounded to float.
      *

@@ -1,0 +1,129 @@
+package org.psd4j.zoo.internal.onnx;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import onnx.Onnx.GraphProto;
+import onnx.Onnx.TensorProto.DataType;
+import onnx.Onnx.TensorShapeProto.Dimension;
+import org.deeplearning4j.nn.api.Layer;
+import org.deeplearning4j.nn.api.Model;
+import org.deeplearning4j.nn.graph.ComputationGraph;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.model.PsdModel;
+
+/** A whole model's graph, from raw samples to {@code features}, and to {@code scores} or {@code score}. */
+public final class ModelGraph {
+    /** The version of the standard operators that the graph uses. */
+    public static final int OPSET = 18;
+
+    private final PsdModel model;
+    private final Model network;
+    private final int[] shape;
+
+    /** The axes are those of one sample. */
+    private record Output(String name, Value value, List<Dimension> axes) {}
+
+    private ModelGraph(PsdModel model) {
+        this.model = model;
+        network = model.network();
+        shape = model.preprocessing().shape();
+    }
+
+    /** Builds the graph, or throws {@code IllegalArgumentException} to name the part that has no export. */
+    public static GraphProto of(PsdModel model) {
+        return new ModelGraph(model).build();
+    }
+
+    private GraphProto build() {
+        Graph graph = new Graph("psd4j");
+        DataType type = DataType.valueOf(model.preprocessing().inputType().name());
+        Value input = graph.input("input", type, batchOf(sampleAxes()));
+        boolean padded = takesAnyLength() && model.preprocessing().hop().isEmpty();
+        for (Output output : padded ? eachSeriesAlone(input) : outputs(input)) {
+            graph.output(output.name(), output.value(), batchOf(output.axes()));
+        }
+        return graph.build();
+    }
+
+    /** Series in one batch may be padded to one length, so each is cut to its own and runs by itself. */
+    private List<Output> eachSeriesAlone(Value batch) {
+        Graph body = new Graph("series");
+        List<Output> outputs = outputs(Inputs.unpadded(body.input("series", batch.type(), sampleAxes())));
+        outputs.forEach(output -> body.output("series/" + output.name(), output.value().squeeze(0), output.axes()));
+        List<Value> stacked = batch.graph().node("Scan", List.of(batch), DataType.FLOAT, outputs.size());
+        stacked.get(0).with("num_scan_inputs", 1).with("body", body.build());
+        List<Output> batches = new ArrayList<>();
+        outputs.forEach(output -> batches.add(new Output(output.name(), stacked.get(batches.size()), output.axes())));
+        return batches;
+    }
+
+    private List<Output> outputs(Value raw) {
+        Value preprocessed = Inputs.preprocessed(model.preprocessing(), raw);
+        INDArray example = Nd4j.zeros(
+                network.params().dataType(),
+                Stream.concat(Stream.of(1), Arrays.stream(shape).boxed()).mapToLong(Integer::longValue).toArray());
+        if (model.raisesAlarms()) {
+            preprocessed = preprocessed.flatten();
+            example = example.reshape(1, -1);
+        }
+        Value input = preprocessed.cast(DataType.FLOAT);
+        Network.Ends ends = Network.export(network, new Network.Flow(input, example));
+        // A graph cannot throw, and top-k or a maximum would hide a NaN.
+        Value validity = Inputs.nanUnlessFinite(input);
+        if (!model.classNames().isEmpty()) {
+            return List.of(rows("features", ends.input(), validity), rows("scores", ends.output(), validity));
+        }
+        Output features = rows("features", ends.output(), validity);
+        return model.raisesAlarms()
+                ? List.of(features, new Output("score", anomalyScore(preprocessed).plus(validity).squeeze(1), List.of()))
+                : List.of(features);
+    }
+
+    private Output rows(String name, Network.Flow flow, Value validity) {
+        INDArray example = flow.example();
+        if (example.size(0) != 1) {
+            throw new IllegalArgumentException(
+                    "The network gives a row for each step, but ONNX export needs one for each sample. Pool over time.");
+        }
+        Dimension width =
+                takesAnyLength() && example.rank() == 3 ? Graph.freeAxis("width") : Graph.axis(example.length());
+        return new Output(name, flow.value().flatten().plus(validity), List.of(width));
+    }
+
+    /** √((‖u‖² − max(0, maxᵦ b·u)²) / D), as [n, 1]. It takes doubles, because the two terms nearly cancel. */
+    private Value anomalyScore(Value rows) {
+        Layer whitening = network instanceof ComputationGraph graph
+                ? graph.getLayer(0)
+                : ((MultiLayerNetwork) network).getLayer(0);
+        Value precise = rows.cast(DataType.DOUBLE);
+        Value mapped = StockLayers.linear(whitening, precise);
+        INDArray atoms = model.coder().dictionary().castTo(org.nd4j.linalg.api.buffer.DataType.DOUBLE);
+        Value best = mapped.matMul(atoms.divRowVector(atoms.norm2(0)))
+                .reduce("ReduceMax", 1)
+                .op("Relu");
+        return mapped.reduce("ReduceSumSquare", 1)
+                .minus(best.squared())
+                .op("Relu")
+                .times(1.0 / whitening.getParam("W").rows())
+                .op("Sqrt")
+                .cast(DataType.FLOAT);
+    }
+
+    private boolean takesAnyLength() {
+        return shape.length == 2 && !model.raisesAlarms();
+    }
+
+    private List<Dimension> sampleAxes() {
+        return takesAnyLength()
+                ? List.of(Graph.axis(shape[0]), Graph.freeAxis("time"))
+                : Arrays.stream(shape).mapToObj(Graph::axis).toList();
+    }
+
+    private static List<Dimension> batchOf(List<Dimension> axes) {
+        return Stream.concat(Stream.of(Graph.freeAxis("n")), axes.stream()).toList();
+    }
+}

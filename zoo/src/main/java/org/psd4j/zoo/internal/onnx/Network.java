@@ -1,0 +1,139 @@
+package org.psd4j.zoo.internal.onnx;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.deeplearning4j.nn.api.Model;
+import org.deeplearning4j.nn.conf.ComputationGraphConfiguration;
+import org.deeplearning4j.nn.conf.InputPreProcessor;
+import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
+import org.deeplearning4j.nn.conf.graph.FrozenVertex;
+import org.deeplearning4j.nn.conf.graph.GraphVertex;
+import org.deeplearning4j.nn.conf.graph.LayerVertex;
+import org.deeplearning4j.nn.conf.graph.MergeVertex;
+import org.deeplearning4j.nn.conf.graph.PreprocessorVertex;
+import org.deeplearning4j.nn.graph.ComputationGraph;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.PsdCoder;
+
+/** Walks a list or a graph of layers from its input to its first output. */
+final class Network {
+    private final Flow input;
+    private final Map<String, Flow> vertices = new HashMap<>();
+
+    /** A value, and what DL4J has in its place for one sample. The shapes come from that, and are never inferred. */
+    record Flow(Value value, INDArray example) {}
+
+    /** What the last layer takes and gives. */
+    record Ends(Flow input, Flow output) {}
+
+    private Network(Flow input) {
+        this.input = input;
+    }
+
+    /** Adds the network to its input's graph, or throws {@code IllegalArgumentException} to name what it cannot. */
+    static Ends export(Model model, Flow input) {
+        Network network = new Network(input);
+        return model instanceof ComputationGraph graph ? network.graph(graph) : network.list((MultiLayerNetwork) model);
+    }
+
+    private Ends graph(ComputationGraph graph) {
+        ComputationGraphConfiguration conf = graph.getConfiguration();
+        if (conf.getNetworkInputs().size() != 1) {
+            throw new IllegalArgumentException(
+                    "ONNX export needs a graph with one input, but got " + conf.getNetworkInputs() + ".");
+        }
+        return vertex(graph, conf.getNetworkOutputs().get(0));
+    }
+
+    private Ends list(MultiLayerNetwork list) {
+        MultiLayerConfiguration conf = list.getLayerWiseConfigurations();
+        Ends ends = new Ends(input, input);
+        for (int i = 0; i < list.getnLayers(); i++) {
+            int index = i;
+            Flow below = ends.output();
+            var layer = conf.getConf(index).getLayer();
+            ends = named(
+                    Objects.requireNonNullElse(layer.getLayerName(), "layer" + index),
+                    () -> layer(
+                            new NetworkLayer(layer, list.getLayer(index), () -> PsdCoder.of(list, index)),
+                            preprocessed(conf.getInputPreProcess(index), below)));
+        }
+        return ends;
+    }
+
+    private Ends vertex(ComputationGraph graph, String name) {
+        ComputationGraphConfiguration conf = graph.getConfiguration();
+        List<Flow> sources = Objects.requireNonNull(conf.getVertexInputs().get(name)).stream()
+                .map(source -> outputOf(graph, source))
+                .toList();
+        GraphVertex vertex = Objects.requireNonNull(conf.getVertices().get(name));
+        return named(name, () -> vertex(graph, name, vertex, sources));
+    }
+
+    private Ends vertex(ComputationGraph graph, String name, GraphVertex vertex, List<Flow> sources) {
+        Flow first = sources.get(0);
+        if (vertex instanceof FrozenVertex frozen) {
+            return vertex(graph, name, frozen.getUnderlying(), sources);
+        }
+        if (vertex instanceof LayerVertex held) {
+            return layer(
+                    new NetworkLayer(held.getLayerConf().getLayer(), graph.getLayer(name), () -> PsdCoder.of(graph, name)),
+                    preprocessed(held.getPreProcessor(), first));
+        }
+        if (vertex instanceof PreprocessorVertex held) {
+            return new Ends(first, preprocessed(held.getPreProcessor(), first));
+        }
+        if (vertex instanceof MergeVertex merge) {
+            int axis = merge.getMergeAxis();
+            Value merged = Value.concat(axis, sources.stream().map(Flow::value).toList());
+            INDArray[] examples = sources.stream().map(Flow::example).toArray(INDArray[]::new);
+            return new Ends(first, new Flow(merged, Nd4j.concat(axis, examples)));
+        }
+        throw new UnsupportedPart(vertex);
+    }
+
+    private Flow outputOf(ComputationGraph graph, String name) {
+        if (graph.getConfiguration().getNetworkInputs().contains(name)) {
+            return input;
+        }
+        Flow output = vertices.get(name);
+        if (output == null) {
+            output = vertex(graph, name).output();
+            vertices.put(name, output);
+        }
+        return output;
+    }
+
+    private static Ends layer(NetworkLayer layer, Flow below) {
+        Value value = layer.export(below.value(), below.example().shape());
+        INDArray example = layer.runtime().activate(below.example(), false, LayerWorkspaceMgr.noWorkspaces());
+        return new Ends(below, new Flow(value, example));
+    }
+
+    private Flow preprocessed(@Nullable InputPreProcessor conf, Flow below) {
+        return conf == null
+                ? below
+                : new Flow(
+                        StockLayers.reshaped(conf, below.value(), below.example().shape(), input.value()),
+                        conf.preProcess(below.example(), 1, LayerWorkspaceMgr.noWorkspaces()));
+    }
+
+    private static Ends named(String name, Supplier<Ends> export) {
+        try {
+            return export.get();
+        } catch (UnsupportedPart part) {
+            throw new IllegalArgumentException(
+                    ("%s, at \"%s\", cannot be exported to ONNX. Only psd4j's layers can, and DL4J's dense, output,"
+                                    + " activation, merge and pooling layers.")
+                            .formatted(part.getMessage(), name),
+                    part);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+package org.psd4j.zoo.internal.onnx;
+
+import java.util.List;
+import java.util.OptionalInt;
+import onnx.Onnx.TensorProto.DataType;
+import org.deeplearning4j.nn.api.Layer;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.BasePsdLayer;
+import org.psd4j.options.Encoder;
+
+/**
+ * A PSD layer's codes. The gain is not folded into the filters, since that would round differently and so change
+ * top-k's choice between units that all but tie.
+ *
+ * @param filters [units, patch length]
+ * @param active the k of a top-k encoder
+ */
+record Predictor(BasePsdLayer conf, Layer layer, INDArray filters, OptionalInt active) {
+
+    static Predictor of(BasePsdLayer conf, Layer layer, OptionalInt active) {
+        return new Predictor(conf, layer, unitsAsRows(layer.getParam("W")), active);
+    }
+
+    /** Takes the mean out of each run of this many filter values, which is the same as taking it out of the patches. */
+    Predictor centred(long run) {
+        INDArray runs = filters.castTo(org.nd4j.linalg.api.buffer.DataType.DOUBLE).reshape('c', -1, run);
+        INDArray means = runs.mean(true, 1).castTo(filters.dataType());
+        INDArray centred = filters.reshape('c', -1, run).subColumnVector(means);
+        return new Predictor(conf, layer, centred.reshape('c', filters.shape()), active);
+    }
+
+    /** Takes [n, channels, height, width] to [n, units, height', width']. */
+    Value ofMaps(Value maps, Window window) {
+        if (conf.getEncoder() == Encoder.TOP_K || conf.rounds() > 1) {
+            Value patches = window.patches(maps, conf.getNIn()).transpose(0, 2, 3, 1);
+            return ofRows(patches).transpose(0, 3, 1, 2);
+        }
+        long[] alongChannels = {units(), 1, 1};
+        Value sums = window.convolve(maps, filters);
+        return oneRound(sums.plus(perUnit(sums, "b", 0, alongChannels)), alongChannels);
+    }
+
+    /** Takes [..., patch length] to [..., units]. */
+    Value ofRows(Value rows) {
+        if (conf.getEncoder() == Encoder.TOP_K) {
+            return topK(rows);
+        }
+        Value codes = oneRound(response(rows), units());
+        for (int round = 1; round < conf.rounds(); round++) {
+            codes = shrunk(stepped(rows, codes, round), round, units());
+        }
+        return codes;
+    }
+
+    private Value oneRound(Value response, long... shape) {
+        Value gain = perUnit(response, "gain", 0, shape);
+        return switch (conf.getEncoder()) {
+            case TANH -> signed(response.op("Tanh").times(gain));
+            case SHRINKAGE -> signed(response.minus(response.op("Tanh")).times(gain));
+            case THRESHOLD -> shrunk(response.times(gain), 0, shape);
+            case TOP_K -> throw new IllegalStateException("Top-k does not treat each unit on its own.");
+        };
+    }
+
+    private Value topK(Value rows) {
+        Value values = response(rows).times(perUnit(rows, "gain", 0, units()));
+        Value chosen = largest(strength(values), 0);
+        for (int round = 1; round < conf.rounds(); round++) {
+            values = stepped(rows, signed(values.times(chosen)), round);
+            // The units of earlier rounds stay, so they outrank all others.
+            chosen = largest(strength(values).plus(chosen.times(Float.MAX_VALUE)), round);
+        }
+        return signed(values.times(chosen));
+    }
+
+    /** Marks with 1 the units that a round ends with. Of equal units, ONNX takes the lower, as the layer does. */
+    private Value largest(Value strength, int round) {
+        Graph graph = strength.graph();
+        Value count = graph.integers((int) ((long) active.orElseThrow() * (round + 1) / conf.rounds()));
+        List<Value> best = graph.node("TopK", List.of(strength, count), DataType.FLOAT, 2);
+        best.get(0).with("sorted", 0);
+        return strength.filledWith(0)
+                .op("ScatterElements", best.get(1), best.get(0).filledWith(1))
+                .with("axis", -1);
+    }
+
+    private Value response(Value rows) {
+        return rows.matMul(filters.transpose()).plus(perUnit(rows, "b", 0, units()));
+    }
+
+    /** z + gₜ ⊙ (W(y − Bz) + d), for a round after the first. */
+    private Value stepped(Value rows, Value codes, int round) {
+        Value residual = rows.minus(codes.matMul(unitsAsRows(layer.getParam("dictionary"))));
+        return codes.plus(response(residual).times(perUnit(rows, "roundGain", round - 1, units())));
+    }
+
+    private Value shrunk(Value values, int round, long... shape) {
+        Value threshold = perUnit(values, "threshold", round, shape).op("Abs");
+        Value kept = strength(values).minus(threshold).op("Relu");
+        return conf.isNonNegative() ? kept : kept.times(values.op("Sign"));
+    }
+
+    private Value strength(Value values) {
+        return conf.isNonNegative() ? values : values.op("Abs");
+    }
+
+    private Value signed(Value codes) {
+        return conf.isNonNegative() ? codes.op("Relu") : codes;
+    }
+
+    /** One row of a parameter that has a value for each unit, shaped to broadcast over {@code beside}. */
+    private Value perUnit(Value beside, String key, int row, long... shape) {
+        return beside.constant(
+                layer.getParam(key).reshape('c', -1, units()).getRow(row).dup().reshape(shape));
+    }
+
+    private long units() {
+        return filters.size(0);
+    }
+
+    private static INDArray unitsAsRows(INDArray bank) {
+        return bank.rank() == 2 ? bank.transpose().dup('c') : bank.dup('c').reshape(bank.size(0), -1);
+    }
+}

@@ -1,0 +1,81 @@
+package org.psd4j.zoo.internal.onnx;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.psd4j.Conv1dPsdLayer;
+import org.psd4j.ConvPsdLayer;
+import org.psd4j.options.Pooling;
+import org.psd4j.options.Rectifier;
+
+/** What the three PSD layers do around their predictors. */
+final class PsdLayers {
+    private PsdLayers() {}
+
+    static Value dense(Predictor predictor, Value rows) {
+        return rectified(predictor.ofRows(rows), predictor.conf().getRectifier());
+    }
+
+    static Value image(ConvPsdLayer conf, Predictor predictor, Value input) {
+        Layout layout = Layout.of(conf.getDataFormat());
+        Window window = new Window(
+                conf.getKernelSize(), conf.getStride(), new int[] {1, 1}, conf.getPadding(), conf.getConvolutionMode());
+        Predictor filters = conf.isRemovePatchMean() ? predictor.centred(conf.getNIn() * window.taps()) : predictor;
+        Value maps = rectified(filters.ofMaps(layout.toMaps(input), window), conf.getRectifier());
+        Integer contrast = conf.getContrastWindow();
+        if (contrast != null) {
+            maps = Transforms.contrast(maps, contrast);
+        }
+        Pooling pooling = conf.getPooling();
+        return layout.fromMaps(pooling == null ? maps : pooled(maps, pooling));
+    }
+
+    static Value signal(Conv1dPsdLayer conf, Predictor predictor, Value input) {
+        Layout layout = Layout.of(conf.getDataFormat());
+        Value signals = layout.toMaps(input);
+        Predictor filters = conf.isRemovePatchMean() ? predictor.centred(conf.getKernelSize()) : predictor;
+        List<Value> maps = new ArrayList<>();
+        for (int dilation : conf.getDilation()) {
+            Window window = Window.alongTime(
+                    conf.getKernelSize(), conf.getStride(), dilation, conf.getPadding(), conf.getConvolutionMode());
+            maps.add(rectified(filters.ofMaps(signals, window), conf.getRectifier()));
+        }
+        if (conf.isPoolOverTime()) {
+            return summary(conf, signals, maps);
+        }
+        Pooling pooling = conf.getPooling();
+        return layout.fromMaps(
+                pooling == null
+                        ? maps.get(0)
+                        : pooled(
+                                maps.get(0),
+                                new Pooling(pooling.kind(), 1, pooling.width(), 1, pooling.horizontalStride())));
+    }
+
+    private static Value summary(Conv1dPsdLayer conf, Value signals, List<Value> dilations) {
+        List<Value> parts = new ArrayList<>();
+        for (Value maps : dilations) {
+            parts.addAll(List.of(maps.op("Sign").mean(3), maps.mean(3), maps.reduce("ReduceMax", 3)));
+        }
+        if (conf.isRemovePatchMean()) {
+            parts.add(signals.mean(3));
+        }
+        Value summary = Value.concat(1, parts).flatten();
+        // The layer refuses a series that fills no filter.
+        Value steps = signals.sizes(3, 4);
+        return summary.where(steps.above(steps.constant(conf.getKernelSize() - 1)), summary.constant(Double.NaN));
+    }
+
+    private static Value rectified(Value codes, Rectifier rectifier) {
+        return switch (rectifier) {
+            case NONE -> codes;
+            case ABS -> codes.op("Abs");
+            case SPLIT -> Value.concat(1, List.of(codes, codes.op("Neg"))).op("Relu");
+        };
+    }
+
+    private static Value pooled(Value maps, Pooling pooling) {
+        return maps.op(pooling.kind() == Pooling.Kind.MAX ? "MaxPool" : "AveragePool")
+                .with("kernel_shape", new int[] {pooling.height(), pooling.width()})
+                .with("strides", new int[] {pooling.verticalStride(), pooling.horizontalStride()});
+    }
+}
