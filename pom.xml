@@ -346,6 +346,7 @@
                 <includes>
                   <include>src/**/*.java</include>
                   <include>programs/*.java</include>
+                  <include>serving/*.java</include>
                   <include>downstream/src/**/*.java</include>
                 </includes>
                 <palantirJavaFormat>

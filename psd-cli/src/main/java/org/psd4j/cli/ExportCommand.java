@@ -29,7 +29,11 @@ final class ExportCommand extends Subcommand {
             description = "onnx, or saelens for a dense top-k model of one round.")
     Format format;
 
-    @Option(names = "--out", required = true, paramLabel = "PATH", description = "The ONNX file or SAELens folder to write.")
+    @Option(
+            names = "--out",
+            required = true,
+            paramLabel = "PATH",
+            description = "The ONNX file or SAELens folder to write.")
     Path out;
 
     @Override

@@ -88,7 +88,8 @@ public record Exported(OrtSession session) implements AutoCloseable {
     private static void assertRowsAgree(String name, INDArray actual, INDArray expected) {
         assertThat(actual.shape()).as(name).isEqualTo(expected.shape());
         assertThat(expected.norm2Number().doubleValue()).as(name).isPositive();
-        double[] errors = actual.castTo(expected.dataType()).sub(expected).norm2(1).toDoubleVector();
+        double[] errors =
+                actual.castTo(expected.dataType()).sub(expected).norm2(1).toDoubleVector();
         double[] norms = expected.norm2(1).toDoubleVector();
         for (int row = 0; row < errors.length; row++) {
             assertThat(errors[row]).as("%s of sample %d", name, row).isBetween(0.0, TOLERANCE * norms[row]);
@@ -113,8 +114,10 @@ public record Exported(OrtSession session) implements AutoCloseable {
     private static OnnxTensor tensor(INDArray batch) throws OrtException {
         INDArray values = batch.dup('c');
         return batch.dataType() == DataType.DOUBLE
-                ? OnnxTensor.createTensor(RUNTIME, DoubleBuffer.wrap(values.data().asDouble()), batch.shape())
-                : OnnxTensor.createTensor(RUNTIME, FloatBuffer.wrap(values.data().asFloat()), batch.shape());
+                ? OnnxTensor.createTensor(
+                        RUNTIME, DoubleBuffer.wrap(values.data().asDouble()), batch.shape())
+                : OnnxTensor.createTensor(
+                        RUNTIME, FloatBuffer.wrap(values.data().asFloat()), batch.shape());
     }
 
     public Map<String, String> metadata() throws OrtException {

@@ -37,7 +37,8 @@ final class OwnNetworks {
         INDArray parameters = network.params();
         if (network.numParams() > 0) {
             Nd4j.getRandom().setSeed(1);
-            parameters.addi(Nd4j.randn(parameters.dataType(), parameters.shape()).muli(0.05));
+            parameters.addi(
+                    Nd4j.randn(parameters.dataType(), parameters.shape()).muli(0.05));
         }
         return PsdModel.builder(network, Preprocessing.perSample(shape)).build();
     }

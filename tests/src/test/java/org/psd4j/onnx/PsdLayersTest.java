@@ -71,7 +71,8 @@ class PsdLayersTest {
     @ParameterizedTest
     @EnumSource
     void everyRectifierAgreesInEveryLayer(Rectifier rectifier) throws IOException, OrtException {
-        assertListAgrees(ROW, new PsdLayer.Builder().nOut(6).rectifier(rectifier).build());
+        assertListAgrees(
+                ROW, new PsdLayer.Builder().nOut(6).rectifier(rectifier).build());
         assertListAgrees(IMAGE, image().rectifier(rectifier).build());
         assertListAgrees(SIGNAL, signal().rectifier(rectifier).build());
         assertListAgrees(
@@ -97,15 +98,29 @@ class PsdLayersTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"Truncate, 2, 1", "Strict, 1, 2", "Same, 1, 0", "Same, 2, 0", "Same, 5, 0", "Causal, 1, 0", "Causal, 3, 0"})
+    @CsvSource({
+        "Truncate, 2, 1",
+        "Strict, 1, 2",
+        "Same, 1, 0",
+        "Same, 2, 0",
+        "Same, 5, 0",
+        "Causal, 1, 0",
+        "Causal, 3, 0"
+    })
     void everyPaddingAgreesAtAnyLength(ConvolutionMode mode, int stride, int padding) throws IOException, OrtException {
         if (mode != ConvolutionMode.Causal) {
             assertListAgrees(
                     IMAGE,
-                    image().convolutionMode(mode).stride(stride).padding(padding).build());
+                    image().convolutionMode(mode)
+                            .stride(stride)
+                            .padding(padding)
+                            .build());
         }
-        Conv1dPsdLayer layer =
-                signal().convolutionMode(mode).stride(stride).padding(padding).dilation(3).build();
+        Conv1dPsdLayer layer = signal().convolutionMode(mode)
+                .stride(stride)
+                .padding(padding)
+                .dilation(3)
+                .build();
         Exported.assertAgrees(
                 OwnNetworks.model(list(InputType.recurrent(3), layer), SIGNAL),
                 RealInputs.of(2, SIGNAL),
@@ -127,7 +142,10 @@ class PsdLayersTest {
                         list(InputType.convolutional(14, 17, 2), new ContrastNormalizationLayer(5), image().build()),
                         Preprocessing.none(IMAGE))
                 .build();
-        Exported.assertAgrees(model, RealInputs.of(2, IMAGE).putSlice(0, RealInputs.of(1, IMAGE).assign(201).slice(0)));
+        Exported.assertAgrees(
+                model,
+                RealInputs.of(2, IMAGE)
+                        .putSlice(0, RealInputs.of(1, IMAGE).assign(201).slice(0)));
     }
 
     @Test

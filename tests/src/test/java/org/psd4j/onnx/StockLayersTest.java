@@ -61,7 +61,10 @@ class StockLayersTest {
     @Test
     void denseLayersAgree() throws IOException, OrtException {
         assertListAgrees(ROW, new DenseLayer.Builder().nOut(5).hasBias(false).build(), head());
-        assertListAgrees(ROW, new DenseLayer.Builder().nOut(5).hasLayerNorm(true).dropOut(0.5).build(), head());
+        assertListAgrees(
+                ROW,
+                new DenseLayer.Builder().nOut(5).hasLayerNorm(true).dropOut(0.5).build(),
+                head());
         assertListAgrees(ROW, new FrozenLayer(topK()), new FrozenLayerWithBackprop(dense()), head());
         assertAgrees(list(InputType.feedForward(14), topK(), head()).convertDataType(DataType.DOUBLE), ROW);
     }
@@ -84,11 +87,19 @@ class StockLayersTest {
     @ParameterizedTest
     @EnumSource
     void globalPoolingAgrees(PoolingType type) throws IOException, OrtException {
-        assertListAgrees(IMAGE, image(), new GlobalPoolingLayer.Builder(type).pnorm(3).build(), head());
-        assertListAgrees(SIGNAL, signal(), new GlobalPoolingLayer.Builder(type).pnorm(2).build(), head());
-        assertListAgrees(IMAGE, image(), new GlobalPoolingLayer.Builder(type).collapseDimensions(false).build());
+        assertListAgrees(
+                IMAGE, image(), new GlobalPoolingLayer.Builder(type).pnorm(3).build(), head());
+        assertListAgrees(
+                SIGNAL, signal(), new GlobalPoolingLayer.Builder(type).pnorm(2).build(), head());
+        assertListAgrees(
+                IMAGE,
+                image(),
+                new GlobalPoolingLayer.Builder(type).collapseDimensions(false).build());
         assertAgrees(
-                list(InputType.convolutional(9, 8, 2, CNN2DFormat.NHWC), image(), new GlobalPoolingLayer(type)), 9, 8, 2);
+                list(InputType.convolutional(9, 8, 2, CNN2DFormat.NHWC), image(), new GlobalPoolingLayer(type)),
+                9,
+                8,
+                2);
     }
 
     @ParameterizedTest
@@ -134,12 +145,18 @@ class StockLayersTest {
         InputType rows = InputType.feedForward(14);
         assertRefused(
                 folder,
-                list(rows, topK(), new BatchNormalization.Builder().name("steady").build()),
+                list(
+                        rows,
+                        topK(),
+                        new BatchNormalization.Builder().name("steady").build()),
                 ROW,
                 "BatchNormalization, at \"steady\"");
         assertRefused(
                 folder,
-                list(InputType.recurrent(3), signal(), new LSTM.Builder().nOut(2).build()),
+                list(
+                        InputType.recurrent(3),
+                        signal(),
+                        new LSTM.Builder().nOut(2).build()),
                 SIGNAL,
                 "LSTM, at \"layer1\"");
         assertRefused(

@@ -63,7 +63,10 @@ class TrainedModelsTest {
         for (int[] shape : new int[][] {{12}, {2, 20}, {2, 5, 6}}) {
             INDArray samples = RealInputs.of(20, shape).div(255);
             Exported.assertAgrees(
-                    brief().normalization(normalization).run(Samples.of(samples)).model(), samples);
+                    brief().normalization(normalization)
+                            .run(Samples.of(samples))
+                            .model(),
+                    samples);
         }
     }
 

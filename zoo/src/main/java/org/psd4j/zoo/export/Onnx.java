@@ -45,7 +45,8 @@ public final class Onnx {
                 .setProducerName("psd4j")
                 .setGraph(ModelGraph.of(model));
         metadata(model)
-                .forEach((key, value) -> proto.addMetadataPropsBuilder().setKey(key).setValue(value));
+                .forEach((key, value) ->
+                        proto.addMetadataPropsBuilder().setKey(key).setValue(value));
         AtomicFile.write(file, partial -> {
             try (OutputStream out = Files.newOutputStream(partial)) {
                 proto.build().writeTo(out);

@@ -15,9 +15,14 @@ final class Inputs {
     /** Takes one series of [channels, time] to a batch of one, without the steps at its end that are wholly NaN. */
     static Value unpadded(Value series) {
         Graph graph = series.graph();
-        Value present = missing(series).op("Not").cast(DataType.FLOAT).reduce("ReduceMax", 0).squeeze(0);
+        Value present = missing(series)
+                .op("Not")
+                .cast(DataType.FLOAT)
+                .reduce("ReduceMax", 0)
+                .squeeze(0);
         Value last = present.op(DataType.INT64, "ArgMax").with("select_last_index", 1);
-        Value length = last.times(present.reduce("ReduceMax", 0).cast(DataType.INT64)).plus(1);
+        Value length =
+                last.times(present.reduce("ReduceMax", 0).cast(DataType.INT64)).plus(1);
         return series.op("Slice", graph.integers(0), length, graph.integers(1)).unsqueeze(0);
     }
 

@@ -53,7 +53,8 @@ public final class ModelGraph {
     private List<Output> eachSeriesAlone(Value batch) {
         Graph body = new Graph("series");
         List<Output> outputs = outputs(Inputs.unpadded(body.input("series", batch.type(), sampleAxes())));
-        outputs.forEach(output -> body.output("series/" + output.name(), output.value().squeeze(0), output.axes()));
+        outputs.forEach(
+                output -> body.output("series/" + output.name(), output.value().squeeze(0), output.axes()));
         List<Value> stacked = batch.graph().node("Scan", List.of(batch), DataType.FLOAT, outputs.size());
         stacked.get(0).with("num_scan_inputs", 1).with("body", body.build());
         List<Output> batches = new ArrayList<>();
@@ -65,7 +66,9 @@ public final class ModelGraph {
         Value preprocessed = Inputs.preprocessed(model.preprocessing(), raw);
         INDArray example = Nd4j.zeros(
                 network.params().dataType(),
-                Stream.concat(Stream.of(1), Arrays.stream(shape).boxed()).mapToLong(Integer::longValue).toArray());
+                Stream.concat(Stream.of(1), Arrays.stream(shape).boxed())
+                        .mapToLong(Integer::longValue)
+                        .toArray());
         if (model.raisesAlarms()) {
             preprocessed = preprocessed.flatten();
             example = example.reshape(1, -1);
@@ -79,7 +82,12 @@ public final class ModelGraph {
         }
         Output features = rows("features", ends.output(), validity);
         return model.raisesAlarms()
-                ? List.of(features, new Output("score", anomalyScore(preprocessed).plus(validity).squeeze(1), List.of()))
+                ? List.of(
+                        features,
+                        new Output(
+                                "score",
+                                anomalyScore(preprocessed).plus(validity).squeeze(1),
+                                List.of()))
                 : List.of(features);
     }
 

@@ -84,7 +84,8 @@ final class Network {
         }
         if (vertex instanceof LayerVertex held) {
             return layer(
-                    new NetworkLayer(held.getLayerConf().getLayer(), graph.getLayer(name), () -> PsdCoder.of(graph, name)),
+                    new NetworkLayer(
+                            held.getLayerConf().getLayer(), graph.getLayer(name), () -> PsdCoder.of(graph, name)),
                     preprocessed(held.getPreProcessor(), first));
         }
         if (vertex instanceof PreprocessorVertex held) {
@@ -121,7 +122,8 @@ final class Network {
         return conf == null
                 ? below
                 : new Flow(
-                        StockLayers.reshaped(conf, below.value(), below.example().shape(), input.value()),
+                        StockLayers.reshaped(
+                                conf, below.value(), below.example().shape(), input.value()),
                         conf.preProcess(below.example(), 1, LayerWorkspaceMgr.noWorkspaces()));
     }
 

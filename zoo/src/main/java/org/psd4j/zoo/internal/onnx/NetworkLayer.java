@@ -66,6 +66,7 @@ record NetworkLayer(Layer conf, org.deeplearning4j.nn.api.Layer runtime, Supplie
     }
 
     private Predictor predictor(BasePsdLayer psd) {
-        return Predictor.of(psd, runtime, psd.getEncoder() == Encoder.TOP_K ? coder.get().active() : OptionalInt.empty());
+        return Predictor.of(
+                psd, runtime, psd.getEncoder() == Encoder.TOP_K ? coder.get().active() : OptionalInt.empty());
     }
 }

@@ -23,7 +23,8 @@ record Predictor(BasePsdLayer conf, Layer layer, INDArray filters, OptionalInt a
 
     /** Takes the mean out of each run of this many filter values, which is the same as taking it out of the patches. */
     Predictor centred(long run) {
-        INDArray runs = filters.castTo(org.nd4j.linalg.api.buffer.DataType.DOUBLE).reshape('c', -1, run);
+        INDArray runs =
+                filters.castTo(org.nd4j.linalg.api.buffer.DataType.DOUBLE).reshape('c', -1, run);
         INDArray means = runs.mean(true, 1).castTo(filters.dataType());
         INDArray centred = filters.reshape('c', -1, run).subColumnVector(means);
         return new Predictor(conf, layer, centred.reshape('c', filters.shape()), active);

@@ -27,7 +27,9 @@ final class StockLayers {
     static Value linear(Layer layer, Value rows) {
         Value sums = rows.matMul(layer.getParam("W"));
         if (layer.paramTable().containsKey("g")) {
-            sums = sums.op("LayerNormalization", sums.constant(layer.getParam("g").reshape(-1)))
+            sums = sums.op(
+                            "LayerNormalization",
+                            sums.constant(layer.getParam("g").reshape(-1)))
                     .with("epsilon", LAYER_NORM_EPSILON);
         }
         return layer.paramTable().containsKey("b")
@@ -61,9 +63,8 @@ final class StockLayers {
     }
 
     static Value globalPooling(GlobalPoolingLayer conf, Value input, int rank) {
-        int[] axes = conf.getPoolingDimensions() == null
-                ? IntStream.range(2, rank).toArray()
-                : conf.getPoolingDimensions();
+        int[] axes =
+                conf.getPoolingDimensions() == null ? IntStream.range(2, rank).toArray() : conf.getPoolingDimensions();
         Value pooled =
                 switch (conf.getPoolingType()) {
                     case MAX -> input.reduce("ReduceMax", axes);
@@ -90,15 +91,15 @@ final class StockLayers {
         if (conf instanceof FeedForwardToCnnPreProcessor images) {
             return shape.length == 4
                     ? input
-                    : input.reshape(
-                            0, (int) images.getNumChannels(), (int) images.getInputHeight(), (int)
-                                    images.getInputWidth());
+                    : input.reshape(0, (int) images.getNumChannels(), (int) images.getInputHeight(), (int)
+                            images.getInputWidth());
         }
         if (conf instanceof RnnToFeedForwardPreProcessor rows) {
             if (shape.length == 2) {
                 return input;
             }
-            Value steps = rows.getRnnDataFormat() == RNNFormat.NCW ? input.transpose(2, 0, 1) : input.transpose(1, 0, 2);
+            Value steps =
+                    rows.getRnnDataFormat() == RNNFormat.NCW ? input.transpose(2, 0, 1) : input.transpose(1, 0, 2);
             return steps.flatten().with("axis", 2);
         }
         if (conf instanceof FeedForwardToRnnPreProcessor signals) {

@@ -32,7 +32,8 @@ final class Transforms {
 
     static Value contrast(Value maps, int window) {
         Value brightness = maps.mean(1);
-        Value weights = gaussianSum(maps.constant(1).op("Expand", maps.sizes(2, 4)).unsqueeze(0, 1), window);
+        Value weights =
+                gaussianSum(maps.constant(1).op("Expand", maps.sizes(2, 4)).unsqueeze(0, 1), window);
         // The layer blurs in doubles. Floats do as well once the image's own level is taken out.
         Value level = brightness.mean(2, 3);
         Value mean = gaussianSum(brightness.minus(level), window).over(weights).plus(level);

@@ -5,7 +5,10 @@ final class UnsupportedPart extends IllegalArgumentException {
     private static final long serialVersionUID = 1;
 
     UnsupportedPart(Object part) {
-        super(part.getClass().isAnonymousClass() ? part.getClass().getName() : part.getClass().getSimpleName());
+        super(
+                part.getClass().isAnonymousClass()
+                        ? part.getClass().getName()
+                        : part.getClass().getSimpleName());
     }
 
     /** For a part that has an export, but not with this setting. */

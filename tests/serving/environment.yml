@@ -1,0 +1,6 @@
+name: psd4j-serving
+channels:
+  - conda-forge
+dependencies:
+  - onnx
+  - onnxruntime
