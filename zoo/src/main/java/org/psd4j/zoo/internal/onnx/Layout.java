@@ -3,7 +3,7 @@ package org.psd4j.zoo.internal.onnx;
 import org.deeplearning4j.nn.conf.CNN2DFormat;
 import org.deeplearning4j.nn.conf.RNNFormat;
 
-/** The order of a layer's axes. ONNX convolves maps of [n, channels, height, width], and a signal is one of height 1. */
+/** The order of a layer's axes. ONNX convolves maps of [n, channels, height, width]; a signal's height is 1. */
 record Layout(boolean signal, boolean channelsFirst) {
 
     static Layout of(CNN2DFormat format) {

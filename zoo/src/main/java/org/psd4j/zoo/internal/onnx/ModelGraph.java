@@ -95,7 +95,7 @@ public final class ModelGraph {
         INDArray example = flow.example();
         if (example.size(0) != 1) {
             throw new IllegalArgumentException(
-                    "The network gives a row for each step, but ONNX export needs one for each sample. Pool over time.");
+                    "The network gives a row for each step, but ONNX export needs one a sample. Pool over time.");
         }
         Dimension width =
                 takesAnyLength() && example.rank() == 3 ? Graph.freeAxis("width") : Graph.axis(example.length());
