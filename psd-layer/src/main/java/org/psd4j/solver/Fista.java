@@ -8,9 +8,9 @@ import org.psd4j.solver.internal.Stopping;
 
 /** Pretraining's inner loop with α = 0, started from empty codes. */
 record Fista(LinearMap map, Stopping stopping) implements Algorithm {
-    Fista(Matrix atoms, Stopping stopping) {
-        this(new DenseMap(atoms, true), stopping);
-        map.hessian();
+    static Fista of(Matrix atoms, Stopping stopping) {
+        LinearMap map = new DenseMap(atoms, true);
+        return new Fista(map.with(map.hessian().sharpened()), stopping);
     }
 
     @Override

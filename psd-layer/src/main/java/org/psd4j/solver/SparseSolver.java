@@ -54,7 +54,7 @@ public final class SparseSolver {
 
     /** FISTA, on the matrix kernels. Its cost does not grow with the non-zeros, and it needs no Gram matrix. */
     public static SparseSolver fista() {
-        return new SparseSolver("FISTA", new Stopping(1e-6, 20_000), Fista::new);
+        return new SparseSolver("FISTA", new Stopping(1e-6, 20_000), Fista::of);
     }
 
     /**

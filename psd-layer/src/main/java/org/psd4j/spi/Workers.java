@@ -17,7 +17,9 @@ import java.util.function.IntConsumer;
 public final class Workers {
     private static final long SPIN_NANOS = 200_000;
     private static final BlockingQueue<Job> JOBS = new LinkedBlockingQueue<>();
-    private static final ThreadLocal<Boolean> BUSY = ThreadLocal.withInitial(() -> false);
+
+    /** The threads that the running chunk may use. Outside a job there is no such limit. */
+    private static final ThreadLocal<Integer> SHARE = ThreadLocal.withInitial(() -> Integer.MAX_VALUE);
 
     private static volatile int threads;
     private static int helpers;
@@ -55,9 +57,9 @@ public final class Workers {
         threads = count;
     }
 
-    /** {@return how many threads a job started from here could use, which is one inside another job} */
+    /** {@return how many threads a job started from here could use: inside another job, its chunk's share of them} */
     public static int available() {
-        return BUSY.get() ? 1 : threads();
+        return Math.min(SHARE.get(), threads());
     }
 
     /** Runs every chunk, and then rethrows the first failure. */
@@ -71,7 +73,7 @@ public final class Workers {
             }
             return;
         }
-        Job job = new Job(chunks, task);
+        Job job = new Job(chunks, Math.max(1, available() / chunks), task);
         JOBS.addAll(Collections.nCopies(invited, job));
         job.work();
         if (!JOBS.isEmpty()) {
@@ -100,19 +102,22 @@ public final class Workers {
 
     private static final class Job {
         private final int chunks;
+        private final int share;
         private final IntConsumer task;
         private final AtomicInteger next = new AtomicInteger();
         private final CountDownLatch unfinished;
         private final AtomicReference<Throwable> failure = new AtomicReference<>();
 
-        Job(int chunks, IntConsumer task) {
+        Job(int chunks, int share, IntConsumer task) {
+            this.share = share;
             this.chunks = chunks;
             this.task = task;
             this.unfinished = new CountDownLatch(chunks);
         }
 
         void work() {
-            BUSY.set(true);
+            int outer = SHARE.get();
+            SHARE.set(share);
             for (int chunk = next.getAndIncrement(); chunk < chunks; chunk = next.getAndIncrement()) {
                 try {
                     if (failure.get() == null) {
@@ -123,7 +128,7 @@ public final class Workers {
                 }
                 unfinished.countDown();
             }
-            BUSY.set(false);
+            SHARE.set(outer);
         }
 
         void await() {

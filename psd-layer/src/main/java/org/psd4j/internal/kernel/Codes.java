@@ -5,6 +5,9 @@ public interface Codes {
     /** The values that are held, with a row for each code vector. */
     Matrix values();
 
+    /** How many units there are, held or not. */
+    int units();
+
     /** Returns codes that hold other values for the same units. */
     Codes with(Matrix values);
 

@@ -17,6 +17,11 @@ public interface Matrix extends Rows, Codes, Derivative {
     }
 
     @Override
+    default int units() {
+        return columns();
+    }
+
+    @Override
     default Matrix with(Matrix values) {
         return values;
     }
@@ -42,8 +47,13 @@ public interface Matrix extends Rows, Codes, Derivative {
     }
 
     @Override
-    default Matrix weigh(Rows inputs) {
-        return inputs.weightedSums(this);
+    default Derivative weigh(Rows inputs) {
+        return inputs instanceof Matrix matrix ? new WeightedSums(this, matrix) : inputs.weightedSums(this);
+    }
+
+    /** Returns the dot products of the rows with one another. */
+    default Matrix gram() {
+        return timesTransposed(this);
     }
 
     /** Returns this + factor · other. */
@@ -146,7 +156,7 @@ public interface Matrix extends Rows, Codes, Derivative {
     /** Writes the values, in row order, into a contiguous array. */
     void writeTo(INDArray array, long offset);
 
-    /** Returns a matrix that outlives the {@link Memory#scoped scope} that made this one. */
+    @Override
     Matrix detached();
 
     /** Returns a copy that can change in place. */

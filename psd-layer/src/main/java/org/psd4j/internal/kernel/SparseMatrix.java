@@ -1,9 +1,12 @@
 package org.psd4j.internal.kernel;
 
-import java.util.List;
-
 /** Codes that hold the same number of units in each row, and cost only what they hold. */
 public record SparseMatrix(Support support, Matrix values) implements Codes {
+    @Override
+    public int units() {
+        return support.units();
+    }
+
     @Override
     public SparseMatrix with(Matrix other) {
         return new SparseMatrix(support, other);
@@ -46,7 +49,7 @@ public record SparseMatrix(Support support, Matrix values) implements Codes {
 
     @Override
     public Derivative weigh(Rows inputs) {
-        return new SparseProduct(List.of(new SparseProduct.Term(this, inputs.dense())));
+        return new WeightedSums(this, inputs.dense());
     }
 
     @Override

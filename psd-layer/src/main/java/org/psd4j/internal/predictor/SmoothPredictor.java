@@ -61,7 +61,7 @@ public record SmoothPredictor(double linear, double curved, double defaultActive
                         gained.multiplied(tanh).multiplied(tanh));
                 return new Backward(
                         List.of(
-                                inputs.weightedSums(delta),
+                                delta.weigh(inputs),
                                 delta.columnSums(),
                                 gradient.multiplied(shaped).columnSums()),
                         () -> delta.times(bank.filters()));

@@ -16,12 +16,7 @@ public record BatchFit(List<Derivative> gradient, Statistics statistics, long co
     /** Returns the same values, to outlive the scope that made them. */
     BatchFit detached() {
         return new BatchFit(
-                gradient.stream()
-                        .<Derivative>map(part -> part.dense().detached())
-                        .toList(),
-                statistics,
-                codedRows,
-                residual.detached());
+                gradient.stream().map(Derivative::detached).toList(), statistics, codedRows, residual.detached());
     }
 
     /** Returns the fit of this batch and then another, as one. */

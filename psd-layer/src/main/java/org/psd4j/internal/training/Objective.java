@@ -18,11 +18,9 @@ import org.psd4j.solver.internal.Stopping;
 
 /** Equation 4, for one choice of predictor, geometry and code step. */
 public record Objective(Predictor predictor, Geometry geometry, CodeStep codeStep) {
-    /** Layers with no more filter values than this have products too small for threads to share one by one. */
-    private static final int SMALL_LAYER = 1 << 15;
-
-    /** A small layer's batch is fitted in parts of about this many code vectors, each on one thread. */
+    /** A batch is fitted in parts of about this many code vectors, so that threads need not meet after each product. */
     private static final int CODES_PER_PART = 64;
+
     /** Returns this objective at another α, solved to another precision. */
     public Objective with(double alpha, Stopping stopping) {
         return new Objective(
@@ -75,9 +73,7 @@ public record Objective(Predictor predictor, Geometry geometry, CodeStep codeSte
         FilterBank bank = bank(weights.predictor(), weights::atoms);
         Chunks chunks = targets.kernels().chunks();
         int part = Math.max(1, CODES_PER_PART / map.codeRows());
-        if (!chunks.runInParallel()
-                || targets.rows() <= part
-                || (long) bank.units() * geometry.atomLength() > SMALL_LAYER) {
+        if (!chunks.runInParallel() || targets.rows() <= part) {
             return fit(bank, map, lambda, targets, scale);
         }
         return chunks

@@ -47,6 +47,6 @@ public final class DenseMap implements LinearMap {
 
     /** One product with the Gram matrix is cheaper than two with B while units are fewer than twice the inputs. */
     private Hessian makeHessian(double[] direction) {
-        return Hessian.of(this, atoms.rows() < 2 * atoms.columns() ? atoms.timesTransposed(atoms) : null, direction);
+        return Hessian.of(this, atoms.rows() < 2 * atoms.columns() ? atoms.gram() : null, direction);
     }
 }

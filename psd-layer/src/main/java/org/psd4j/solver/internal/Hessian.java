@@ -11,15 +11,19 @@ import org.psd4j.internal.kernel.Vectors;
  * BᵀB, the curvature of the reconstruction term.
  *
  * @param gram BᵀB written out, where that is the cheaper way to apply it
- * @param bound at least its largest eigenvalue
+ * @param bound the inverse of a safe step: at least three quarters of the largest eigenvalue
  * @param direction an estimate of that eigenvalue's vector, for the next step of training to start from
  */
 public record Hessian(LinearMap map, @Nullable Matrix gram, double bound, double[] direction) {
     private static final int COLD_ITERATIONS = 12;
     private static final int WARM_ITERATIONS = 2;
+    private static final int CLOSE_ITERATIONS = 40;
 
     /** Power iteration comes from below. Descent still converges with a step a third too long. */
     private static final double MARGIN = 1.15;
+
+    /** An estimate within a tenth allows steps a fifth longer (Liang, Luo and Schönlieb, 2022). */
+    private static final double CLOSE_MARGIN = 1 / 1.2;
 
     /** Finds the bound by power iteration, from an earlier dictionary's direction or, if that is empty, from noise. */
     public static Hessian of(LinearMap map, @Nullable Matrix gram, double[] earlier) {
@@ -33,16 +37,26 @@ public record Hessian(LinearMap map, @Nullable Matrix gram, double bound, double
         double noise = warm ? 0.1 / Math.sqrt(earlier.length) : 1;
         double[] start =
                 Vectors.generate(rows * units, i -> (warm ? earlier[i] : 0) + noise * (random.nextDouble() - 0.5));
-        Matrix direction = map.atoms().kernels().matrix(start, rows, units);
-        double length = Math.sqrt(direction.squaredNorm());
-        for (int i = 0; i < (warm ? WARM_ITERATIONS : COLD_ITERATIONS) && length > 0; i++) {
-            direction = unbounded.times(direction.scaled(1 / length));
-            length = Math.sqrt(direction.squaredNorm());
+        return unbounded.iterated(start, warm ? WARM_ITERATIONS : COLD_ITERATIONS, MARGIN);
+    }
+
+    /** Finds the eigenvalue closely and allows longer steps, which pays for a dictionary that is used many times. */
+    public Hessian sharpened() {
+        return direction.length == 0 ? this : iterated(direction, CLOSE_ITERATIONS, CLOSE_MARGIN);
+    }
+
+    private Hessian iterated(double[] start, int iterations, double margin) {
+        int units = map.atoms().rows();
+        Matrix vector = map.atoms().kernels().matrix(start, start.length / units, units);
+        double length = Math.sqrt(vector.squaredNorm());
+        for (int i = 0; i < iterations && length > 0; i++) {
+            vector = times(vector.scaled(1 / length));
+            length = Math.sqrt(vector.squaredNorm());
         }
         return length > 0
                 ? new Hessian(
-                        map, gram, MARGIN * length, direction.scaled(1 / length).toDoubles())
-                : unbounded;
+                        map, gram, margin * length, vector.scaled(1 / length).toDoubles())
+                : this;
     }
 
     /** BᵀBv for a descent's point, of which only the rows that are not finished matter. */

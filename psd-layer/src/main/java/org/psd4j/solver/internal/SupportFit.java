@@ -86,7 +86,7 @@ public record SupportFit(Matrix atoms, boolean nonNegative) {
     private static double[][] gram(Matrix chosen, double alpha) {
         int size = chosen.rows();
         double ridge = 8 * (chosen.kernels().dataType() == DataType.DOUBLE ? Math.ulp(1.0) : Math.ulp(1f));
-        double[] products = chosen.timesTransposed(chosen).toDoubles();
+        double[] products = chosen.gram().toDoubles();
         double[][] gram = new double[size][];
         for (int row = 0; row < size; row++) {
             gram[row] = Arrays.copyOfRange(products, row * size, (row + 1) * size);

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -27,6 +28,7 @@ import org.psd4j.testing.Fixtures;
 class KernelContractTest {
     private static final int[] SIZES = {1, 2, 3, 5, 6, 7, 13, 16, 17, 31, 32, 33, 64, 65, 97, 130, 150};
     private static final double TOLERANCE = 1e-5;
+    private static final Variable.AdamStep STEP = new Variable.AdamStep(1, 0.1, 0.5, 0.5, 1e-8, true);
     private static final String HEAP =
             ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent() ? "vector" : "plain";
 
@@ -45,6 +47,7 @@ class KernelContractTest {
         agree(kernels -> matrix(kernels, 1, m, k).times(matrix(kernels, 2, k, n)));
         agree(kernels -> matrix(kernels, 1, m, k).timesTransposed(matrix(kernels, 2, n, k)));
         agree(kernels -> matrix(kernels, 1, m, k).weightedSums(matrix(kernels, 2, m, n)));
+        agree(kernels -> matrix(kernels, 1, m + n, k).gram());
         agree(kernels -> matrix(kernels, 1, m, k)
                 .plus(0.3, matrix(kernels, 2, m, k))
                 .multiplied(matrix(kernels, 3, m, k))
@@ -220,13 +223,61 @@ class KernelContractTest {
                     .and(codes.apply(kernels).weigh(matrix(kernels, 6, rows, inputs)));
             matrix(kernels, 4, units, inputs)
                     .variable()
-                    .descend(
-                            gradient,
-                            mean,
-                            mean.value().variable(),
-                            new Variable.AdamStep(1, 0.1, 0.5, 0.5, 1e-8, true));
+                    .descend(gradient, mean, mean.value().variable(), STEP);
             return mean.value();
         });
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void productsAndGradientsOfRowsWithFewOrManyZerosAgree(int seed) {
+        Random random = new Random(seed);
+        int rows = size(random);
+        int units = size(random);
+        int inputs = 130 + size(random);
+        double[] scales = random.doubles(rows).toArray();
+        Function<Kernels, Matrix> codes = kernels ->
+                matrix(kernels, 1, rows, units).scaleRows(scales).shrunk(kernels.filled(1, units, 0.5), false);
+
+        agree(kernels -> codes.apply(kernels).times(matrix(kernels, 2, units, inputs)));
+        agree(kernels -> {
+            Variable mean = kernels.filled(units, inputs, 0).variable();
+            Derivative gradient = codes.apply(kernels)
+                    .weigh(matrix(kernels, 3, rows, inputs))
+                    .and(codes.apply(kernels).weigh(matrix(kernels, 4, rows, inputs)));
+            matrix(kernels, 2, units, inputs)
+                    .variable()
+                    .descend(gradient, mean, mean.value().variable(), STEP);
+            return mean.value();
+        });
+    }
+
+    @Test
+    void productsSeeAVariableAfterEachStep() {
+        agree(kernels -> {
+            Variable atoms = matrix(kernels, 1, 301, 137).variable();
+            Variable mean = kernels.filled(301, 137, 0).variable();
+            Variable meanSquare = kernels.filled(301, 137, 1).variable();
+            Matrix y = matrix(kernels, 2, 3, 137);
+            for (int step = 0; step < 3; step++) {
+                atoms.descend(matrix(kernels, 3 + step, 301, 137), mean, meanSquare, STEP);
+                y = y.timesTransposed(atoms.value()).times(atoms.value());
+            }
+            return y;
+        });
+    }
+
+    @Test
+    void workersWithinWorkersCoverEveryIndexOnce() {
+        AtomicIntegerArray visits = new AtomicIntegerArray(200);
+        Fixtures.onThreads(5, () -> {
+            Workers.forEachChunk(
+                    2,
+                    1,
+                    (part, end) -> Workers.forEachChunk(100, 1, (at, next) -> visits.incrementAndGet(100 * part + at)));
+            return visits;
+        });
+        assertThat(IntStream.range(0, 200).map(visits::get)).containsOnly(1);
     }
 
     @Test

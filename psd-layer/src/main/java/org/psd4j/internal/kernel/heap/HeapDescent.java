@@ -11,7 +11,7 @@ record HeapDescent(HeapMatrix point, HeapMatrix codes, HeapMatrix product, HeapM
 
     @Override
     public Matrix pointTimes(Matrix gram, boolean[] finished) {
-        point.strided().multiplyExcept(finished, ((HeapMatrix) gram).panels(), product.data());
+        new CodeProduct(point, (HeapMatrix) gram).multiply(finished, product.data());
         return product;
     }
 

@@ -2,14 +2,13 @@ package org.psd4j.internal.kernel.heap;
 
 import java.nio.FloatBuffer;
 import java.util.Arrays;
-import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.kernel.Descent;
 import org.psd4j.internal.kernel.Elementwise;
 import org.psd4j.internal.kernel.FusedPredictor;
-import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Regions;
@@ -28,13 +27,7 @@ final class HeapMatrix implements Matrix {
     private final int stride;
     private final float[] data;
 
-    // Made on first use and kept, since a dictionary or a filter bank is the right side of many products.
-    private @Nullable Panels panels;
-    private volatile @Nullable Panels transposedPanels;
-    private float @Nullable [] sparePanels;
-    private @Nullable Mixed mixed;
-
-    private record Mixed(Grid kernel, List<Panels> points) {}
+    private volatile @Nullable PackedForms packed;
 
     /** Makes zeros, for the caller to fill before anyone else sees them. */
     HeapMatrix(int rows, int columns) {
@@ -71,43 +64,23 @@ final class HeapMatrix implements Matrix {
     }
 
     Panels panels() {
-        Panels packed = panels; // a race packs twice, which is harmless
-        if (packed == null) {
-            packed = Panels.of(this);
-            panels = packed;
-        }
-        return packed;
+        return packed().plain();
     }
 
     /** This matrix's transpose, as the right side of a product. */
     Panels transposedPanels() {
-        Panels packed = transposedPanels;
-        return packed != null ? packed : packTransposed();
+        return packed().transposed();
     }
 
-    private synchronized Panels packTransposed() {
-        Panels packed = transposedPanels;
-        if (packed == null) {
-            packed = Panels.ofTransposed(this, sparePanels);
-            sparePanels = packed.data();
-            transposedPanels = packed;
-        }
-        return packed;
+    PackedForms packed() {
+        PackedForms forms = packed;
+        return forms != null ? forms : firstPacked();
     }
 
-    /** Forgets the packed forms, once a {@link HeapVariable} has changed the values. */
-    synchronized void changed() {
-        panels = null;
-        transposedPanels = null;
-        mixed = null;
-    }
-
-    /** These filters as {@link Winograd} takes them. */
-    synchronized List<Panels> mixed(Grid kernel) {
-        if (mixed == null || !mixed.kernel().equals(kernel)) {
-            mixed = new Mixed(kernel, Winograd.mix((HeapMatrix) transposed(), kernel));
-        }
-        return mixed.points();
+    private synchronized PackedForms firstPacked() {
+        PackedForms forms = Objects.requireNonNullElseGet(packed, () -> new PackedForms(this));
+        packed = forms;
+        return forms;
     }
 
     @Override
@@ -127,7 +100,14 @@ final class HeapMatrix implements Matrix {
 
     @Override
     public Matrix times(Matrix right) {
-        return strided().times(right);
+        HeapMatrix result = unfilled(rows, right.columns());
+        new CodeProduct(this, (HeapMatrix) right).multiply(new boolean[rows], result.data);
+        return result;
+    }
+
+    @Override
+    public Matrix gram() {
+        return strided().symmetricProduct(transposedPanels());
     }
 
     @Override

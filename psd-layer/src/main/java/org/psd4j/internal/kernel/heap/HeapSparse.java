@@ -19,8 +19,8 @@ record HeapSparse() implements SparseKernels {
         HeapMatrix sums = (HeapMatrix) x;
         Support result = taken.widened(count);
         sums.inBands((from, to) -> {
-            float[] scores = Scratch.LINES.atLeast(sums.stride());
-            float[] best = new float[count];
+            float[] scores = Scratch.MAPS.atLeast(sums.stride());
+            Selection selection = new Selection(count, sums.stride());
             for (int row = from; row < to; row++) {
                 Loops.ROWS.respond(
                         sums.data(),
@@ -34,30 +34,10 @@ record HeapSparse() implements SparseKernels {
                 for (int place = 0; place < taken.active(); place++) {
                     scores[result.indices()[at + place]] = Float.NEGATIVE_INFINITY;
                 }
-                select(scores, sums.stride(), best, result.indices(), at + taken.active());
+                selection.pick(scores, result.indices(), at + taken.active());
             }
         });
         return result;
-    }
-
-    /** Keeps the best so far in order, and looks closely only at vectors that hold a score above the last of them. */
-    private static void select(float[] scores, int length, float[] best, int[] units, int at) {
-        int last = best.length - 1;
-        Arrays.fill(best, Float.NEGATIVE_INFINITY);
-        for (int start = 0; start < length; start = Loops.ROWS.nextAbove(scores, start + LANES, length, best[last])) {
-            for (int unit = start; unit < start + LANES; unit++) {
-                float score = scores[unit];
-                if (score > best[last]) {
-                    int place = last;
-                    for (; place > 0 && score > best[place - 1]; place--) {
-                        best[place] = best[place - 1];
-                        units[at + place] = units[at + place - 1];
-                    }
-                    best[place] = score;
-                    units[at + place] = unit;
-                }
-            }
-        }
     }
 
     @Override
@@ -88,20 +68,18 @@ record HeapSparse() implements SparseKernels {
 
     @Override
     public Matrix combine(Matrix values, Support support, Matrix atoms) {
-        HeapMatrix result = new HeapMatrix(support.rows(), atoms.columns());
+        HeapMatrix result = HeapMatrix.unfilled(support.rows(), atoms.columns());
         HeapMatrix held = (HeapMatrix) values;
         int stride = result.stride();
+        int active = support.active();
         forEachRow(support, stride, row -> {
-            for (int place = 0; place < support.active(); place++) {
-                int atom = support.indices()[row * support.active() + place];
-                Loops.FLAT.accumulate(
-                        HeapMatrix.dataOf(atoms),
-                        atom * stride,
-                        held.data()[row * held.stride() + place],
-                        result.data(),
-                        row * stride,
-                        stride);
+            int[] offsets = new int[active];
+            for (int place = 0; place < active; place++) {
+                offsets[place] = support.indices()[row * active + place] * stride;
             }
+            float[] weights = Arrays.copyOfRange(held.data(), row * held.stride(), row * held.stride() + active);
+            Loops.ROWS.combine(
+                    HeapMatrix.dataOf(atoms), offsets, weights, 0, active, result.data(), row * stride, stride);
         });
         return result;
     }

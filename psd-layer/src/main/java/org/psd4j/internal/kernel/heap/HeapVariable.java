@@ -4,48 +4,59 @@ import static org.psd4j.internal.kernel.heap.Simd.LANES;
 
 import org.psd4j.internal.kernel.Derivative;
 import org.psd4j.internal.kernel.Matrix;
-import org.psd4j.internal.kernel.SparseProduct;
 import org.psd4j.internal.kernel.Variable;
+import org.psd4j.spi.Workers;
 
-/** Adam's step, one row at a time, so that a row is rescaled while it is still in the cache. */
+/** Works a block of rows at a time, so that each is summed, moved, rescaled and packed while it is in the cache. */
 record HeapVariable(HeapMatrix value) implements Variable {
+    /** Whole tiles of a gradient, and whole panels of the transpose. */
+    private static final int BLOCK_ROWS = 48;
+
     @Override
     public void set(Matrix values) {
-        System.arraycopy(HeapMatrix.dataOf(values), 0, value.data(), 0, value.data().length);
-        value.changed();
+        int stride = value.stride();
+        change((from, to) -> System.arraycopy(
+                HeapMatrix.dataOf(values), from * stride, value.data(), from * stride, (to - from) * stride));
     }
 
     @Override
     public void setRows(int[] rows, Matrix values) {
         int stride = value.stride();
+        Workers.Chunk repack = value.packed().changing();
         for (int i = 0; i < rows.length; i++) {
             System.arraycopy(HeapMatrix.dataOf(values), i * stride, value.data(), rows[i] * stride, stride);
+            repack.run(rows[i], rows[i] + 1);
         }
-        value.changed();
     }
 
     @Override
     public void descend(Derivative gradient, Variable mean, Variable meanSquare, AdamStep step) {
-        SparseRows sparse = gradient instanceof SparseProduct product ? new SparseRows(product, value.rows()) : null;
-        float[] dense = sparse == null ? HeapMatrix.dataOf(gradient.dense()) : null;
+        GradientRows rows = GradientRows.of(gradient);
         float[] m = HeapMatrix.dataOf(mean.value());
         float[] v = HeapMatrix.dataOf(meanSquare.value());
         int stride = value.stride();
-        value.inBands((from, to) -> {
+        change((from, to) -> {
             float[] lanes = new float[LANES];
-            float[] g = dense != null ? dense : new float[stride];
-            for (int row = from, at = from * stride; row < to; row++, at += stride) {
-                if (sparse != null) {
-                    sparse.sum(row, g);
-                }
-
-                Loops.STEPS.adam(g, sparse != null ? 0 : at, value, m, v, at, step, lanes);
+            float[] g = Scratch.MAPS.atLeast((to - from) * stride);
+            rows.write(from, to, g);
+            for (int at = from * stride; at < to * stride; at += stride) {
+                Loops.STEPS.adam(g, at - from * stride, value, m, v, at, step, lanes);
                 double square = Simd.sumLanes(lanes, 0);
                 if (step.unitRows() && square > 0) {
                     Loops.FLAT.scale(value.data(), (float) (1 / Math.sqrt(square)), value.data(), at, at + stride);
                 }
             }
         });
-        value.changed();
+    }
+
+    private void change(Workers.Chunk edit) {
+        Workers.Chunk repack = value.packed().changing();
+        value.inBands((from, to) -> {
+            for (int first = from; first < to; first += BLOCK_ROWS) {
+                int end = Math.min(to, first + BLOCK_ROWS);
+                edit.run(first, end);
+                repack.run(first, end);
+            }
+        });
     }
 }

@@ -1,47 +1,45 @@
 package org.psd4j.internal.kernel.heap;
 
-import org.jspecify.annotations.Nullable;
+import java.util.function.IntFunction;
 
 /** The right side of a product, cut into strips of one tile's width, each stored without gaps. */
 record Panels(float[] data, int rows, int stride) {
 
-    static Panels of(HeapMatrix matrix) {
+    /** Packs a matrix into a new one of the given arrays, unless it is a single panel already. */
+    static Panels of(HeapMatrix matrix, IntFunction<float[]> arrays) {
         Panels unpacked = new Panels(matrix.data(), matrix.rows(), matrix.stride());
         if (unpacked.widthAt(0) == matrix.stride()) {
             return unpacked;
         }
-        float[] packed = new float[matrix.data().length];
-        matrix.inBands((from, to) -> {
-            for (int column = 0; column < matrix.stride(); column += unpacked.widthAt(column)) {
-                int width = unpacked.widthAt(column);
-                for (int row = from; row < to; row++) {
-                    System.arraycopy(
-                            matrix.data(),
-                            row * matrix.stride() + column,
-                            packed,
-                            unpacked.indexOf(row, column),
-                            width);
-                }
-            }
-        });
-        return new Panels(packed, matrix.rows(), matrix.stride());
+        Panels packed = new Panels(arrays.apply(matrix.data().length), matrix.rows(), matrix.stride());
+        matrix.inBands((from, to) -> packed.copy(matrix, from, to));
+        return packed;
     }
 
-    /** Packs the transpose of a matrix, into an array from an earlier call if there is one. */
-    static Panels ofTransposed(HeapMatrix matrix, float @Nullable [] spare) {
+    static Panels ofTransposed(HeapMatrix matrix) {
         int stride = Simd.padded(matrix.rows());
-        Panels packed = new Panels(
-                spare != null ? spare : new float[Math.multiplyExact(matrix.columns(), stride)],
-                matrix.columns(),
-                stride);
-        matrix.inBands((from, to) -> {
-            for (int first = from, end; first < to; first = end) {
-                int start = packed.startOf(first);
-                end = Math.min(Math.min(to, first + 4), start + packed.widthAt(start));
-                packed.interleave(matrix, first, end, packed.indexOf(0, start) + first - start, packed.widthAt(start));
-            }
-        });
+        Panels packed = new Panels(new float[Math.multiplyExact(matrix.columns(), stride)], matrix.columns(), stride);
+        matrix.inBands((from, to) -> packed.copyTransposed(matrix, from, to));
         return packed;
+    }
+
+    /** Takes up some rows of the matrix that these panels hold. */
+    void copy(HeapMatrix matrix, int from, int to) {
+        for (int column = 0, width; data != matrix.data() && column < stride; column += width) {
+            width = widthAt(column);
+            for (int row = from, at = indexOf(from, column); row < to; row++, at += width) {
+                System.arraycopy(matrix.data(), row * stride + column, data, at, width);
+            }
+        }
+    }
+
+    /** Takes up some rows of the matrix whose transpose these panels hold. */
+    void copyTransposed(HeapMatrix matrix, int from, int to) {
+        for (int first = from, end; first < to; first = end) {
+            int start = startOf(first);
+            end = Math.min(Math.min(to, first + 4), start + widthAt(start));
+            interleave(matrix, first, end, indexOf(0, start) + first - start, widthAt(start));
+        }
     }
 
     /** Writes up to four rows of a matrix as neighbouring columns of a panel. */

@@ -23,14 +23,24 @@ class Products {
 
     /**
      * Multiplies {@code count} rows of the left side, which start at {@code starts}, and writes each result at {@code
-     * outAt + outStarts[row]}. Both tables repeat their last entry to fill a partial tile.
+     * outAt + outStarts[row]}. Both tables repeat their last entry to fill a partial tile. It writes at least the columns
+     * {@code from} up to {@code to}, of which the first starts a panel of the widest kind.
      */
-    void multiply(StridedRows left, int[] starts, int[] outStarts, int count, Panels right, float[] out, int outAt) {
+    void multiply(
+            StridedRows left,
+            int[] starts,
+            int[] outStarts,
+            int count,
+            Panels right,
+            int from,
+            int to,
+            float[] out,
+            int outAt) {
         int[] steps = left.across().offsets(0, left.columns());
         int stride = right.stride();
-        if (stride >= count) {
-            for (int first = 0; first < stride; first += LINE) {
-                int length = Math.min(LINE, stride - first);
+        if (to - from >= count) {
+            for (int first = from; first < to; first += LINE) {
+                int length = Math.min(LINE, to - first);
                 float[][] lines = zeros(count, length);
                 for (int k = 0; k < steps.length; k += DEPTH) {
                     int depth = Math.min(DEPTH, steps.length - k);
@@ -48,18 +58,18 @@ class Products {
             return;
         }
         int[] downRight = Strides.straight(stride).offsets(0, steps.length);
-        float[][] lines = zeros(stride, count);
+        float[][] lines = zeros(to - from, count);
         for (int k = 0; k < steps.length; k += DEPTH) {
             int depth = Math.min(DEPTH, steps.length - k);
             for (int i = 0; i < depth; i++) {
                 gather(left.data(), starts, steps[k + i], lines[i], count);
             }
-            for (int column = 0; column < stride; column++) {
-                addLines(lines, depth, right.data(), column, downRight, k, lines[DEPTH + column], count);
+            for (int column = from; column < to; column++) {
+                addLines(lines, depth, right.data(), column, downRight, k, lines[DEPTH + column - from], count);
             }
         }
-        for (int column = 0; column < stride; column += 4) {
-            scatter(lines, DEPTH + column, out, outAt + column, outStarts, count);
+        for (int column = from; column < to; column += 4) {
+            scatter(lines, DEPTH + column - from, out, outAt + column, outStarts, count);
         }
     }
 

@@ -57,6 +57,60 @@ class RowLoops {
         return to;
     }
 
+    /** Writes, for each of the first {@code count} values, how many of them are larger. It may write whole vectors. */
+    void rank(float[] x, int count, float[] ranks) {
+        for (int i = 0; i < count; i++) {
+            int larger = 0;
+            for (int other = 0; other < count; other++) {
+                larger += x[other] > x[i] ? 1 : 0;
+            }
+            ranks[i] = larger;
+        }
+    }
+
+    /** Returns a bit for each of up to 64 values, set unless the value is zero. */
+    long nonZeros(float[] x, int at, int length) {
+        long bits = 0;
+        for (int i = 0; i < length; i++) {
+            bits |= (long) (-(Float.floatToRawIntBits(x[at + i]) & Integer.MAX_VALUE) >>> 31) << i;
+        }
+        return bits;
+    }
+
+    /** Writes a weighted sum of rows of x: those that start at {@code offsets[from]} up to {@code offsets[to]}. */
+    void combine(float[] x, int[] offsets, float[] weights, int from, int to, float[] out, int at, int length) {
+        for (int i = 0; i < length; i += 8) {
+            float s0 = 0;
+            float s1 = 0;
+            float s2 = 0;
+            float s3 = 0;
+            float s4 = 0;
+            float s5 = 0;
+            float s6 = 0;
+            float s7 = 0;
+            for (int row = from; row < to; row++) {
+                int start = offsets[row] + i;
+                float weight = weights[row];
+                s0 += weight * x[start];
+                s1 += weight * x[start + 1];
+                s2 += weight * x[start + 2];
+                s3 += weight * x[start + 3];
+                s4 += weight * x[start + 4];
+                s5 += weight * x[start + 5];
+                s6 += weight * x[start + 6];
+                s7 += weight * x[start + 7];
+            }
+            out[at + i] = s0;
+            out[at + i + 1] = s1;
+            out[at + i + 2] = s2;
+            out[at + i + 3] = s3;
+            out[at + i + 4] = s4;
+            out[at + i + 5] = s5;
+            out[at + i + 6] = s6;
+            out[at + i + 7] = s7;
+        }
+    }
+
     void scaleRows(float[] x, int stride, double[] factors, float[] out, int fromRow, int toRow) {
         for (int row = fromRow; row < toRow; row++) {
             Loops.FLAT.scale(x, (float) factors[row], out, row * stride, (row + 1) * stride);

@@ -1,52 +1,62 @@
 package org.psd4j.internal.kernel.heap;
 
-import java.util.Arrays;
 import java.util.List;
-import org.psd4j.internal.kernel.SparseProduct;
+import org.psd4j.internal.kernel.SparseMatrix;
 import org.psd4j.internal.kernel.Support;
 
-/** A {@link SparseProduct} sorted by unit, so that each of its rows can be summed when it is needed. */
-final class SparseRows {
+/** The product weightsᵀ · inputs for sparse weights, which are sorted by unit so that any row can be summed. */
+final class SparseRows implements GradientRows {
+    private final HeapMatrix inputs;
     private final int[] starts;
     private final float[] weights;
-    private final int[] sources;
     private final int[] offsets;
-    private final float[][] inputs;
 
-    SparseRows(SparseProduct product, int units) {
-        List<SparseProduct.Term> terms = product.terms();
+    /** The {@code parts} weigh the rows of the inputs, one part after another. */
+    SparseRows(List<SparseMatrix> parts, HeapMatrix inputs) {
+        this.inputs = inputs;
+        int units = parts.get(0).units();
         starts = new int[units + 1];
-        for (SparseProduct.Term term : terms) {
-            for (int unit : term.weights().support().indices()) {
+        for (SparseMatrix part : parts) {
+            for (int unit : part.support().indices()) {
                 starts[unit + 1]++;
             }
         }
-        Arrays.parallelPrefix(starts, Integer::sum);
+        for (int unit = 0; unit < units; unit++) {
+            starts[unit + 1] += starts[unit];
+        }
         weights = new float[starts[units]];
-        sources = new int[weights.length];
         offsets = new int[weights.length];
-        inputs = terms.stream().map(term -> HeapMatrix.dataOf(term.inputs())).toArray(float[][]::new);
         int[] next = starts.clone();
-        for (int source = 0; source < inputs.length; source++) {
-            Support support = terms.get(source).weights().support();
-            HeapMatrix values = (HeapMatrix) terms.get(source).weights().values();
-            int stride = ((HeapMatrix) terms.get(source).inputs()).stride();
-            for (int row = 0, held = 0; row < support.rows(); row++) {
-                for (int place = 0; place < support.active(); place++) {
-                    int at = next[support.indices()[held++]]++;
-                    weights[at] = values.data()[row * values.stride() + place];
-                    sources[at] = source;
-                    offsets[at] = row * stride;
-                }
+        int firstRow = 0;
+        for (SparseMatrix part : parts) {
+            sort(part.support(), (HeapMatrix) part.values(), firstRow, next);
+            firstRow += part.support().rows();
+        }
+    }
+
+    private void sort(Support support, HeapMatrix values, int firstRow, int[] next) {
+        for (int row = 0, held = 0; row < support.rows(); row++) {
+            for (int place = 0; place < support.active(); place++) {
+                int at = next[support.indices()[held++]]++;
+                weights[at] = values.data()[row * values.stride() + place];
+                offsets[at] = (firstRow + row) * inputs.stride();
             }
         }
     }
 
-    /** Writes one unit's row. */
-    void sum(int unit, float[] out) {
-        Arrays.fill(out, 0);
-        for (int at = starts[unit]; at < starts[unit + 1]; at++) {
-            Loops.FLAT.accumulate(inputs[sources[at]], offsets[at], weights[at], out, 0, out.length);
+    @Override
+    public void write(int from, int to, float[] out) {
+        int stride = inputs.stride();
+        for (int unit = from; unit < to; unit++) {
+            Loops.ROWS.combine(
+                    inputs.data(),
+                    offsets,
+                    weights,
+                    starts[unit],
+                    starts[unit + 1],
+                    out,
+                    (unit - from) * stride,
+                    stride);
         }
     }
 }

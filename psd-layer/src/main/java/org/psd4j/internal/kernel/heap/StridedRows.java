@@ -12,13 +12,17 @@ import org.psd4j.spi.Workers;
  */
 record StridedRows(float[] data, int rows, Strides down, int columns, Strides across) implements Rows {
     /** A multiple of both tiles' heights. */
-    private static final int TILE_ROWS = 12;
+    static final int TILE_ROWS = 12;
+
+    /** Smaller blocks of a symmetric product would leave out more, and reuse the right side less. */
+    private static final int SYMMETRIC_ROWS = 2 * TILE_ROWS;
 
     /** Fewer multiplications than this are over before a second thread can help. */
     private static final long PARALLEL_WORK = 1 << 19;
 
+    /** For a right side that is data, and not worth keeping packed. */
     HeapMatrix times(Matrix right) {
-        return times(((HeapMatrix) right).panels(), right.columns());
+        return times(Panels.of((HeapMatrix) right, length -> Arena.array(length, false)), right.columns());
     }
 
     @Override
@@ -28,7 +32,26 @@ record StridedRows(float[] data, int rows, Strides down, int columns, Strides ac
 
     private HeapMatrix times(Panels panels, int width) {
         HeapMatrix result = HeapMatrix.unfilled(rows, width);
-        forEachBlock(panels, (from, to) -> multiply(from, to, panels, result.data(), from * result.stride()));
+        forEachBlock(panels.stride(), (from, to) -> multiply(from, to, panels, result.data(), from * result.stride()));
+        return result;
+    }
+
+    /** Multiplies by this matrix's own transpose. Most of what lies above the diagonal is copied from below it. */
+    HeapMatrix symmetricProduct(Panels transposed) {
+        HeapMatrix result = new HeapMatrix(rows, rows);
+        float[] out = result.data();
+        int stride = result.stride();
+        int block = threadsFor(stride) == 1 && rows <= 4 * SYMMETRIC_ROWS ? rows : SYMMETRIC_ROWS;
+        // The longest rows go first, so that the threads end together.
+        Workers.forEachChunk(rows, block, (first, end) -> {
+            int from = rows - end;
+            multiply(from, rows - first, transposed, Simd.padded(rows - first), out, from * stride);
+        });
+        for (int row = 0; block < rows && row < rows; row++) {
+            for (int column = row + 1; column < rows; column++) {
+                out[row * stride + column] = out[column * stride + row];
+            }
+        }
         return result;
     }
 
@@ -57,7 +80,7 @@ record StridedRows(float[] data, int rows, Strides down, int columns, Strides ac
         Panels weights = ((HeapMatrix) activation.filters()).transposedPanels();
         Nonlinearity nonlinearity = Nonlinearity.of(activation);
         HeapMatrix result = HeapMatrix.unfilled(rows, activation.filters().rows());
-        forEachBlock(weights, (from, to) -> {
+        forEachBlock(weights.stride(), (from, to) -> {
             multiply(from, to, weights, result.data(), from * result.stride());
             nonlinearity.apply(result.data(), result.data(), from * result.stride(), to * result.stride());
         });
@@ -70,42 +93,46 @@ record StridedRows(float[] data, int rows, Strides down, int columns, Strides ac
 
     /** Writes the product of rows {@code from} up to {@code to} to {@code out}, starting at {@code outAt}. */
     void multiply(int from, int to, Panels right, float[] out, int outAt) {
+        multiply(from, to, right, right.stride(), out, outAt);
+    }
+
+    /** Writes the product of the {@code count} rows that begin at {@code starts}. Both tables need room for a tile more. */
+    void multiply(int[] starts, int[] outStarts, int count, Panels right, float[] out) {
+        Arrays.fill(starts, count, count + TILE_ROWS, starts[count - 1]);
+        Arrays.fill(outStarts, count, count + TILE_ROWS, outStarts[count - 1]);
+        multiply(starts, outStarts, count, right, right.stride(), out, 0);
+    }
+
+    private void multiply(int from, int to, Panels right, int width, float[] out, int outAt) {
         int count = to - from;
-        Loops.PRODUCTS.multiply(
-                this,
+        multiply(
                 down.offsets(from, to, count + TILE_ROWS),
                 Strides.straight(right.stride()).offsets(0, count, count + TILE_ROWS),
                 count,
                 right,
+                width,
                 out,
                 outAt);
     }
 
-    /** Writes each row of the product that is not {@code skipped} to the same row of {@code out}. */
-    void multiplyExcept(boolean[] skipped, Panels right, float[] out) {
-        forEachBlock(right, (from, to) -> {
-            int[] starts = new int[to - from + TILE_ROWS];
-            int[] outStarts = new int[starts.length];
-            int count = 0;
-            for (int row = from; row < to; row++) {
-                if (!skipped[row]) {
-                    starts[count] = down.offset(row);
-                    outStarts[count++] = row * right.stride();
-                }
-            }
-            if (count > 0) {
-                Arrays.fill(starts, count, count + TILE_ROWS, starts[count - 1]);
-                Arrays.fill(outStarts, count, count + TILE_ROWS, outStarts[count - 1]);
-                Loops.PRODUCTS.multiply(this, starts, outStarts, count, right, out, 0);
-            }
-        });
+    /** Rows too few for threads to share are cut by columns. */
+    private void multiply(int[] starts, int[] outStarts, int count, Panels right, int width, float[] out, int outAt) {
+        int threads = rows <= TILE_ROWS ? threadsFor(width) : 1;
+        Workers.forEachChunk(
+                width,
+                ceilDiv(ceilDiv(width, threads), 4 * Simd.LANES) * 4 * Simd.LANES,
+                (from, to) -> Loops.PRODUCTS.multiply(this, starts, outStarts, count, right, from, to, out, outAt));
     }
 
-    /** No row's sums depend on its block, so blocks may follow the thread count. */
-    private void forEachBlock(Panels right, Workers.Chunk work) {
-        int threads = (long) rows * columns * right.stride() < PARALLEL_WORK ? 1 : Workers.available();
+    /** Cuts up a product of this width. No row's sums depend on its block, so blocks may follow the thread count. */
+    void forEachBlock(int width, Workers.Chunk work) {
+        int threads = threadsFor(width);
         int blocks = ceilDiv(ceilDiv(rows, Loops.PRODUCTS.blockRows()), threads) * threads;
-        Workers.forEachChunk(rows, ceilDiv(ceilDiv(rows, blocks), TILE_ROWS) * TILE_ROWS, work);
+        Workers.forEachChunk(rows, ceilDiv(ceilDiv(rows, blocks), TILE_ROWS / 2) * (TILE_ROWS / 2), work);
+    }
+
+    private int threadsFor(int width) {
+        return (long) rows * columns * width < PARALLEL_WORK ? 1 : Workers.available();
     }
 
     static int ceilDiv(int dividend, int divisor) {

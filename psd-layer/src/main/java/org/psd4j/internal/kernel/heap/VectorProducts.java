@@ -30,26 +30,35 @@ final class VectorProducts extends Products {
     }
 
     @Override
-    void multiply(StridedRows left, int[] starts, int[] outStarts, int count, Panels right, float[] out, int outAt) {
+    void multiply(
+            StridedRows left,
+            int[] starts,
+            int[] outStarts,
+            int count,
+            Panels right,
+            int from,
+            int to,
+            float[] out,
+            int outAt) {
         float[] data = left.data();
         int columns = left.columns();
         for (int depth = 0; depth < columns; depth += DEPTH) {
             int[] steps = left.across().offsets(depth, Math.min(columns, depth + DEPTH));
             boolean adds = depth > 0;
-            int column = 0;
-            for (; column < right.stride() && right.widthAt(column) == 4 * LANES; column += 4 * LANES) {
+            int column = from;
+            for (; column < to && right.widthAt(column) == 4 * LANES; column += 4 * LANES) {
                 int panel = right.indexOf(depth, column);
                 for (int row = 0; row < count; row += VectorWideTile.ROWS) {
                     VectorWideTile.multiply(
                             data, starts, row, steps, right.data(), panel, out, outStarts, outAt + column, adds);
                 }
             }
-            if (column == right.stride()) {
+            if (column >= to) {
                 continue;
             }
             float[] packed = pack(
                     data, starts, StridedRows.ceilDiv(count, VectorNarrowTile.ROWS) * VectorNarrowTile.ROWS, steps);
-            for (; column < right.stride(); column += 2 * LANES) {
+            for (; column < to; column += 2 * LANES) {
                 int panel = right.indexOf(depth, column);
                 for (int row = 0; row < count; row += VectorNarrowTile.ROWS) {
                     VectorNarrowTile.multiply(

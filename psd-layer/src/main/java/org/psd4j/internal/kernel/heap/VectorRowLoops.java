@@ -6,10 +6,17 @@ import static org.psd4j.internal.kernel.heap.Simd.LANES;
 import static org.psd4j.internal.kernel.heap.VectorLanes.SPECIES;
 
 import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
 import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.IntVector;
+import jdk.incubator.vector.VectorOperators;
+import jdk.incubator.vector.VectorSpecies;
 
 /** The row loops, a vector at a time. */
 final class VectorRowLoops extends RowLoops {
+    private static final VectorSpecies<Integer> INTS = SPECIES.withLanes(int.class);
+    private static final int[] BITS =
+            IntStream.range(0, 2 * LANES).map(lane -> 1 << lane).toArray();
 
     @Override
     void addRow(float[] x, float[] row, IntToDoubleFunction weights, float[] out) {
@@ -67,6 +74,99 @@ final class VectorRowLoops extends RowLoops {
             }
         }
         return to;
+    }
+
+    @Override
+    void rank(float[] x, int count, float[] ranks) {
+        FloatVector zero = broadcast(SPECIES, 0);
+        FloatVector one = broadcast(SPECIES, 1);
+        for (int i = 0; i < count; i += 2 * LANES) {
+            FloatVector low = fromArray(SPECIES, x, i);
+            FloatVector high = fromArray(SPECIES, x, i + LANES);
+            FloatVector aboveLow = zero;
+            FloatVector aboveHigh = zero;
+            for (int other = 0; other < count; other++) {
+                FloatVector value = broadcast(SPECIES, x[other]);
+                aboveLow = aboveLow.add(zero.blend(one, low.lt(value)));
+                aboveHigh = aboveHigh.add(zero.blend(one, high.lt(value)));
+            }
+            aboveLow.intoArray(ranks, i);
+            aboveHigh.intoArray(ranks, i + LANES);
+        }
+    }
+
+    @Override
+    long nonZeros(float[] x, int at, int length) {
+        // Java 17 has no fast way from a mask to its bits.
+        long bits = 0;
+        for (int i = 0; i < length; i += 2 * LANES) {
+            IntVector low = fromArray(SPECIES, x, at + i).reinterpretAsInts();
+            IntVector high = fromArray(SPECIES, x, at + i + LANES).reinterpretAsInts();
+            int found = low.and(Integer.MAX_VALUE)
+                    .min(1)
+                    .mul(IntVector.fromArray(INTS, BITS, 0))
+                    .or(high.and(Integer.MAX_VALUE).min(1).mul(IntVector.fromArray(INTS, BITS, LANES)))
+                    .reduceLanes(VectorOperators.OR);
+            bits |= Integer.toUnsignedLong(found) << i;
+        }
+        return bits;
+    }
+
+    @Override
+    void combine(float[] x, int[] offsets, float[] weights, int from, int to, float[] out, int at, int length) {
+        int i = 0;
+        for (; i + 8 * LANES <= length; i += 8 * LANES) {
+            combineEight(x, i, offsets, weights, from, to, out, at + i);
+        }
+        for (; i < length; i += 2 * LANES) {
+            combineTwo(x, i, offsets, weights, from, to, out, at + i);
+        }
+    }
+
+    /** Eight sums keep the multipliers busy, since each must wait for its own last step. */
+    private static void combineEight(
+            float[] x, int column, int[] offsets, float[] weights, int from, int to, float[] out, int at) {
+        FloatVector s0 = broadcast(SPECIES, 0);
+        FloatVector s1 = s0;
+        FloatVector s2 = s0;
+        FloatVector s3 = s0;
+        FloatVector s4 = s0;
+        FloatVector s5 = s0;
+        FloatVector s6 = s0;
+        FloatVector s7 = s0;
+        for (int row = from; row < to; row++) {
+            int start = offsets[row] + column;
+            FloatVector weight = broadcast(SPECIES, weights[row]);
+            s0 = weight.fma(fromArray(SPECIES, x, start), s0);
+            s1 = weight.fma(fromArray(SPECIES, x, start + LANES), s1);
+            s2 = weight.fma(fromArray(SPECIES, x, start + 2 * LANES), s2);
+            s3 = weight.fma(fromArray(SPECIES, x, start + 3 * LANES), s3);
+            s4 = weight.fma(fromArray(SPECIES, x, start + 4 * LANES), s4);
+            s5 = weight.fma(fromArray(SPECIES, x, start + 5 * LANES), s5);
+            s6 = weight.fma(fromArray(SPECIES, x, start + 6 * LANES), s6);
+            s7 = weight.fma(fromArray(SPECIES, x, start + 7 * LANES), s7);
+        }
+        s0.intoArray(out, at);
+        s1.intoArray(out, at + LANES);
+        s2.intoArray(out, at + 2 * LANES);
+        s3.intoArray(out, at + 3 * LANES);
+        s4.intoArray(out, at + 4 * LANES);
+        s5.intoArray(out, at + 5 * LANES);
+        s6.intoArray(out, at + 6 * LANES);
+        s7.intoArray(out, at + 7 * LANES);
+    }
+
+    private static void combineTwo(
+            float[] x, int column, int[] offsets, float[] weights, int from, int to, float[] out, int at) {
+        FloatVector low = broadcast(SPECIES, 0);
+        FloatVector high = low;
+        for (int row = from; row < to; row++) {
+            FloatVector weight = broadcast(SPECIES, weights[row]);
+            low = weight.fma(fromArray(SPECIES, x, offsets[row] + column), low);
+            high = weight.fma(fromArray(SPECIES, x, offsets[row] + column + LANES), high);
+        }
+        low.intoArray(out, at);
+        high.intoArray(out, at + LANES);
     }
 
     @Override

@@ -44,7 +44,7 @@ final class Winograd implements PatchRows.Lines {
         this.padded = padded;
         this.window = window;
         image = window.padded();
-        weights = filters.mixed(window.kernel());
+        weights = filters.packed().mixed(window.kernel());
         groups = StridedRows.ceilDiv(window.kernel().height(), GROUP);
         pixel = image.channelsFirst() ? 1 : image.channels();
         planes = image.channels() / pixel;
