@@ -60,6 +60,9 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
     private static final double DEFAULT_TOLERANCE = 1e-3;
     private static final int DEFAULT_MAX_ITERATIONS = 50;
 
+    /** The time to whiten grows with the cube of a sample's length, and is some minutes at this one. */
+    private static final int MOST_WHITENED = 4096;
+
     private Encoder encoder = Encoder.TANH;
     private Rectifier rectifier = Rectifier.NONE;
     private @Nullable Double lambda;
@@ -68,12 +71,15 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
     private double tolerance = DEFAULT_TOLERANCE;
     private int maxIterations = DEFAULT_MAX_ITERATIONS;
 
-    // These three are left out of the JSON at their defaults, so that such a model stays in format 1.
+    // These four are left out of the JSON at their defaults, so that such a model stays in format 1.
     @JsonInclude(JsonInclude.Include.NON_NULL)
     private @Nullable Integer active;
 
     @JsonInclude(JsonInclude.Include.NON_DEFAULT)
     private boolean nonNegative;
+
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+    private boolean whiten;
 
     @JsonProperty("rounds")
     @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -99,6 +105,7 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
         maxIterations = builder.maxIterations;
         active = builder.active;
         nonNegative = builder.nonNegative;
+        whiten = builder.whiten;
         severalRounds = builder.rounds == 1 ? null : builder.rounds;
         ownWeightInit = weightInitFn != null;
         paddedUpdaterState = true;
@@ -203,6 +210,10 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
         return null;
     }
 
+    boolean normalizesPatches() {
+        return false;
+    }
+
     Predictor adapted(Predictor predictor) {
         return predictor;
     }
@@ -210,6 +221,11 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
     /** The one place where settings become a predictor, a geometry and a code step. */
     final LayerSpec spec() {
         Geometry geometry = geometry();
+        require(
+                !whiten || geometry.atomLength() <= MOST_WHITENED,
+                "can whiten samples of at most %s values, but has %s",
+                MOST_WHITENED,
+                geometry.atomLength());
         UnaryOperator<Predictor> signs = smooth -> nonNegative ? new PositivePart(smooth) : smooth;
         Predictor predictor =
                 switch (encoder) {
@@ -223,7 +239,7 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
                 : new L1Penalty(
                         lambdaControl(predictor, geometry), new Stopping(tolerance, maxIterations), nonNegative);
         Objective objective = new Objective(adapted(predictor), geometry, CodeStep.of(alpha, sparsity));
-        return new LayerSpec(units(), objective, rectifier, normalization(), pooling(), ownWeightInit);
+        return new LayerSpec(units(), objective, rectifier, normalization(), pooling(), ownWeightInit, normalizesPatches(), whiten);
     }
 
     private LambdaControl lambdaControl(Predictor predictor, Geometry geometry) {
@@ -248,6 +264,11 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
     /** {@return whether the codes are never negative} */
     public boolean isNonNegative() {
         return nonNegative;
+    }
+
+    /** {@return whether the layer learns from whitened samples} */
+    public boolean isWhiten() {
+        return whiten;
     }
 
     public Encoder getEncoder() {
@@ -353,7 +374,7 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
         Convolution convolution = spec.geometry().convolution();
         return String.format(
                 Locale.ROOT,
-                "%s, %d %s%s units%s on %s, rectifier %s, %s",
+                "%s, %d %s%s units%s on %s%s%s, rectifier %s, %s",
                 label(),
                 spec.units(),
                 nonNegative ? "non-negative " : "",
@@ -362,6 +383,8 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
                 spec.geometry().codesWholeInputs()
                         ? nIn + " inputs"
                         : convolution.kernel() + " over " + nIn + " channels",
+                normalizesPatches() ? ", normalised" : "",
+                whiten ? ", whitened" : "",
                 rectifier.name().toLowerCase(Locale.ROOT),
                 spec.objective().codeStep().sparsity());
     }
@@ -379,6 +402,7 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
         private @Nullable Integer active;
         private int rounds = 1;
         private boolean nonNegative;
+        private boolean whiten;
 
         Builder() {}
 
@@ -411,6 +435,16 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
         /** Whether predicted, optimal and exact codes are all kept from going below zero; false by default. */
         public T nonNegative(boolean nonNegative) {
             this.nonNegative = nonNegative;
+            return self();
+        }
+
+        /**
+         * Whether to learn from ZCA-whitened samples, of at most 4,096 values each; false by default. Pretraining first
+         * estimates their mean and covariance. The filters, bias and dictionary are stored with the whitening folded
+         * in, so the forward pass costs no more.
+         */
+        public T whiten(boolean whiten) {
+            this.whiten = whiten;
             return self();
         }
 

@@ -9,6 +9,7 @@ import org.deeplearning4j.nn.conf.RNNFormat;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.InputTypeUtil;
 import org.jspecify.annotations.Nullable;
+import org.nd4j.shade.jackson.annotation.JsonInclude;
 import org.psd4j.internal.geometry.Convolution;
 import org.psd4j.internal.geometry.SignalGeometry;
 import org.psd4j.internal.kernel.Grid;
@@ -41,6 +42,10 @@ public final class Conv1dPsdLayer extends BasePsdLayer {
     private ConvolutionMode convolutionMode = ConvolutionMode.Truncate;
     private RNNFormat dataFormat = RNNFormat.NCW;
     private boolean removePatchMean;
+
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+    private boolean normalizePatches;
+
     private @Nullable Pooling pooling;
     private boolean poolOverTime;
 
@@ -55,7 +60,8 @@ public final class Conv1dPsdLayer extends BasePsdLayer {
         dilation = builder.dilation.clone();
         convolutionMode = builder.convolutionMode;
         dataFormat = builder.dataFormat;
-        removePatchMean = builder.removePatchMean;
+        normalizePatches = builder.normalizePatches;
+        removePatchMean = builder.removePatchMean || normalizePatches;
         pooling = builder.pooling;
         poolOverTime = builder.poolOverTime;
         require(kernelSize >= 1, "needs a kernel size of at least 1, but got %s", kernelSize);
@@ -108,6 +114,11 @@ public final class Conv1dPsdLayer extends BasePsdLayer {
     }
 
     @Override
+    boolean normalizesPatches() {
+        return normalizePatches;
+    }
+
+    @Override
     @Nullable
     Pooling pooling() {
         return pooling == null ? null : new Pooling(pooling.kind(), 1, pooling.width(), 1, pooling.horizontalStride());
@@ -146,6 +157,11 @@ public final class Conv1dPsdLayer extends BasePsdLayer {
     /** {@return whether each channel of a patch loses its mean} */
     public boolean isRemovePatchMean() {
         return removePatchMean;
+    }
+
+    /** {@return whether each patch is divided by its deviation} */
+    public boolean isNormalizePatches() {
+        return normalizePatches;
     }
 
     /** {@return the pooling of neighbouring positions, or null if there is none} */
@@ -210,6 +226,7 @@ public final class Conv1dPsdLayer extends BasePsdLayer {
         private ConvolutionMode convolutionMode = ConvolutionMode.Truncate;
         private RNNFormat dataFormat = RNNFormat.NCW;
         private boolean removePatchMean;
+        private boolean normalizePatches;
         private @Nullable Pooling pooling;
         private boolean poolOverTime;
 
@@ -281,6 +298,18 @@ public final class Conv1dPsdLayer extends BasePsdLayer {
          */
         public Builder removePatchMean(boolean remove) {
             this.removePatchMean = remove;
+            return this;
+        }
+
+        /**
+         * Whether each channel of a patch loses its mean, and the patch is divided by √(variance + floor²), in pretraining and
+         * inference alike. Pretraining sets the floor to a tenth of the patches' usual deviation. It implies {@link
+         * #removePatchMean}.
+         *
+         * @return this builder
+         */
+        public Builder normalizePatches(boolean normalize) {
+            this.normalizePatches = normalize;
             return this;
         }
 

@@ -9,6 +9,7 @@ import org.deeplearning4j.nn.conf.InputPreProcessor;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.InputTypeUtil;
 import org.jspecify.annotations.Nullable;
+import org.nd4j.shade.jackson.annotation.JsonInclude;
 import org.psd4j.internal.geometry.Convolution;
 import org.psd4j.internal.geometry.CropGeometry;
 import org.psd4j.internal.geometry.Geometry;
@@ -37,6 +38,10 @@ public final class ConvPsdLayer extends BasePsdLayer {
     private ConvolutionMode convolutionMode = ConvolutionMode.Truncate;
     private CNN2DFormat dataFormat = CNN2DFormat.NCHW;
     private boolean removePatchMean;
+
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+    private boolean normalizePatches;
+
     private @Nullable Integer contrastWindow;
     private @Nullable Pooling pooling;
     private int @Nullable [] cropSize;
@@ -51,7 +56,8 @@ public final class ConvPsdLayer extends BasePsdLayer {
         padding = pair("padding", builder.padding, 0);
         convolutionMode = builder.convolutionMode;
         dataFormat = builder.dataFormat;
-        removePatchMean = builder.removePatchMean;
+        normalizePatches = builder.normalizePatches;
+        removePatchMean = builder.removePatchMean || normalizePatches;
         contrastWindow = builder.contrastWindow;
         pooling = builder.pooling;
         require(
@@ -61,11 +67,17 @@ public final class ConvPsdLayer extends BasePsdLayer {
                 convolutionMode != ConvolutionMode.Same || padding[0] + padding[1] == 0,
                 "chooses its own padding in Same mode, but got %s. Drop it, or use Truncate",
                 grid(padding));
+        require(
+                !normalizePatches || nIn != 1 || grid(kernelSize).cells() > 1,
+                "would have nothing left of a 1x1 patch of one channel without its mean");
         if (builder.cropSize != null) {
             cropSize = pair("crop size", builder.cropSize, 1);
             require(
                     getEncoder() != Encoder.TOP_K && rounds() == 1,
                     "cannot train on crops with top-k or rounds, which code each patch on its own");
+            require(
+                    !isWhiten() && !normalizePatches,
+                    "cannot train on crops with `whiten(true)` or `normalizePatches(true)`, which act on each patch");
             require(
                     cropSize[0] >= kernelSize[0] && cropSize[1] >= kernelSize[1],
                     "needs crops no smaller than its %s kernel, but got %s",
@@ -119,6 +131,11 @@ public final class ConvPsdLayer extends BasePsdLayer {
     }
 
     @Override
+    boolean normalizesPatches() {
+        return normalizePatches;
+    }
+
+    @Override
     @Nullable
     Pooling pooling() {
         return pooling;
@@ -152,6 +169,11 @@ public final class ConvPsdLayer extends BasePsdLayer {
     /** {@return whether each patch's mean is removed} */
     public boolean isRemovePatchMean() {
         return removePatchMean;
+    }
+
+    /** {@return whether each patch is divided by its deviation} */
+    public boolean isNormalizePatches() {
+        return normalizePatches;
     }
 
     /** {@return the side of the contrast normalisation's window, or null if there is none} */
@@ -201,6 +223,7 @@ public final class ConvPsdLayer extends BasePsdLayer {
         private ConvolutionMode convolutionMode = ConvolutionMode.Truncate;
         private CNN2DFormat dataFormat = CNN2DFormat.NCHW;
         private boolean removePatchMean;
+        private boolean normalizePatches;
         private @Nullable Integer contrastWindow;
         private @Nullable Pooling pooling;
         private int @Nullable [] cropSize;
@@ -262,6 +285,18 @@ public final class ConvPsdLayer extends BasePsdLayer {
          */
         public Builder removePatchMean(boolean remove) {
             this.removePatchMean = remove;
+            return this;
+        }
+
+        /**
+         * Whether each patch loses its mean and is divided by √(variance + floor²), in pretraining and
+         * inference alike. Pretraining sets the floor to a tenth of the patches' usual deviation. It implies {@link
+         * #removePatchMean}.
+         *
+         * @return this builder
+         */
+        public Builder normalizePatches(boolean normalize) {
+            this.normalizePatches = normalize;
             return this;
         }
 

@@ -16,13 +16,13 @@ import org.psd4j.internal.kernel.SparseMatrix;
 import org.psd4j.internal.kernel.Support;
 import org.psd4j.internal.kernel.Window;
 import org.psd4j.internal.layer.CodeMaps;
+import org.psd4j.internal.layer.FlatParameters;
 import org.psd4j.internal.layer.LayerSpec;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
 import org.psd4j.internal.predictor.FilterBank;
 import org.psd4j.internal.training.CodeStep;
 import org.psd4j.internal.training.Objective;
-import org.psd4j.internal.training.Parameters;
 import org.psd4j.solver.SparseSolver;
 import org.psd4j.solver.internal.InnerLoop;
 import org.psd4j.solver.internal.Stopping;
@@ -38,6 +38,8 @@ import org.slf4j.LoggerFactory;
  * images and gives code maps, before any rectifying or pooling, or takes patches as rows, listed by channel, row and
  * column. Arrays come back as DOUBLE from a DOUBLE network and otherwise as FLOAT. Every method throws {@link
  * IllegalArgumentException} for an input of the wrong shape, or one that holds NaN or infinity.
+ *
+ * <p>If the layer normalises or whitens, so does the coder: it takes the same inputs, and measures ‖y − Bz‖ after both.
  */
 public final class PsdCoder {
     private static final Logger LOG = LoggerFactory.getLogger(PsdCoder.class);
@@ -57,16 +59,16 @@ public final class PsdCoder {
     private PsdCoder(PsdRuntime layer) {
         spec = layer.spec();
         kernels = layer.kernels();
-        Parameters parameters = layer.parameters().read();
+        FlatParameters parameters = layer.parameters();
         Objective objective = spec.objective();
-        maps = new CodeMaps(spec, parameters.weights().atoms());
-        bank = objective.bank(parameters.weights().predictor(), maps::atoms);
+        maps = parameters.codeMaps();
+        bank = parameters.bank();
         precise = objective
                 .with(objective.codeStep().alpha(), Stopping.precise(kernels.dataType()))
                 .codeStep();
-        leastSquares = new SupportFit(maps.atoms(), precise.sparsity().nonNegative());
+        leastSquares = new SupportFit(maps.targetAtoms(), precise.sparsity().nonNegative());
         lambda = parameters.lambda();
-        fineTuned = layer.parameters().fineTuned();
+        fineTuned = parameters.fineTuned();
     }
 
     /**
@@ -124,7 +126,8 @@ public final class PsdCoder {
         requireSeparatePatches(input, solver.toString());
         SparseSolver.Prepared prepared = solvers.computeIfAbsent(
                 solver,
-                chosen -> (leastSquares.nonNegative() ? chosen.nonNegative(true) : chosen).prepare(dictionary()));
+                chosen -> (leastSquares.nonNegative() ? chosen.nonNegative(true) : chosen)
+                        .prepare(kernels.arrays().toArray(maps.targetAtoms().transposed())));
         return maps.encode(input, (inputs, window) -> {
             INDArray signals =
                     kernels.arrays().toArray(maps.problem(inputs, window).targets());
@@ -197,18 +200,20 @@ public final class PsdCoder {
     /**
      * Returns Bz. Code maps give images of the size that their patches cover: overlapping patches are averaged, and the
      * atoms of a convolutional dictionary are summed. A layer with {@code removePatchMean} codes each patch less its
-     * mean, so the result lacks those means: {@link #reconstruct(INDArray, INDArray)} puts them back.
+     * mean, so the result lacks those means and, with {@code normalizePatches}, the deviations: {@link
+     * #reconstruct(INDArray, INDArray)} puts them back. A layer that whitens adds the mean of its training samples.
      *
      * @return vectors, patches or images, in the layer's own format
      */
     public INDArray reconstruct(INDArray codes) {
         warnIfFineTuned();
-        return maps.decode(codes);
+        return maps.decode(codes, null);
     }
 
-    /** {@return Bz, plus any means that the layer removed from the input of these codes} */
+    /** {@return Bz, with any means and deviations that the layer removed from the input of these codes} */
     public INDArray reconstruct(INDArray codes, INDArray input) {
-        return reconstruct(codes).addi(maps.removedMeans(input));
+        warnIfFineTuned();
+        return maps.decode(codes, input);
     }
 
     /** {@return Bz as [rows, inputs]: a vector or a patch for each code} */
@@ -220,18 +225,20 @@ public final class PsdCoder {
         kernels.chunks().forEach(codes.rows(), 16, (from, to) -> {
             for (int row = from; row < to; row++) {
                 int[] units = codes.indices(row);
-                if (units.length > 0) {
-                    new SparseMatrix(
-                                    new Support(units, 1, units.length, codes.units()), kernels.row(codes.doubles(row)))
-                            .times(maps.atoms())
-                            .writeTo(result, (long) row * width);
-                }
+                Codes code = units.length == 0
+                        ? kernels.filled(1, codes.units(), 0)
+                        : new SparseMatrix(
+                                new Support(units, 1, units.length, codes.units()), kernels.row(codes.doubles(row)));
+                maps.rebuild(code).writeTo(result, (long) row * width);
             }
         });
         return result;
     }
 
-    /** {@return a copy of B: [inputs, units]} Training keeps its columns at unit length. */
+    /**
+     * {@return a copy of B: [inputs, units], in the input's own space} Training keeps its columns at unit length, as
+     * measured after any whitening.
+     */
     public INDArray dictionary() {
         return kernels.arrays().toArray(maps.atoms().transposed());
     }

@@ -126,6 +126,12 @@ class Conv1dPsdLayerTest {
                                 .active(2)
                                 .convolutionMode(ConvolutionMode.Same)
                                 .build()),
+                        List.of(conv().normalizePatches(true)
+                                .whiten(true)
+                                .rectifier(Rectifier.ABS)
+                                .dilation(1, 2)
+                                .poolOverTime(true)
+                                .build()),
                         List.of(
                                 conv().dilation(2).pooling(Pooling.max(2)).build(),
                                 new GlobalPoolingLayer(PoolingType.AVG)),

@@ -6,6 +6,7 @@ import static org.psd4j.testing.Fixtures.defaults;
 import static org.psd4j.testing.Fixtures.gaussian;
 import static org.psd4j.testing.Fixtures.network;
 import static org.psd4j.testing.Fixtures.oneHot;
+import static org.psd4j.testing.Fixtures.pretrain;
 import static org.psd4j.testing.Fixtures.roughened;
 import static org.psd4j.testing.Fixtures.softmax;
 
@@ -100,17 +101,30 @@ class GradientCheckTest {
         return cases.stream();
     }
 
+    static Stream<Arguments> whitenedLayers() {
+        return Stream.of(
+                Arguments.of(InputType.feedForward(3), new PsdLayer.Builder().nOut(4).whiten(true).build()),
+                Arguments.of(IMAGES, conv().whiten(true).normalizePatches(true).padding(1).build()),
+                Arguments.of(
+                        IMAGES,
+                        conv().encoder(Encoder.THRESHOLD).rounds(2).whiten(true).normalizePatches(true).build()));
+    }
+
     @ParameterizedTest
-    @MethodSource("sparseEncoders")
+    @MethodSource({"sparseEncoders", "whitenedLayers"})
     void sparseEncodersBackpropagate(InputType input, Layer layer) {
         assertBackpropagates(input, layer);
     }
 
     /** DL4J's own check cannot leave out the dictionary, which later rounds hold fixed. */
     @ParameterizedTest
-    @MethodSource("sparseEncoders")
+    @MethodSource({"sparseEncoders", "whitenedLayers"})
     void sparseEncodersFollowTheGradientOfEquationFour(InputType input, BasePsdLayer conf) {
-        MultiLayerNetwork network = roughened(network(checkable(), input, conf));
+        MultiLayerNetwork network = network(checkable(), input, conf);
+        if (conf.isWhiten()) {
+            pretrain(network, batch(input), 1);
+        }
+        roughened(network);
         network.initGradientsView();
         org.deeplearning4j.nn.api.Layer layer = network.getLayer(0);
         layer.setInput(batch(input), LayerWorkspaceMgr.noWorkspaces());

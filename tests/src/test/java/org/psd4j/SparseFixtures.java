@@ -18,7 +18,7 @@ import org.psd4j.zoo.internal.Stacks;
  * version 2 from the middle of their runs. Running this class wrote them. Never rewrite them.
  */
 final class SparseFixtures {
-    static final List<String> NAMES = List.of("top-k", "threshold", "convolutional");
+    static final List<String> NAMES = List.of("top-k", "threshold", "convolutional", "whitened");
 
     private SparseFixtures() {}
 
@@ -73,6 +73,15 @@ final class SparseFixtures {
                                 .rounds(3)
                                 .lambda(0.5)
                                 .build();
+                    case "whitened" ->
+                        new ConvPsdLayer.Builder(3)
+                                .nOut(6)
+                                .normalizePatches(true)
+                                .whiten(true)
+                                .encoder(Encoder.THRESHOLD)
+                                .rounds(2)
+                                .lambda(0.5)
+                                .build();
                     default ->
                         new ConvPsdLayer.Builder(3)
                                 .nOut(6)
@@ -96,6 +105,6 @@ final class SparseFixtures {
     }
 
     private static int[] shape(String name) {
-        return name.equals("convolutional") ? new int[] {1, 8, 8} : new int[] {12};
+        return name.equals("top-k") || name.equals("threshold") ? new int[] {12} : new int[] {1, 8, 8};
     }
 }

@@ -28,11 +28,14 @@ record Manifest(
     static int versionFor(Network network, @Nullable Calibration alarms) {
         boolean needsSecond = network.layers().stream()
                 .flatMap(layer -> PsdRuntime.unwrap(layer).stream())
-                .map(layer -> (BasePsdLayer) layer.layerConf())
-                .anyMatch(layer -> layer.getEncoder().compareTo(Encoder.SHRINKAGE) > 0
-                        || layer instanceof Conv1dPsdLayer
-                        || layer.isNonNegative()
-                        || layer.getActive() != null);
+                .anyMatch(layer -> layer.spec().estimatesSpace() || needsSecond((BasePsdLayer) layer.layerConf()));
         return needsSecond || alarms != null ? 2 : 1;
+    }
+
+    private static boolean needsSecond(BasePsdLayer layer) {
+        return layer.getEncoder().compareTo(Encoder.SHRINKAGE) > 0
+                || layer instanceof Conv1dPsdLayer
+                || layer.isNonNegative()
+                || layer.getActive() != null;
     }
 }

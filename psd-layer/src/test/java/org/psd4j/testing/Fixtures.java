@@ -124,7 +124,7 @@ public final class Fixtures {
     /** Moves the predictors out of their initial, nearly linear range, where many mistakes would not show. */
     public static MultiLayerNetwork roughened(MultiLayerNetwork network) {
         network.paramTable().forEach((key, values) -> {
-            if (key.matches(".*_(W|b|gain|threshold|roundGain)")) {
+            if (key.matches(".*_(W|b|gain|threshold|roundGain|patchFloor)")) {
                 values.assign(gaussian(values.dataType(), key.hashCode(), values.shape())
                         .muli(0.5));
             }

@@ -128,6 +128,21 @@ class SparkPretrainerTest {
     }
 
     @Test
+    void allWorkersLearnUnderTheWhiteningOfOneMachine() {
+        List<DataSet> data = mixtures(60, 1);
+        MultiLayerNetwork local = network(new PsdLayer.Builder().lambda(2).whiten(true));
+        MultiLayerNetwork distributed = local.clone();
+        PretrainResult alone =
+                PsdPretrainer.builder().epochs(3).build().pretrain(local, new ExistingDataSetIterator(data));
+        PretrainResult together = onSpark(6, 2).pretrain(distributed, SPARK.parallelize(data, 2));
+
+        assertThat(distributed.getParam("0_whitening").distance2(local.getParam("0_whitening")))
+                .isLessThan(1e-3);
+        assertThat(together.layers().get(0).loss())
+                .isLessThan(1.05 * alone.layers().get(0).loss());
+    }
+
+    @Test
     void emptyAndUnevenPartitionsGiveTheSameBitsAndMeetTheDensity() {
         List<DataSet> data = mixtures(60, 1);
         MultiLayerNetwork even = twoLayers();

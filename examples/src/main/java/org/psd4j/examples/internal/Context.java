@@ -53,6 +53,11 @@ public record Context(Path out, long seed, boolean quick, Consumer<String> progr
                 .epochs(size(epochs, 1))
                 .listener(new PretrainListener() {
                     @Override
+                    public boolean watchesNetwork() {
+                        return false;
+                    }
+
+                    @Override
                     public void onEpoch(PretrainReport report) {
                         progress.accept("  " + report);
                     }

@@ -72,6 +72,11 @@ public interface Geometry {
         return atomLength();
     }
 
+    /** How many neighbouring values of a patch share the mean that a centred layer removes. */
+    default int valuesPerMean() {
+        return atomLength();
+    }
+
     /** The length of a training sample. */
     default int sampleLength() {
         return atomLength();

@@ -52,11 +52,12 @@ public record SignalGeometry(Convolution convolution, List<Integer> dilations, b
 
     @Override
     public Matrix targets(Matrix samples) {
-        return centred
-                ? samples.reshaped(samples.rows() * convolution.channels(), taps())
-                        .centredRows()
-                        .reshaped(samples.rows(), samples.columns())
-                : samples;
+        return centred ? samples.centredGroups(taps()) : samples;
+    }
+
+    @Override
+    public int valuesPerMean() {
+        return taps();
     }
 
     @Override

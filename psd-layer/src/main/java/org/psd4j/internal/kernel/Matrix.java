@@ -86,7 +86,7 @@ public interface Matrix extends Rows, Codes, Derivative {
      */
     Matrix shrunk(Matrix thresholds, boolean nonNegative);
 
-    /** Multiplies each row by its own factor. */
+    @Override
     Matrix scaleRows(double[] factors);
 
     /** Adds each row's own offset to all of its values. */
@@ -113,6 +113,13 @@ public interface Matrix extends Rows, Codes, Derivative {
             centred = centred.shiftRows(Vectors.map(centred.rowSums(), sum -> -sum / columns()));
         }
         return centred;
+    }
+
+    /** Subtracts its own mean from each run of {@code group} neighbouring values in a row. */
+    default Matrix centredGroups(int group) {
+        return group == columns()
+                ? centredRows()
+                : reshaped(rows() * (columns() / group), group).centredRows().reshaped(rows(), columns());
     }
 
     /** Scales each row to unit length; a zero row stays zero. */

@@ -20,6 +20,17 @@ public interface Rows {
         return select(IntStream.range(0, rows()).toArray());
     }
 
+    /** Multiplies each row by its own factor. */
+    default Rows scaleRows(double[] factors) {
+        return dense().scaleRows(factors);
+    }
+
+    /** Returns each row's mean square, once each run of {@code group} neighbouring values has lost its mean. */
+    default double[] variances(int group) {
+        Matrix centred = dense().centredGroups(group);
+        return Vectors.map(centred.rowDots(centred), square -> square / centred.columns());
+    }
+
     Matrix activate(FusedPredictor activation);
 
     /** Activates and then pools. An implementation may never hold the full-size maps. */

@@ -1,7 +1,9 @@
 package org.psd4j.internal.layer;
 
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.ObjIntConsumer;
+import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.geometry.DenseGeometry;
@@ -10,6 +12,7 @@ import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Rows;
 import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.internal.kernel.Window;
 import org.psd4j.internal.stage.Stage;
@@ -20,7 +23,12 @@ import org.psd4j.solver.internal.LinearMap;
  * Runs a function of code vectors over a batch, a chunk at a time, and shapes the result to match. It holds the shapes
  * of {@code PsdCoder}, apart from the mathematics. A batch of rank 2 is taken as patches, whatever the layer.
  */
-public record CodeMaps(LayerSpec spec, Matrix atoms, LinearMap patchMap) {
+public final class CodeMaps {
+    private final LayerSpec spec;
+    private final SampleSpace space;
+    private final Matrix atoms;
+    private final LinearMap patchMap;
+
     /** Codes the patches of some inputs, which have a row each. */
     public interface Coding {
         Codes codes(Matrix inputs, Window window);
@@ -33,8 +41,26 @@ public record CodeMaps(LayerSpec spec, Matrix atoms, LinearMap patchMap) {
      */
     public record Problem(LinearMap map, Matrix targets) {}
 
-    public CodeMaps(LayerSpec spec, Matrix atoms) {
-        this(spec, atoms, new DenseMap(atoms, true));
+    CodeMaps(LayerSpec spec, SampleSpace space, Matrix atoms) {
+        this.spec = spec;
+        this.space = space;
+        this.atoms = atoms;
+        this.patchMap = new DenseMap(space.atoms(atoms), true);
+    }
+
+    /** The atoms as they are stored, in the units of the input. */
+    public Matrix atoms() {
+        return atoms;
+    }
+
+    /** The unit atoms that rebuild a {@link Problem}'s targets. */
+    public Matrix targetAtoms() {
+        return patchMap.atoms();
+    }
+
+    /** Returns the vector or patch that each code stands for. */
+    public Matrix rebuild(Codes codes) {
+        return space.withMean(codes.times(atoms));
     }
 
     /** Whether an input of this rank is rebuilt by the atoms at all positions together. */
@@ -53,7 +79,7 @@ public record CodeMaps(LayerSpec spec, Matrix atoms, LinearMap patchMap) {
         Optional<LinearMap> joint =
                 window.isWhole() ? Optional.empty() : spec.geometry().jointMap(atoms, window);
         Matrix samples = joint.isPresent() ? inputs : inputs.patches(window).dense();
-        return new Problem(joint.orElse(patchMap), spec.targets(samples));
+        return new Problem(joint.orElse(patchMap), space.targets(samples));
     }
 
     /** Vectors or patches give batch × units; images give code maps. */
@@ -79,38 +105,40 @@ public record CodeMaps(LayerSpec spec, Matrix atoms, LinearMap patchMap) {
         });
     }
 
-    /** Code vectors give vectors or patches; code maps give images. */
-    public INDArray decode(INDArray codes) {
+    /**
+     * Code vectors give vectors or patches; code maps give images.
+     *
+     * @param input if given, whatever the layer took from it before coding is put back
+     */
+    public INDArray decode(INDArray codes, @Nullable INDArray input) {
         Geometry geometry = geometryOf(codes);
         Layout layout = geometry.requireLayout(codes.shape(), spec.units(), "Pass this layer's codes.");
         Window window = geometry.convolution().windowGiving(layout.grid());
+        if (input != null
+                && (input.size(0) != codes.size(0)
+                        || !geometry.windowOver(input).output().equals(layout.grid()))) {
+            throw new IllegalArgumentException("%s cannot have made codes of %s from an input of %s."
+                    .formatted(spec.label(), Arrays.toString(codes.shape()), Arrays.toString(input.shape())));
+        }
         INDArray result =
                 Nd4j.createUninitialized(kernels().dataType(), geometry.shapeOf(window.image(), codes.size(0)));
         INDArray batch = kernels().arrays().contiguous(codes);
+        INDArray originals = input == null ? null : kernels().arrays().contiguous(input);
         Matrix weights = overlapWeights(geometry, window);
-        kernels()
-                .chunks()
-                .forEach(
-                        (int) codes.size(0),
-                        Stage.chunkSize(kernels(), layout),
-                        (from, to) -> layout.read(kernels(), batch, from, to)
-                                .times(atoms)
-                                .overlapAdd(window)
-                                .timesRow(weights)
-                                .writeTo(result, (long) from * weights.columns()));
+        kernels().chunks().forEach((int) codes.size(0), Stage.chunkSize(kernels(), layout), (from, to) -> {
+            Matrix patches = rebuild(layout.read(kernels(), batch, from, to));
+            Matrix images;
+            if (originals == null) {
+                images = patches.overlapAdd(window);
+            } else if (isJoint(originals)) {
+                images = space.restored(patches.overlapAdd(window), kernels().arrays().samples(originals, from, to));
+            } else {
+                Rows samples = kernels().arrays().samples(originals, from, to).patches(geometry.windowOver(originals));
+                images = space.restored(patches, samples.dense()).overlapAdd(window);
+            }
+            images.timesRow(weights).writeTo(result, (long) from * weights.columns());
+        });
         return result;
-    }
-
-    /** What the layer takes away from these inputs before it codes them, in the shape that {@link #decode} gives. */
-    public INDArray removedMeans(INDArray input) {
-        Geometry geometry = geometryOf(input);
-        Window window = geometry.windowOver(input);
-        Window covered = geometry.convolution().windowGiving(window.output());
-        Matrix inputs = kernels().arrays().samples(input);
-        Matrix samples = isJoint(input) ? inputs : inputs.patches(window).dense();
-        Matrix means = samples.minus(spec.targets(samples));
-        Matrix placed = isJoint(input) ? means : means.overlapAdd(covered).timesRow(overlapWeights(geometry, covered));
-        return kernels().arrays().toArray(placed).reshape(geometry.shapeOf(covered.image(), input.size(0)));
     }
 
     private Geometry geometryOf(INDArray batch) {

@@ -9,6 +9,7 @@ import java.util.function.Predicate;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.predictor.FilterBank;
 import org.psd4j.internal.training.Parameters;
 import org.psd4j.internal.training.Weights;
 
@@ -26,8 +27,29 @@ public final class FlatParameters {
         this.params = Param.of(spec);
     }
 
-    public Parameters read() {
-        return new Parameters(new Weights(read(Param::isLearnt)), lambda(), scalar(Param.SCALE));
+    SampleSpace space() {
+        return new SampleSpace(
+                spec,
+                spec.normalizesPatches() ? spec.patchNormalization(scalar(Param.PATCH_FLOOR)) : null,
+                spec.whitens()
+                        ? new Whitener(read(Param.INPUT_MEAN), read(Param.WHITENING), read(Param.COLOURING))
+                        : null);
+    }
+
+    /** Reads the parameters as they are in the layer's {@link #space}. */
+    Parameters read(SampleSpace space) {
+        Weights weights = space.convert(new Weights(read(Param::isLearnt)), Whitener::unfold);
+        return new Parameters(weights, lambda(), scalar(Param.SCALE));
+    }
+
+    /** The forward pass with the stored parameters. */
+    public FilterBank bank() {
+        return spec.bank(read(Param::isPredictor), () -> read(Param.DICTIONARY));
+    }
+
+    /** The stored dictionary, for coding whole batches. */
+    public CodeMaps codeMaps() {
+        return new CodeMaps(spec, space(), read(Param.DICTIONARY));
     }
 
     /** The λ in force. */
@@ -35,16 +57,28 @@ public final class FlatParameters {
         return spec.objective().lambdaControl().inForce(scalar(Param.LAMBDA));
     }
 
+    /** Whether the layer has been pretrained on anything but blank samples. */
+    boolean calibrated() {
+        return scalar(Param.SCALE) > 0;
+    }
+
     /** Whether the predictor has moved since it was pretrained. */
     public boolean fineTuned() {
-        return scalar(Param.SCALE) > 0
+        return calibrated()
                 && !Arrays.equals(
                         read(Param.GAIN).toDoubles(),
                         read(Param.PRETRAINED_GAIN).toDoubles());
     }
 
-    void write(Parameters parameters) {
-        write(Param::isLearnt, parameters.weights().parts());
+    void write(SampleSpace space) {
+        write(Param::isEstimated, space.parameters(kernels));
+    }
+
+    /** The inverse of {@link #read(SampleSpace)}. */
+    void write(Parameters parameters, SampleSpace space) {
+        write(
+                Param::isLearnt,
+                space.convert(parameters.weights(), Whitener::fold).parts());
         write(
                 Param.PRETRAINED_GAIN::equals,
                 List.of(parameters.weights().parts().get(Weights.GAIN)));

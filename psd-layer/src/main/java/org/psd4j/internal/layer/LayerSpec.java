@@ -1,5 +1,7 @@
 package org.psd4j.internal.layer;
 
+import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.geometry.Geometry;
@@ -10,6 +12,7 @@ import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Regions;
 import org.psd4j.internal.kernel.Window;
 import org.psd4j.internal.predictor.FilterBank;
+import org.psd4j.internal.predictor.PatchNormalization;
 import org.psd4j.internal.stage.ContrastNormalization;
 import org.psd4j.internal.stage.Pass;
 import org.psd4j.internal.stage.Stage;
@@ -31,7 +34,9 @@ public record LayerSpec(
         Rectifier rectifier,
         @Nullable ContrastNormalization normalization,
         @Nullable Pooling pooling,
-        boolean ownWeightInit) {
+        boolean ownWeightInit,
+        boolean normalizesPatches,
+        boolean whitens) {
 
     private static final int STEPS_PER_SAMPLE = 800;
     private static final long SAMPLE_BYTES = 256L << 20;
@@ -52,9 +57,28 @@ public record LayerSpec(
         return (int) Math.min(fitting, (long) STEPS_PER_SAMPLE * geometry().samplesPerStep());
     }
 
-    /** The samples as the dictionary is to rebuild them. */
-    Matrix targets(Matrix samples) {
+    /** Whether pretraining starts by estimating a {@link SampleSpace}. */
+    public boolean estimatesSpace() {
+        return normalizesPatches || whitens;
+    }
+
+    /** The samples without the means that the layer ignores. */
+    Matrix centred(Matrix samples) {
         return objective.targets(geometry().targets(samples));
+    }
+
+    @Nullable
+    PatchNormalization patchNormalization(double floor) {
+        return normalizesPatches ? new PatchNormalization(geometry().valuesPerMean(), floor) : null;
+    }
+
+    /** Binds the forward pass to the stored values of the {@link Param#isPredictor predictor's parameters}. */
+    FilterBank bank(List<Matrix> parameters, Supplier<Matrix> atoms) {
+        FilterBank bank = objective.bank(parameters, atoms);
+        PatchNormalization patches = normalizesPatches
+                ? patchNormalization(parameters.get(parameters.size() - 1).sum())
+                : null;
+        return patches == null ? bank : bank.behind(patches);
     }
 
     public Statistics noStatistics() {

@@ -1,8 +1,14 @@
 package org.psd4j.internal.layer;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.nd4j.linalg.learning.config.IUpdater;
+import org.psd4j.internal.kernel.ArrayBridge;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Memory;
 import org.psd4j.internal.training.Objective;
@@ -12,6 +18,7 @@ import org.psd4j.internal.training.Statistics;
 import org.psd4j.internal.training.StepControl;
 import org.psd4j.internal.training.TrainingState;
 import org.psd4j.internal.training.TrainingStep;
+import org.psd4j.internal.training.Weights;
 import org.psd4j.solver.internal.Stopping;
 
 /** Trains a copy of one layer's parameters, which stays in the kernels' own form until it is {@link #publish}ed. */
@@ -23,6 +30,7 @@ public final class LayerTrainer {
     private final Memory memory;
     private final TrainingState state;
     private final TrainingStep step;
+    private SampleSpace space;
 
     /**
      * Call this outside any workspace.
@@ -33,7 +41,8 @@ public final class LayerTrainer {
     public LayerTrainer(PsdRuntime layer, @Nullable IUpdater updater, boolean predictorOnly) {
         this.layer = layer;
         memory = layer.kernels().memory();
-        state = memory.scoped(() -> new TrainingState(layer.parameters().read()));
+        space = memory.unscoped(() -> layer.parameters().space());
+        state = memory.scoped(() -> new TrainingState(layer.parameters().read(space)));
         Objective objective = layer.spec().objective();
         step = new TrainingStep(
                 predictorOnly ? objective.with(0, EXACT) : objective,
@@ -56,18 +65,47 @@ public final class LayerTrainer {
 
     /** Writes the parameters into the layer. */
     public void publish() {
-        memory.run(() -> layer.parameters().write(state.parameters()));
+        memory.run(() -> layer.parameters().write(state.parameters(), space));
     }
 
     /** Takes up the layer's parameters, which something else has changed. */
     public void reload() {
-        memory.run(() -> state.set(layer.parameters().read()));
+        space = memory.unscoped(() -> layer.parameters().space());
+        memory.run(() -> state.set(layer.parameters().read(space)));
+    }
+
+    /**
+     * Returns what resuming needs beyond the published parameters: the optimiser's state and, if the layer whitens, the
+     * weights before folding, which would not unfold to the same bits.
+     */
+    public INDArray snapshot() {
+        List<INDArray> parts = new ArrayList<>(List.of(optimizer().state()));
+        if (layer.spec().whitens()) {
+            ArrayBridge arrays = layer.kernels().arrays();
+            state.parameters().weights().parts().forEach(part -> parts.add(arrays.toArray(part).reshape(-1)));
+        }
+        return parts.size() == 1 ? parts.get(0) : Nd4j.concat(0, parts.toArray(INDArray[]::new));
+    }
+
+    /** Takes up a {@link #snapshot}. */
+    public void restore(INDArray snapshot) {
+        long start = optimizer().state().length();
+        optimizer().restore(snapshot.reshape(-1).get(NDArrayIndex.interval(0, start)));
+        if (layer.spec().whitens()) {
+            Parameters published = state.parameters();
+            List<Matrix> parts = new ArrayList<>();
+            for (Matrix part : published.weights().parts()) {
+                parts.add(layer.kernels().arrays().read(snapshot, start, part.rows(), part.columns()));
+                start += (long) part.rows() * part.columns();
+            }
+            state.set(new Parameters(new Weights(parts), published.lambda(), published.scale()));
+        }
     }
 
     /** Takes up parameters that are the mean of several copies: see {@link TrainingStep#reconcile}. */
     public void reconcile(Statistics statistics, Supplier<Matrix> samples, StepControl control) {
         reload();
-        memory.run(() -> step.reconcile(state, statistics, samples.get(), control));
+        memory.run(() -> step.reconcile(state, statistics, space.stepSamples(samples.get()), control));
     }
 
     /** Takes one step on finite samples; {@code batch} names them if it diverges. */
@@ -75,7 +113,7 @@ public final class LayerTrainer {
         boolean calibrated = state.parameters().calibrated();
         Statistics statistics;
         try {
-            statistics = memory.scoped(() -> step.take(state, samples.get(), control));
+            statistics = memory.scoped(() -> step.take(state, space.stepSamples(samples.get()), control));
         } catch (ArithmeticException e) {
             if (!calibrated) {
                 reload(); // the batch has set the scale
@@ -98,6 +136,6 @@ public final class LayerTrainer {
         Parameters now = state.parameters();
         return memory.scoped(() -> step.measure(
                 new Parameters(now.weights(), lambda, now.scale()),
-                step.objective().targets(samples.get())));
+                step.objective().targets(space.stepSamples(samples.get()))));
     }
 }

@@ -1,6 +1,7 @@
 package org.psd4j.internal.layer;
 
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.indexing.NDArrayIndex;
@@ -23,29 +24,51 @@ public record Param(String key, long start, int rows, int columns) {
     static final String LAMBDA = "lambda";
     static final String SCALE = "scale";
 
-    /** All of a layer's parameters by key, in order: the seven that every layer has, then its predictor's extras. */
+    static final String PATCH_FLOOR = "patchFloor";
+    static final String INPUT_MEAN = "inputMean";
+    static final String WHITENING = "whitening";
+    static final String COLOURING = "colouring";
+
+    /**
+     * All of a layer's parameters by key, in order: the seven that every layer has, its predictor's extras, and those
+     * of its {@link SampleSpace}.
+     */
     public static Map<String, Param> of(LayerSpec spec) {
         Map<String, Param> all = new LinkedHashMap<>();
         int units = spec.units();
-        append(all, FILTERS, units, spec.geometry().atomLength());
+        int length = spec.geometry().atomLength();
+        append(all, FILTERS, units, length);
         append(all, BIAS, 1, units);
         append(all, GAIN, 1, units);
-        append(all, DICTIONARY, units, spec.geometry().atomLength());
+        append(all, DICTIONARY, units, length);
         append(all, PRETRAINED_GAIN, 1, units);
         append(all, LAMBDA, 1, 1);
         append(all, SCALE, 1, 1);
         spec.objective().predictor().extras().forEach(extra -> append(all, extra.key(), extra.rows(), units));
+        if (spec.normalizesPatches()) {
+            append(all, PATCH_FLOOR, 1, 1);
+        }
+        if (spec.whitens()) {
+            append(all, INPUT_MEAN, 1, length);
+            append(all, WHITENING, length, length);
+            append(all, COLOURING, length, length);
+        }
         return all;
     }
 
     /** Whether supervised training moves the parameter with this key. */
     public static boolean isPredictor(String key) {
-        return isLearnt(key) && !key.equals(DICTIONARY);
+        return (isLearnt(key) && !key.equals(DICTIONARY)) || key.equals(PATCH_FLOOR);
     }
 
     /** Whether the parameter with this key is one of the {@link Weights#parts}. */
     static boolean isLearnt(String key) {
-        return !key.equals(PRETRAINED_GAIN) && !key.equals(LAMBDA) && !key.equals(SCALE);
+        return !key.equals(PRETRAINED_GAIN) && !key.equals(LAMBDA) && !key.equals(SCALE) && !isEstimated(key);
+    }
+
+    /** Whether the parameter with this key belongs to the {@link SampleSpace}. */
+    static boolean isEstimated(String key) {
+        return List.of(PATCH_FLOOR, INPUT_MEAN, WHITENING, COLOURING).contains(key);
     }
 
     public long length() {

@@ -77,13 +77,14 @@ public record PsdParamInitializer(LayerSpec spec) implements ParamInitializer {
         return views;
     }
 
-    /** Starts a layer afresh from these atoms, for inputs of unit scale. */
-    void startFrom(Matrix atoms, BaseLayer layer, INDArray flat) {
+    /** Starts a layer afresh from these atoms, for inputs of unit scale. They lie in the given space. */
+    void startFrom(Matrix atoms, SampleSpace space, BaseLayer layer, INDArray flat) {
         double bias = Double.isNaN(layer.getBiasInit()) ? 0 : layer.getBiasInit();
         double gain = Double.isNaN(layer.getGainInit()) ? 1 : layer.getGainInit();
         Weights weights = Weights.initial(spec.objective().predictor(), atoms, spec.units(), bias, gain);
-        new FlatParameters(spec, flat)
-                .write(new Parameters(weights, spec.objective().lambdaControl().inForce(1), 0));
+        FlatParameters stored = new FlatParameters(spec, flat);
+        stored.write(space);
+        stored.write(new Parameters(weights, spec.objective().lambdaControl().inForce(1), 0), space);
     }
 
     private void initialize(BaseLayer layer, INDArray flat) {
@@ -93,6 +94,7 @@ public record PsdParamInitializer(LayerSpec spec) implements ParamInitializer {
                 kernels.arrays()
                         .samples(Nd4j.randn(kernels.dataType(), spec.units(), geometry.atomLength()))
                         .unitRows(),
+                SampleSpace.initial(spec, kernels),
                 layer,
                 flat);
         if (spec.ownWeightInit() && layer.getWeightInitFn() != null) {

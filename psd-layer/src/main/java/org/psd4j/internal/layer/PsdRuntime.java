@@ -70,6 +70,20 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
         return new FlatParameters(spec, paramsFlattened);
     }
 
+    /** Whether the layer has a {@link SampleSpace} to estimate. One that has learnt anything keeps its own. */
+    public boolean needsSpace() {
+        return spec.estimatesSpace() && !parameters().calibrated();
+    }
+
+    /** Estimates the layer's space from packed samples. The weights keep the values that they have in that space. */
+    public void estimateSpace(List<byte[]> samples) {
+        FlatParameters stored = parameters();
+        Parameters learnt = stored.read(stored.space());
+        SampleSpace space = SampleSpace.estimate(spec, kernels(), samples);
+        stored.write(space);
+        stored.write(learnt, space);
+    }
+
     /** Forgets what the layer has learnt, and starts again from a dictionary of inputs × units. */
     public void startFrom(INDArray dictionary) {
         long[] expected = {spec.geometry().atomLength(), spec.units()};
@@ -77,7 +91,8 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
             throw new IllegalArgumentException("%s needs a dictionary of %s but got %s."
                     .formatted(spec.label(), Arrays.toString(expected), Arrays.toString(dictionary.shape())));
         }
-        Matrix atoms = kernels().arrays().samples(dictionary).transposed();
+        SampleSpace space = parameters().space();
+        Matrix atoms = space.atoms(kernels().arrays().samples(dictionary).transposed());
         double[] lengths = Vectors.map(atoms.rowDots(atoms), Math::sqrt);
         for (int unit = 0; unit < lengths.length; unit++) {
             if (!(Math.abs(lengths[unit] - 1) < 1e-3)) {
@@ -87,7 +102,7 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
                                 .formatted(spec.label(), unit, (float) lengths[unit]));
             }
         }
-        new PsdParamInitializer(spec).startFrom(atoms, layerConf(), paramsFlattened);
+        new PsdParamInitializer(spec).startFrom(atoms, space, layerConf(), paramsFlattened);
     }
 
     @Override
@@ -169,16 +184,17 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
         Statistics statistics = kernels.memory().scoped(() -> {
             Objective objective =
                     spec.objective().with(spec.objective().codeStep().alpha(), Stopping.precise(kernels.dataType()));
-            Parameters parameters = parameters().read();
-            Matrix targets = objective.targets(new TrainingSamples(this).draw(input, () -> "the input"));
+            SampleSpace space = parameters().space();
+            Parameters parameters = parameters().read(space);
+            Matrix targets = space.targets(new TrainingSamples(this).draw(input, () -> "the input"));
             BatchFit fit = objective.fit(parameters.weights(), parameters.lambda(), targets, 1);
             // DL4J divides by the number of inputs, which for images is not the number of patches.
             double factor = (double) input.size(0) / fit.statistics().codeRows();
+            Weights slopes = new Weights(fit.gradient().stream()
+                    .map(part -> part.dense().scaled(factor))
+                    .toList());
             gradients.write(
-                    Param::isLearnt,
-                    fit.gradient().stream()
-                            .map(part -> part.dense().scaled(factor))
-                            .toList());
+                    Param::isLearnt, space.convert(slopes, Whitener::foldGradient).parts());
             return fit.statistics();
         });
         // No step follows it, but the loss has a slope in a λ that adapts, and a check perturbs every parameter.
@@ -250,7 +266,7 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
                     arrays.samples(
                             getParamWithNoise(Param.BIAS, training, workspaces).reshape(1, -1)));
         }
-        return spec.objective().bank(parts, () -> stored.read(Param.DICTIONARY));
+        return spec.bank(parts, () -> stored.read(Param.DICTIONARY));
     }
 
     private INDArray visibleInput() {

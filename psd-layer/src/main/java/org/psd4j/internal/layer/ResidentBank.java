@@ -21,7 +21,7 @@ record ResidentBank(Map<String, Matrix> copies, FilterBank bank) {
                     .filter(Param::isPredictor)
                     .map(copy)
                     .toList();
-            return new ResidentBank(copies, layer.spec().objective().bank(parts, () -> copy.apply(Param.DICTIONARY)));
+            return new ResidentBank(copies, layer.spec().bank(parts, () -> copy.apply(Param.DICTIONARY)));
         });
     }
 

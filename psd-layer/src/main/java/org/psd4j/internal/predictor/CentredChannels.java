@@ -74,19 +74,13 @@ public record CentredChannels(Predictor inner, int taps) implements Predictor {
             public Backward backward(Matrix gradient) {
                 Backward backward = trace.backward(gradient);
                 List<Derivative> parts = new ArrayList<>(backward.parameters());
-                parts.set(0, centred(parts.get(0).dense()));
+                parts.set(0, parts.get(0).dense().centredGroups(taps));
                 return new Backward(parts, backward.inputs());
             }
         };
     }
 
     private FilterBank centred(FilterBank bank) {
-        return bank.with(inner, centred(bank.filters()));
-    }
-
-    private Matrix centred(Matrix filters) {
-        return filters.reshaped(filters.rows() * filters.columns() / taps, taps)
-                .centredRows()
-                .reshaped(filters.rows(), filters.columns());
+        return bank.with(inner, bank.filters().centredGroups(taps));
     }
 }

@@ -20,6 +20,7 @@ public final class FilterBank {
     private final Matrix filters;
     private final @Nullable Matrix atoms;
     private final boolean centred;
+    private final @Nullable PatchNormalization normalization;
 
     /**
      * Binds a predictor to its parameters.
@@ -34,19 +35,41 @@ public final class FilterBank {
         this.filters = centred ? parameters.get(0).centredRows() : parameters.get(0);
         this.atoms = predictor.usesDictionary() ? atoms.get() : null;
         this.centred = centred;
+        this.normalization = null;
+    }
+
+    private FilterBank(FilterBank plain, PatchNormalization normalization) {
+        this.predictor = plain.predictor;
+        this.parameters = plain.parameters;
+        this.filters = plain.filters;
+        this.atoms = plain.atoms;
+        this.centred = plain.centred;
+        this.normalization = normalization;
+    }
+
+    /** Returns this bank, whose filters must be centred, behind a normalisation. Its floor is the last parameter. */
+    public FilterBank behind(PatchNormalization normalization) {
+        return new FilterBank(this, normalization);
+    }
+
+    /** Returns the inputs as the filters see them. */
+    public Rows seen(Rows inputs) {
+        return normalization == null ? inputs : normalization.scaled(inputs);
     }
 
     public Codes predict(Rows inputs) {
-        return predictor.predict(this, inputs);
+        return predictor.predict(this, seen(inputs));
     }
 
-    /** See {@link Predictor#fused}. */
+    /** See {@link Predictor#fused}. It is for the inputs as they are {@link #seen}. */
     public Optional<FusedPredictor> fused(boolean absolute) {
         return predictor.fused(this, absolute);
     }
 
     public Predictor.Trace trace(Rows inputs) {
-        return predictor.trace(this, inputs);
+        return normalization == null
+                ? predictor.trace(this, inputs)
+                : normalization.trace(inputs, normalized -> predictor.trace(this, normalized));
     }
 
     /** Returns the gradient for the parameters as they are stored, given one for those that the predictor saw. */

@@ -1,8 +1,10 @@
 package org.psd4j.internal.pretrain;
 
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.stream.Collectors;
 import org.psd4j.internal.kernel.RowBytes;
 import org.psd4j.internal.layer.LayerTrainer;
 import org.psd4j.internal.layer.PsdRuntime;
@@ -23,6 +25,30 @@ record ClusterRounds(PsdRuntime layer, Settings settings, Cluster.Blocks blocks,
         return SampledSteps.shuffled(blocks.filled(), workers, layer, epoch)
                 .<Step>map(round -> (trainer, control, name) -> round(round, trainer, control, name.get()))
                 .iterator();
+    }
+
+    /** The samples were dealt under random keys, so the first few of each block are an even draw. */
+    @Override
+    public List<byte[]> sample(int most) {
+        List<Integer> some = blocks.filled().stream().limit(most).toList();
+        return blocks.run(some, new FirstSamples(most / some.size()));
+    }
+
+    @SuppressWarnings("NonApiType") // a task's result must be serialisable
+    private record FirstSamples(int count) implements Cluster.Task<ArrayList<byte[]>> {
+        @Override
+        public ArrayList<byte[]> run(Iterator<byte[]> samples) {
+            ArrayList<byte[]> first = new ArrayList<>();
+            while (first.size() < count && samples.hasNext()) {
+                first.add(samples.next());
+            }
+            return first;
+        }
+
+        @Override
+        public ArrayList<byte[]> merge(List<ArrayList<byte[]>> results) {
+            return results.stream().flatMap(List::stream).collect(Collectors.toCollection(ArrayList::new));
+        }
     }
 
     @Override

@@ -65,7 +65,7 @@ public final class IteratorData implements TrainingData {
     public void requireEnoughFor(Network network, List<PsdRuntime> plan, Settings settings) {
         requirePasses(
                 plan.stream()
-                        .mapToInt(layer -> isSampled(network, layer, settings) ? 1 : settings.epochs())
+                        .mapToInt(layer -> isSampled(network, layer, settings) ? 1 : streamedPasses(layer, settings))
                         .sum(),
                 "data");
     }
@@ -83,6 +83,10 @@ public final class IteratorData implements TrainingData {
      */
     private static boolean isSampled(Network network, PsdRuntime layer, Settings settings) {
         return !layer.spec().geometry().codesWholeInputs() || (network.isUpper(layer) && settings.epochs() > 1);
+    }
+
+    private static int streamedPasses(PsdRuntime layer, Settings settings) {
+        return settings.epochs() + (settings.estimatesSpace(layer) ? 1 : 0);
     }
 
     void requirePasses(int needed, String data) {

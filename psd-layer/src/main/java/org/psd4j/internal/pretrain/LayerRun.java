@@ -9,6 +9,7 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.layer.LayerTrainer;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
+import org.psd4j.internal.layer.SampleSpace;
 import org.psd4j.internal.training.Diagnosis;
 import org.psd4j.internal.training.Statistics;
 import org.psd4j.internal.training.TrainingState;
@@ -51,6 +52,9 @@ final class LayerRun {
             progress.layer = new Progress.LayerProgress();
             progress.layer.stepsPerEpoch = sequence.stepsPerEpoch().orElse(0);
             progress.layer.statistics = layer.spec().noStatistics();
+            if (settings.estimatesSpace(layer)) {
+                layer.estimateSpace(sequence.sample(Math.min(SampleSpace.MOST_SAMPLES, layer.spec().defaultSampleSize())));
+            }
             if (settings.dictionary() != null) {
                 layer.startFrom(settings.dictionary());
             }
@@ -60,7 +64,7 @@ final class LayerRun {
         trainer = new LayerTrainer(layer, schedule.updater(), settings.predictorOnly());
         INDArray updaterState = checkpointer.resumedArray(Checkpoint.UPDATER);
         if (updaterState != null) {
-            trainer.optimizer().restore(updaterState);
+            trainer.restore(updaterState);
             trainer.state().setDirection(at.direction);
             trainer.state().setCounts(new TrainingState.Counts(at.steps, at.fullBatch, at.samplesSinceActive));
         }
@@ -172,7 +176,7 @@ final class LayerRun {
         at.fullBatch = counts.fullBatch();
         at.samplesSinceActive = counts.samplesSinceActive();
         Map<String, INDArray> arrays =
-                new HashMap<>(Map.of(Checkpoint.UPDATER, trainer.optimizer().state()));
+                new HashMap<>(Map.of(Checkpoint.UPDATER, trainer.snapshot()));
         if (bestParameters != null) {
             arrays.put(Checkpoint.BEST, bestParameters);
         }

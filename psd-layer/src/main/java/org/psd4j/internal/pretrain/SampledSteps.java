@@ -53,6 +53,11 @@ record SampledSteps(PsdRuntime layer, List<byte[]> sample, int batchSize) implem
     }
 
     @Override
+    public List<byte[]> sample(int most) {
+        return shuffled(sample, most, layer, -1).findFirst().orElse(List.of());
+    }
+
+    @Override
     public Iterator<LocalStep> epoch(int epoch) {
         return shuffled(sample, batchSize, layer, epoch)
                 .<LocalStep>map(rows -> name -> RowBytes.unpack(layer.kernels(), rows))

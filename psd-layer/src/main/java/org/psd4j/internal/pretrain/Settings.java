@@ -70,6 +70,11 @@ public record Settings(
         return plan;
     }
 
+    /** Whether this run starts a layer by estimating the space of its samples. A given dictionary starts it afresh. */
+    boolean estimatesSpace(PsdRuntime layer) {
+        return layer.needsSpace() || (dictionary != null && layer.spec().estimatesSpace());
+    }
+
     /** The network's whole configuration, less its counters, and a checksum of any dictionary that was given. */
     JsonNode configuration(Network network) {
         ObjectNode tree = (ObjectNode) Json.tree(network.configuration());

@@ -1,6 +1,7 @@
 package org.psd4j.internal.pretrain;
 
 import java.util.Iterator;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
 import org.psd4j.internal.kernel.Matrix;
@@ -15,6 +16,9 @@ public interface StepSequence extends AutoCloseable {
 
     /** Starts an epoch. */
     Iterator<? extends Step> epoch(int epoch);
+
+    /** Returns at most this many of the samples, evenly drawn and packed. It may cost a pass over the data. */
+    List<byte[]> sample(int most);
 
     @Override
     default void close() {}

@@ -1,6 +1,7 @@
 package org.psd4j.internal.pretrain;
 
 import java.util.Iterator;
+import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.internal.layer.Network;
@@ -17,6 +18,11 @@ record StreamedSteps(
     @Override
     public OptionalLong stepsPerEpoch() {
         return batches == null ? OptionalLong.empty() : OptionalLong.of(batches);
+    }
+
+    @Override
+    public List<byte[]> sample(int most) {
+        return SampledSteps.collect(network, layer, data, most, null).sample();
     }
 
     @Override

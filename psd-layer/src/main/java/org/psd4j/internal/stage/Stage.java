@@ -81,8 +81,8 @@ public record Stage(
             return finish(rectified(bank.predict(rows).dense()));
         }
         return pooling != null && normalization == null
-                ? rows.activatePooled(fused.get(), pooling)
-                : finish(rows.activate(fused.get()));
+                ? bank.seen(rows).activatePooled(fused.get(), pooling)
+                : finish(bank.seen(rows).activate(fused.get()));
     }
 
     private Matrix finish(Matrix rectified) {

@@ -60,7 +60,14 @@ public final class SaeLens {
         INDArray encoder = floats(layer.getParam("W")).mulRowVector(gain).diviColumnVector(floats(deviation));
         INDArray bias = floats(layer.getParam("b")).reshape(-1).mul(gain);
         INDArray decoder = floats(model.coder().dictionary()).transpose().mulRowVector(floats(deviation));
-        if (!((PsdLayer) layer.conf().getLayer()).isNonNegative()) {
+        PsdLayer settings = (PsdLayer) layer.conf().getLayer();
+        if (settings.isWhiten()) {
+            // The layer adds its samples' mean to every reconstruction, which only b_dec can hold.
+            INDArray shift = deviation.mul(layer.getParam("inputMean").castTo(DataType.DOUBLE));
+            mean.addi(shift);
+            bias.addi(floats(shift).reshape(1, -1).mmul(encoder).reshape(-1));
+        }
+        if (!settings.isNonNegative()) {
             // Of a response and its negative only one is positive, so the k largest are the k largest magnitudes.
             encoder = Nd4j.concat(1, encoder, encoder.neg());
             bias = Nd4j.concat(0, bias, bias.neg());

@@ -56,10 +56,8 @@ final class AnomalyFit {
     private static double whiten(Layer linear, Samples samples) {
         int width = samples.shape()[0];
         Whitening whitening = new Whitening(width);
-        samples.forEachBatch(
-                (batch, from) -> Arrays.stream(batch.toDoubleMatrix()).forEach(whitening::add));
-        INDArray matrix = Nd4j.hstack(
-                Nd4j.createFromArray(whitening.matrix(EIGENVALUE_FLOOR)), Nd4j.zeros(DataType.DOUBLE, width, 1));
+        samples.forEachBatch((batch, from) -> whitening.add(batch));
+        INDArray matrix = Nd4j.hstack(whitening.roots(EIGENVALUE_FLOOR).inverse(), Nd4j.zeros(DataType.DOUBLE, width, 1));
         INDArray shift = Nd4j.createFromArray(new double[][] {whitening.mean()})
                 .mmul(matrix)
                 .negi();

@@ -48,11 +48,11 @@ class SaeLensTest {
     Path folder;
 
     @ParameterizedTest
-    @CsvSource({"true, CENTER", "true, COLUMN", "false, GLOBAL", "false, COLUMN", "false, NONE"})
-    void anExportedFolderCodesAndRebuildsAsItsModelDoes(boolean nonNegative, Normalization normalization)
+    @CsvSource({"true, CENTER, false", "true, COLUMN, false", "false, GLOBAL, true", "false, COLUMN, false", "false, NONE, true"})
+    void anExportedFolderCodesAndRebuildsAsItsModelDoes(boolean nonNegative, Normalization normalization, boolean whiten)
             throws IOException {
         INDArray data = data();
-        PsdModel model = model(topK().nonNegative(nonNegative), normalization);
+        PsdModel model = model(topK().nonNegative(nonNegative).whiten(whiten), normalization);
 
         assertThat(SaeLens.write(model, folder)).isEqualTo(nonNegative ? 10 : 20);
 
@@ -161,9 +161,11 @@ class SaeLensTest {
     /** Gains of both signs and many sizes show whether they are folded in before the selection. */
     private static PsdModel model(PsdLayer.Builder layer, Normalization normalization) {
         MultiLayerNetwork network = Stacks.of(1, new int[] {4}, layer.build());
-        for (String key : List.of("W", "b", "gain")) {
+        for (String key : List.of("W", "b", "gain", "inputMean")) {
             INDArray values = network.getLayer(0).getParam(key);
-            values.assign(Nd4j.randn(DataType.FLOAT, values.shape()));
+            if (values != null) {
+                values.assign(Nd4j.randn(DataType.FLOAT, values.shape()));
+            }
         }
         return PsdModel.builder(
                         network,

@@ -25,7 +25,7 @@ final class Distances {
         preprocessing = Scaling.fit(Normalization.COLUMN, samples, warning -> {});
         healthy = standardised(samples.readAll());
         covariance = new Whitening(healthy.columns());
-        Arrays.stream(healthy.toDoubleMatrix()).forEach(covariance::add);
+        covariance.add(healthy);
     }
 
     /** The mean distance to the five nearest healthy samples. */
@@ -44,14 +44,14 @@ final class Distances {
     /** Mahalanobis's distance, with this added to the eigenvalues. */
     double[] mahalanobis(INDArray raw, double floor) {
         return centred(raw)
-                .mmul(Nd4j.createFromArray(covariance.matrix(floor)))
+                .mmul(covariance.roots(floor).inverse())
                 .norm2(1)
                 .toDoubleVector();
     }
 
     /** The column which, left free, lowers that distance most: the largest (Px)ⱼ² / Pⱼⱼ for the precision P. */
     int[] mahalanobisBlame(INDArray raw, double floor) {
-        INDArray whitening = Nd4j.createFromArray(covariance.matrix(floor));
+        INDArray whitening = covariance.roots(floor).inverse();
         INDArray precision = whitening.mmul(whitening);
         double[] diagonal = Nd4j.diag(precision).toDoubleVector();
         return Arrays.stream(centred(raw).mmul(precision).toDoubleMatrix())

@@ -2,6 +2,7 @@ package org.psd4j.internal.kernel.heap;
 
 import static org.psd4j.internal.kernel.heap.Simd.LANES;
 
+import java.util.Arrays;
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.kernel.Rows;
@@ -17,7 +18,66 @@ final class HeapPatches {
             padded = new HeapMatrix(images.rows(), window.padded().size());
             copyInside(images, padded, window, true);
         }
-        return new PatchRows(padded, window, view(padded, window));
+        return new PatchRows(padded, window, view(padded, window), null);
+    }
+
+    /**
+     * Returns each patch's variance from sums over its pixels, so a pixel's channels are read once and not once a
+     * patch. The sums are doubles about the image's first value, which keeps the digits of a faint patch.
+     */
+    static double[] variances(HeapMatrix padded, Window window) {
+        Layout layout = window.padded();
+        int cells = layout.grid().cells();
+        int pixel = layout.channelsFirst() ? 1 : layout.channels();
+        int plane = layout.channelsFirst() ? cells : 1;
+        int positions = window.output().cells();
+        int size = window.patchSize();
+        float[] data = padded.data();
+        double[] variances = new double[padded.rows() * positions];
+        for (int image = 0; image < padded.rows(); image++) {
+            int start = image * padded.stride();
+            double origin = data[start];
+            double[] sums = new double[cells];
+            double[] squares = new double[cells];
+            for (int channel = 0; channel < layout.channels(); channel++) {
+                for (int cell = 0, at = start + channel * plane; cell < cells; cell++, at += pixel) {
+                    double value = data[at] - origin;
+                    sums[cell] += value;
+                    squares[cell] += value * value;
+                }
+            }
+            double[] patchSums = sumsOverPatches(sums, window);
+            double[] patchSquares = sumsOverPatches(squares, window);
+            for (int at = 0; at < positions; at++) {
+                double mean = patchSums[at] / size;
+                variances[image * positions + at] = Math.max(0, patchSquares[at] / size - mean * mean);
+            }
+        }
+        return variances;
+    }
+
+    /** Sums one padded map over each patch: down the kernel's columns first, and then across them. */
+    private static double[] sumsOverPatches(double[] map, Window window) {
+        int width = window.padded().grid().width();
+        Grid output = window.output();
+        double[] sums = new double[output.cells()];
+        double[] columns = new double[width];
+        for (int y = 0; y < output.height(); y++) {
+            Arrays.fill(columns, 0);
+            for (int tap = 0; tap < window.kernel().height(); tap++) {
+                int line = y * window.stride().height() + tap * window.dilation().height();
+                for (int x = 0; x < width; x++) {
+                    columns[x] += map[line * width + x];
+                }
+            }
+            for (int tap = 0; tap < window.kernel().width(); tap++) {
+                int offset = tap * window.dilation().width();
+                for (int x = 0; x < output.width(); x++) {
+                    sums[y * output.width() + x] += columns[x * window.stride().width() + offset];
+                }
+            }
+        }
+        return sums;
     }
 
     static HeapMatrix overlap(HeapMatrix patches, Window window) {

@@ -6,11 +6,17 @@ import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Regions;
 import org.psd4j.internal.kernel.Rows;
+import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.internal.kernel.Window;
 import org.psd4j.spi.Workers;
 
-/** The patches of images, read in place. Predictions are made a few lines at a time, and finished in the cache. */
-record PatchRows(HeapMatrix padded, Window window, StridedRows view) implements Rows {
+/**
+ * The patches of images, read in place. Predictions are made a few lines at a time, and finished in the cache.
+ *
+ * @param factors what each patch is multiplied by, if anything. They are applied to its products
+ */
+@SuppressWarnings("ArrayRecordComponent")
+record PatchRows(HeapMatrix padded, Window window, StridedRows view, double @Nullable [] factors) implements Rows {
     /** Enough positions to pay for a pass over the filters, and few enough to stay in the cache. */
     static final int POSITIONS_AT_ONCE = 144;
 
@@ -32,22 +38,35 @@ record PatchRows(HeapMatrix padded, Window window, StridedRows view) implements 
 
     @Override
     public Matrix timesTransposed(Matrix filters) {
-        return Winograd.pays(window) ? byLines((HeapMatrix) filters, null) : view.timesTransposed(filters);
+        return needsLines() ? byLines((HeapMatrix) filters, null) : view.timesTransposed(filters);
     }
 
     @Override
     public Matrix weightedSums(Matrix weights) {
-        return view.weightedSums(weights);
+        return view.weightedSums(factors == null ? weights : weights.scaleRows(factors));
     }
 
     @Override
     public Matrix select(int[] rows) {
-        return view.select(rows);
+        Matrix chosen = view.select(rows);
+        return factors == null ? chosen : chosen.scaleRows(Vectors.generate(rows.length, row -> factors[rows[row]]));
+    }
+
+    @Override
+    public Rows scaleRows(double[] others) {
+        return factors == null ? new PatchRows(padded, window, view, others) : Rows.super.scaleRows(others);
+    }
+
+    @Override
+    public double[] variances(int group) {
+        return factors == null && group == window.patchSize()
+                ? HeapPatches.variances(padded, window)
+                : Rows.super.variances(group);
     }
 
     @Override
     public Matrix activate(FusedPredictor activation) {
-        return Winograd.pays(window)
+        return needsLines()
                 ? byLines((HeapMatrix) activation.filters(), Nonlinearity.of(activation))
                 : view.activate(activation);
     }
@@ -73,6 +92,7 @@ record PatchRows(HeapMatrix padded, Window window, StridedRows view) implements 
             for (int y = start - start % lines.alignment(); y < end; y += lines.count()) {
                 int count = Math.min(lines.count(), end - y);
                 lines.multiply(task / bands, y, y + count, maps, 0);
+                scale(task / bands, y, y + count, maps, 0, result.stride());
                 for (int line = 0; line < count; line++) {
                     nonlinearity.apply(maps, maps, line * lineSize, (line + 1) * lineSize);
                     pooler.add(y + line, maps, line * lineSize);
@@ -93,11 +113,26 @@ record PatchRows(HeapMatrix padded, Window window, StridedRows view) implements 
             int end = Math.min(height, first + lines.count());
             int at = (task / blocks * height + first) * lineSize;
             lines.multiply(task / blocks, first, end, result.data(), at);
+            scale(task / blocks, first, end, result.data(), at, result.stride());
             if (nonlinearity != null) {
                 nonlinearity.apply(result.data(), result.data(), at, at + (end - first) * lineSize);
             }
         });
         return result;
+    }
+
+    private boolean needsLines() {
+        return factors != null || Winograd.pays(window);
+    }
+
+    /** Applies the factors to the products of some lines of one image, which start at {@code at}. */
+    private void scale(int image, int firstLine, int endLine, float[] products, int at, int stride) {
+        int width = window.output().width();
+        int first = image * window.output().cells() + firstLine * width;
+        for (int row = 0; factors != null && row < (endLine - firstLine) * width; row++) {
+            int start = at + row * stride;
+            Loops.FLAT.scale(products, (float) factors[first + row], products, start, start + stride);
+        }
     }
 
     private Lines lines(HeapMatrix filters) {
