@@ -15,6 +15,7 @@ import org.deeplearning4j.nn.conf.CNN2DFormat;
 import org.deeplearning4j.nn.conf.ConvolutionMode;
 import org.deeplearning4j.nn.conf.RNNFormat;
 import org.deeplearning4j.nn.conf.inputs.InputType;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,12 +28,15 @@ import org.psd4j.ConvPsdLayer;
 import org.psd4j.LengthNormalizationLayer;
 import org.psd4j.PowerNormalizationLayer;
 import org.psd4j.PsdLayer;
+import org.psd4j.PsdPretrainer;
 import org.psd4j.PyramidPoolingLayer;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
 import org.psd4j.options.Encoder;
 import org.psd4j.options.Pooling;
 import org.psd4j.options.Rectifier;
+import org.psd4j.zoo.data.Samples;
+import org.psd4j.zoo.internal.Stacks;
 
 /** Each setting of psd4j's layers gives the same features in ONNX Runtime. */
 class PsdLayersTest {
@@ -66,6 +70,34 @@ class PsdLayersTest {
                             .removePatchMean(centred)
                             .build());
         }
+    }
+
+    @ParameterizedTest
+    @MethodSource("codings")
+    void whitenedLayersOnNormalisedPatchesAgree(Coding coding) throws IOException, OrtException {
+        assertPretrainedAgrees(ROW, coding.of(new PsdLayer.Builder()).whiten(true));
+        assertPretrainedAgrees(
+                IMAGE,
+                coding.of(new ConvPsdLayer.Builder(3, 4).stride(2, 1).padding(1, 2))
+                        .normalizePatches(true)
+                        .whiten(true));
+        assertPretrainedAgrees(
+                SIGNAL,
+                coding.of(new Conv1dPsdLayer.Builder(4).dilation(2).convolutionMode(ConvolutionMode.Causal))
+                        .normalizePatches(true)
+                        .whiten(true));
+    }
+
+    /** Pretraining is what estimates the whitening and the patches' floor. */
+    private static void assertPretrainedAgrees(int[] shape, BasePsdLayer.Builder<?> layer)
+            throws IOException, OrtException {
+        MultiLayerNetwork network = Stacks.of(1, shape, layer.<BasePsdLayer>build());
+        PsdPretrainer.builder()
+                .sampleSize(256)
+                .build()
+                .pretrain(network, Samples.of(RealInputs.of(30, shape)).iterator(30));
+        Exported.assertAgrees(
+                PsdModel.builder(network, Preprocessing.none(shape)).build(), RealInputs.of(4, shape));
     }
 
     @ParameterizedTest

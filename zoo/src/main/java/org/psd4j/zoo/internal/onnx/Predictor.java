@@ -2,6 +2,7 @@ package org.psd4j.zoo.internal.onnx;
 
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.function.UnaryOperator;
 import onnx.Onnx.TensorProto.DataType;
 import org.deeplearning4j.nn.api.Layer;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -30,14 +31,14 @@ record Predictor(BasePsdLayer conf, Layer layer, INDArray filters, OptionalInt a
         return new Predictor(conf, layer, centred.reshape('c', filters.shape()), active);
     }
 
-    /** Takes [n, channels, height, width] to [n, units, height', width']. */
-    Value ofMaps(Value maps, Window window) {
+    /** Takes [n, channels, height, width] to [n, units, height', width'], with each patch scaled as given. */
+    Value ofMaps(Value maps, Window window, UnaryOperator<Value> scale) {
         if (conf.getEncoder() == Encoder.TOP_K || conf.rounds() > 1) {
-            Value patches = window.patches(maps, conf.getNIn()).transpose(0, 2, 3, 1);
+            Value patches = scale.apply(window.patches(maps, conf.getNIn())).transpose(0, 2, 3, 1);
             return ofRows(patches).transpose(0, 3, 1, 2);
         }
         long[] alongChannels = {units(), 1, 1};
-        Value sums = window.convolve(maps, filters);
+        Value sums = scale.apply(window.convolve(maps, filters));
         return oneRound(sums.plus(perUnit(sums, "b", 0, alongChannels)), alongChannels);
     }
 

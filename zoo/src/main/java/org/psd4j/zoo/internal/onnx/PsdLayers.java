@@ -2,6 +2,7 @@ package org.psd4j.zoo.internal.onnx;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.psd4j.Conv1dPsdLayer;
 import org.psd4j.ConvPsdLayer;
 import org.psd4j.options.Pooling;
@@ -20,7 +21,10 @@ final class PsdLayers {
         Window window = new Window(
                 conf.getKernelSize(), conf.getStride(), new int[] {1, 1}, conf.getPadding(), conf.getConvolutionMode());
         Predictor filters = conf.isRemovePatchMean() ? predictor.centred(conf.getNIn() * window.taps()) : predictor;
-        Value maps = rectified(filters.ofMaps(layout.toMaps(input), window), conf.getRectifier());
+        Value images = layout.toMaps(input);
+        UnaryOperator<Value> scale =
+                conf.isNormalizePatches() ? PatchScale.ofImages(predictor, images, window) : UnaryOperator.identity();
+        Value maps = rectified(filters.ofMaps(images, window, scale), conf.getRectifier());
         Integer contrast = conf.getContrastWindow();
         if (contrast != null) {
             maps = Transforms.contrast(maps, contrast);
@@ -37,7 +41,10 @@ final class PsdLayers {
         for (int dilation : conf.getDilation()) {
             Window window = Window.alongTime(
                     conf.getKernelSize(), conf.getStride(), dilation, conf.getPadding(), conf.getConvolutionMode());
-            maps.add(rectified(filters.ofMaps(signals, window), conf.getRectifier()));
+            UnaryOperator<Value> scale = conf.isNormalizePatches()
+                    ? PatchScale.ofSignals(predictor, signals, window)
+                    : UnaryOperator.identity();
+            maps.add(rectified(filters.ofMaps(signals, window, scale), conf.getRectifier()));
         }
         if (conf.isPoolOverTime()) {
             return summary(conf, signals, maps);

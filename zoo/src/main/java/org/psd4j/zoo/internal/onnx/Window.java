@@ -36,7 +36,8 @@ record Window(int[] kernel, int[] stride, int[] dilation, int[] padding, Convolu
         return slide(padded(maps, -Float.MAX_VALUE).op("MaxPool"));
     }
 
-    private Value eachChannel(Value maps, INDArray filters, long channels) {
+    /** Applies filters of [count, taps] to each channel on its own. */
+    Value eachChannel(Value maps, INDArray filters, long channels) {
         int groups = Math.toIntExact(channels);
         return convolve(maps, Nd4j.tile(filters, groups, 1)).with("group", groups);
     }
