@@ -46,7 +46,9 @@ class SavedFilesTest {
         Epochs epochs = new Epochs();
         double[] parameters =
                 Fixture.checkpointedRun(Files.copy(folder.resolve("run.checkpoint"), scratch.resolve("run")), epochs);
-        assertThat(epochs.reports).map(report -> report.layer() + " " + report.epoch()).containsExactly("layer1 2", "layer1 3");
+        assertThat(epochs.reports)
+                .map(report -> report.layer() + " " + report.epoch())
+                .containsExactly("layer1 2", "layer1 3");
         assertThat(parameters).containsExactly(expected(folder, "run"), within(1e-3));
     }
 

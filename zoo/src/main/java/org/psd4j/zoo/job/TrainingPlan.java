@@ -86,7 +86,7 @@ final class TrainingPlan {
 
     /** Throws what planning would, without allocating a network. {@code all} is the data, then any unlabelled more. */
     static void check(Choices choices, Samples data, Samples all) {
-        var unused = new TrainingPlan(choices, data, all, new Warnings(warning -> {}), false);
+        TrainingPlan unused = new TrainingPlan(choices, data, all, new Warnings(warning -> {}), false);
     }
 
     /** Plans and pretrains. A checkpoint that today's defaults do not fit may be one that the first release left. */
