@@ -12,13 +12,31 @@ import org.psd4j.zoo.data.Idx;
 import org.psd4j.zoo.data.ImagePipeline;
 import org.psd4j.zoo.data.Samples;
 
-/** The data inside this jar: part of Fashion-MNIST, and a few photographs. Their terms are beside them. */
+/** The data inside this jar: OpenCV's digits, part of Fashion-MNIST, and photographs. Their terms are beside them. */
 public final class BundledData {
     private static final List<String> CLASSES = List.of(
             "T-shirt", "trouser", "pullover", "dress", "coat", "sandal", "shirt", "sneaker", "bag", "ankle boot");
     private static final List<String> PHOTOGRAPHS = List.of("astronaut", "camera", "chelsea", "coffee", "gravel");
 
     private BundledData() {}
+
+    /**
+     * Opens OpenCV's 5,000 handwritten digits, which are 500 of each in order.
+     *
+     * @return samples of [1, 20, 20], from 0 to 255, labelled "0" to "9"
+     * @throws IOException if the bundled file cannot be read
+     */
+    public static Samples digits() throws IOException {
+        // The file is one sheet, of 50 rows of 100 digits.
+        INDArray tiles = image("digits/digits.png", ImagePipeline.grey())
+                .reshape(50, 20, 100, 20)
+                .permute(0, 2, 1, 3)
+                .dup('c');
+        return Samples.of(tiles.reshape(5000, 1, 20, 20))
+                .withLabels(IntStream.range(0, 5000)
+                        .mapToObj(row -> Integer.toString(row / 500))
+                        .toList());
+    }
 
     /**
      * Opens Fashion-MNIST's first 6,000 training images.
@@ -49,11 +67,15 @@ public final class BundledData {
     public static List<INDArray> photographs(ImagePipeline pipeline) throws IOException {
         List<INDArray> images = new ArrayList<>();
         for (String name : PHOTOGRAPHS) {
-            try (InputStream in = resource("photographs/" + name + ".png").openStream()) {
-                images.add(pipeline.read(in.readAllBytes()));
-            }
+            images.add(image("photographs/" + name + ".png", pipeline));
         }
         return images;
+    }
+
+    private static INDArray image(String name, ImagePipeline pipeline) throws IOException {
+        try (InputStream in = resource(name).openStream()) {
+            return pipeline.read(in.readAllBytes());
+        }
     }
 
     private static Samples fashion(String part) throws IOException {

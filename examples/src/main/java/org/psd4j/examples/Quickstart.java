@@ -15,7 +15,6 @@ import org.psd4j.PowerNormalizationLayer;
 import org.psd4j.PsdCoder;
 import org.psd4j.PsdKernels;
 import org.psd4j.examples.internal.Context;
-import org.psd4j.examples.internal.Controls;
 import org.psd4j.examples.internal.Measures;
 import org.psd4j.examples.internal.Networks;
 import org.psd4j.examples.internal.Split;
@@ -28,6 +27,7 @@ import org.psd4j.options.Rectifier;
 import org.psd4j.solver.SparseSolver;
 import org.psd4j.spi.AtomicFile;
 import org.psd4j.zoo.Accuracy;
+import org.psd4j.zoo.RandomFilters;
 import org.psd4j.zoo.data.ImagePipeline;
 
 /** The library's main job on bundled data: learn features without labels, put a classifier on them, save and reload. */
@@ -47,6 +47,7 @@ public final class Quickstart {
         Path modelFile = out.resolve("fashion-mnist.zip");
         AtomicFile.requireWritable(modelFile);
         Report report = new Report().value("kernels", PsdKernels.name());
+        FewLabels.run(context, report);
         learnFromPhotographs(context, report);
         classifyClothes(context, modelFile, report);
         return report;
@@ -122,11 +123,11 @@ public final class Quickstart {
         double accuracy = Accuracy.of(data.test(), PsdModel.load(modelFile)).overall();
 
         context.say("Fitting the controls: random filters, and raw pixels");
-        double random = data.accuracy(classifier, Controls.withRandomFilters(features, context.seed())::output)
+        double random = data.accuracy(classifier, RandomFilters.of(features, context.seed())::output)
                 .overall();
         double raw = data.accuracy(classifier, UnaryOperator.identity()).overall();
         report.value("accuracy", accuracy).value("rawPixelAccuracy", raw).value("randomFilterAccuracy", random);
-        report.table("Logistic regression on", "Accuracy on 2,000 test images, %")
+        report.table("Clothes, with 6,000 labels", "Accuracy on 2,000 test images, %")
                 .row("PSD features", accuracy)
                 .row("The same network with random filters", random)
                 .row("Raw pixels", raw);

@@ -167,6 +167,8 @@ final class TrainCommand extends Subcommand {
         result.validation()
                 .ifPresent(validation -> report.value("accuracy", validation.accuracy())
                         .value("accuracySpread", validation.spread())
+                        .value("randomFilterAccuracy", validation.randomFilterAccuracy())
+                        .value("randomFilterAccuracySpread", validation.randomFilterSpread())
                         .value("rawAccuracy", validation.rawAccuracy())
                         .value("rawAccuracySpread", validation.rawSpread())
                         .table(
@@ -175,6 +177,7 @@ final class TrainCommand extends Subcommand {
                                 "Accuracy, %",
                                 "Spread")
                         .row("PSD features", validation.accuracy(), validation.spread())
+                        .row("Random filters", validation.randomFilterAccuracy(), validation.randomFilterSpread())
                         .row("Raw input", validation.rawAccuracy(), validation.rawSpread()));
         return report.text("Saved %s", modelFile);
     }

@@ -48,6 +48,9 @@ class TableJobTest {
                 model,
                 "--json");
         assertThat(trained.number("accuracy")).isGreaterThan(95);
+        assertThat(trained.number("randomFilterAccuracy"))
+                .as("rectified random filters see a wave's frequency too")
+                .isGreaterThan(95);
         assertThat(trained.number("rawAccuracy"))
                 .as("a wave of random phase has no linear signature")
                 .isLessThan(70);
@@ -90,6 +93,7 @@ class TableJobTest {
                 "--json");
         // Three standard errors above chance, for 60 independent rows.
         assertThat(trained.number("accuracy")).isLessThan(70);
+        assertThat(trained.number("randomFilterAccuracy")).isLessThan(70).isNotEqualTo(trained.number("accuracy"));
         assertThat(trained.number("rawAccuracy")).isLessThan(70);
     }
 

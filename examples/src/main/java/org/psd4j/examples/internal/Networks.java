@@ -1,14 +1,11 @@
 package org.psd4j.examples.internal;
 
-import java.util.Arrays;
-import java.util.List;
-import java.util.Objects;
-import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.zoo.RandomFilters;
 
 /** What the examples need of a DL4J network of either kind. */
 public final class Networks {
@@ -28,14 +25,10 @@ public final class Networks {
                 : ((MultiLayerNetwork) network).output(batch);
     }
 
-    /** Returns the layers in the order that data passes through them. */
-    static List<Layer> layers(Model network) {
-        if (!(network instanceof ComputationGraph graph)) {
-            return List.of(((MultiLayerNetwork) network).getLayers());
-        }
-        return Arrays.stream(graph.topologicalSortOrder())
-                .mapToObj(index -> graph.getVertices()[index].getLayer())
-                .filter(Objects::nonNull)
-                .toList();
+    /** Returns the network's {@link RandomFilters} control. */
+    public static Model withRandomFilters(Model network, long seed) {
+        return network instanceof ComputationGraph graph
+                ? RandomFilters.of(graph, seed)
+                : RandomFilters.of((MultiLayerNetwork) network, seed);
     }
 }

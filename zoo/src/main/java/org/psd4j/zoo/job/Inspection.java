@@ -1,15 +1,16 @@
 package org.psd4j.zoo.job;
 
+import static org.psd4j.zoo.internal.NetworkLayers.layersOf;
+import static org.psd4j.zoo.internal.NetworkLayers.unwrapped;
+
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.ArrayUtils;
@@ -17,8 +18,6 @@ import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.graph.vertex.GraphVertex;
-import org.deeplearning4j.nn.layers.wrapper.BaseWrapperLayer;
-import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.NDArrayIndex;
@@ -143,24 +142,6 @@ public final class Inspection {
         padded.get(NDArrayIndex.all(), NDArrayIndex.interval(0, units.columns()))
                 .assign(units);
         return padded.reshape(units.rows(), 1, side, side);
-    }
-
-    /** Every layer, each after all that feed it. */
-    private static List<Layer> layersOf(Model network) {
-        if (network instanceof ComputationGraph graph) {
-            graph.init();
-            return Arrays.stream(graph.topologicalSortOrder())
-                    .mapToObj(index -> graph.getVertices()[index].getLayer())
-                    .filter(Objects::nonNull)
-                    .toList();
-        }
-        MultiLayerNetwork list = (MultiLayerNetwork) network;
-        list.init();
-        return List.of(list.getLayers());
-    }
-
-    private static Layer unwrapped(Layer layer) {
-        return layer instanceof BaseWrapperLayer wrapper ? unwrapped(wrapper.getUnderlying()) : layer;
     }
 
     /** A PSD layer's own description, with the λ that pretraining has come to. */

@@ -24,6 +24,7 @@ import org.psd4j.model.PsdModel;
 import org.psd4j.spi.Folds;
 import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.PsdZooModel;
+import org.psd4j.zoo.RandomFilters;
 import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.data.Scaling;
 import org.psd4j.zoo.internal.Stacks;
@@ -205,8 +206,9 @@ public final class Training {
             long[] folding = labelled.groups().orElse(groups.array());
             Optional<SummaryScaling> scaling = SummaryScaling.of(network, matrix);
             scaling.ifPresent(standard -> standard.apply(matrix));
-            messages.accept("Cross-validating, beside a classifier on the raw input");
-            validation = Validation.of(classifier, labelled, folding, matrix, preprocessing, seed);
+            messages.accept("Cross-validating, beside random filters and the raw input");
+            validation = Validation.of(
+                    classifier, labelled, folding, matrix, some -> randomFeatures(features, some), preprocessing, seed);
             if (validation.isEmpty()) {
                 warned.onWarning(
                         "There are too few labels on distinct samples to cross-validate, so the accuracy is unknown.");
@@ -232,6 +234,14 @@ public final class Training {
                 validation,
                 pretrained.flatMap(TrainingPlan.Outcome::heldOut),
                 warned.all());
+    }
+
+    /** The control's features are scaled in the same way as the learnt ones. */
+    private INDArray randomFeatures(PsdModel learnt, Samples samples) {
+        PsdModel control = RandomFilters.of(learnt, seed);
+        INDArray matrix = samples.collect(control::features);
+        SummaryScaling.of((MultiLayerNetwork) control.network(), matrix).ifPresent(scaling -> scaling.apply(matrix));
+        return matrix;
     }
 
     private TrainingPlan.Choices choices() {

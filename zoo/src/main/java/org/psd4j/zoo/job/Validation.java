@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.commons.math3.stat.StatUtils;
@@ -15,12 +16,14 @@ import org.psd4j.model.Preprocessing;
 import org.psd4j.spi.Draws;
 import org.psd4j.spi.Folds;
 import org.psd4j.zoo.Accuracy;
+import org.psd4j.zoo.RandomFilters;
 import org.psd4j.zoo.data.Samples;
 
 /**
- * Cross-validated accuracy in percent, of a classifier on the features and of the same on the raw input. Each fold
- * chooses its own regularisation, and equal samples, or those of a {@link Samples#groups group}, share a fold. No
- * window is trained on that overlaps a held-out one. Pretraining has seen the held-out samples, but never their labels.
+ * Cross-validated accuracy in percent, of a classifier on the features and of the same on two controls: {@link
+ * RandomFilters random filters} and the raw input. Each fold chooses its own regularisation, and equal samples, or
+ * those of a {@link Samples#groups group}, share a fold. No window is trained on that overlaps a held-out one.
+ * Pretraining has seen the held-out samples, but never their labels.
  */
 public final class Validation {
     private static final int FOLDS = 5;
@@ -28,20 +31,27 @@ public final class Validation {
 
     private final int samples;
     private final double[] features;
+    private final double[] random;
     private final double[] raw;
 
-    private Validation(int samples, double[] features, double[] raw) {
+    private Validation(int samples, double[] features, double[] random, double[] raw) {
         this.samples = samples;
         this.features = features;
+        this.random = random;
         this.raw = raw;
     }
 
-    /** Keeps the samples of each group in one fold. Returns nothing with fewer than two groups a class. */
+    /**
+     * Keeps the samples of each group in one fold. Returns nothing with fewer than two groups a class.
+     *
+     * @param randomFeatures computes the control's features of some samples, which are closed after use
+     */
     static Optional<Validation> of(
             LinearClassifier classifier,
             Samples labelled,
             long[] groups,
             INDArray features,
+            Function<Samples, INDArray> randomFeatures,
             Preprocessing preprocessing,
             long seed) {
         List<String> classes = labelled.classNames();
@@ -76,10 +86,13 @@ public final class Validation {
             BooleanIndexing.replaceWhere(values, 0, Conditions.isNan()); // the padding of shorter series
             return values.reshape(batch.size(0), -1);
         });
-        return Optional.of(new Validation(
-                rows.length,
-                accuracies(classifier, encoded, usedGroups, foldOf, training, classes),
-                accuracies(classifier, raw, usedGroups, foldOf, training, classes)));
+        Function<Samples, double[]> validate =
+                samples -> accuracies(classifier, samples, usedGroups, foldOf, training, classes);
+        double[] random;
+        try (INDArray control = randomFeatures.apply(used)) {
+            random = validate.apply(Samples.of(control).withLabels(names));
+        }
+        return Optional.of(new Validation(rows.length, validate.apply(encoded), random, validate.apply(raw)));
     }
 
     private static int[] apartFrom(int fold, int[] foldOf, Samples samples) {
@@ -134,6 +147,16 @@ public final class Validation {
     /** {@return the standard deviation of the accuracy over the folds} */
     public double spread() {
         return Math.sqrt(StatUtils.variance(features));
+    }
+
+    /** {@return the mean accuracy over the same folds, on the same network with random filters} */
+    public double randomFilterAccuracy() {
+        return StatUtils.mean(random);
+    }
+
+    /** {@return the standard deviation of the accuracy with random filters} */
+    public double randomFilterSpread() {
+        return Math.sqrt(StatUtils.variance(random));
     }
 
     /** {@return the mean accuracy over the same folds, on the raw input} */

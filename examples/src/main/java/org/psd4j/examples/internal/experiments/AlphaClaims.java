@@ -11,13 +11,13 @@ import org.psd4j.PsdCoder;
 import org.psd4j.PsdLayer;
 import org.psd4j.examples.Report;
 import org.psd4j.examples.internal.Context;
-import org.psd4j.examples.internal.Controls;
 import org.psd4j.examples.internal.Measures;
 import org.psd4j.examples.internal.Split;
 import org.psd4j.examples.internal.experiments.LabelDraws.Features;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.options.Rectifier;
 import org.psd4j.solver.SparseSolver;
+import org.psd4j.zoo.RandomFilters;
 import org.psd4j.zoo.data.Samples;
 
 /** Section 2.1's claims about α, on MNIST at 14×14 so that four times overcomplete stays cheap. */
@@ -63,7 +63,7 @@ public final class AlphaClaims {
                                 .build());
                 double seconds = Measures.secondsOnce(() -> context.pretrain(network, train, EPOCHS));
                 Result result = measure(PsdCoder.of(network, 0), test, seconds, accuracy(network, draws, test));
-                double control = accuracy(Controls.withRandomFilters(network, context.seed()), draws, test);
+                double control = accuracy(RandomFilters.of(network, context.seed()), draws, test);
                 table.row(
                         units,
                         Double.isFinite(alpha) ? "" + (int) alpha : "infinity",

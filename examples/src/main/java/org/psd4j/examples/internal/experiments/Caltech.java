@@ -11,7 +11,6 @@ import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.examples.Report;
 import org.psd4j.examples.internal.Context;
-import org.psd4j.examples.internal.Controls;
 import org.psd4j.examples.internal.Networks;
 import org.psd4j.examples.internal.Split;
 import org.psd4j.model.LinearClassifier;
@@ -73,8 +72,9 @@ final class Caltech {
             UnaryOperator<INDArray> features = batch -> Networks.output(network, batch);
             result.learned()[index] = accuracy("Split " + (index + 1), split, classifier, features);
             if (index < controls) {
-                Controls.randomize(network, context.seed() + index);
-                result.random()[index] = accuracy("With random filters", split, classifier, features);
+                Model control = Networks.withRandomFilters(network, context.seed() + index);
+                result.random()[index] =
+                        accuracy("With random filters", split, classifier, batch -> Networks.output(control, batch));
             }
         }
         return result;

@@ -13,11 +13,11 @@ import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.PsdCoder;
 import org.psd4j.examples.Report;
 import org.psd4j.examples.internal.Context;
-import org.psd4j.examples.internal.Controls;
 import org.psd4j.examples.internal.Split;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.options.Encoder;
 import org.psd4j.zoo.Pictures;
+import org.psd4j.zoo.RandomFilters;
 import org.psd4j.zoo.data.Samples;
 
 /** Filters learnt from patches, many of them shifted copies of each other, beside a convolutional dictionary. */
@@ -60,7 +60,7 @@ public final class ConvolutionalTraining {
                             "Random filters",
                             split,
                             LinearClassifier.svm(),
-                            Controls.withRandomFilters(network, context.seed())::output));
+                            RandomFilters.of(network, context.seed())::output));
             String key = first ? "patch" : "convolutional";
             report.value(key + "Redundancy", redundancy(atoms)).value(key + "NoisyFilters", noisy(atoms));
         }

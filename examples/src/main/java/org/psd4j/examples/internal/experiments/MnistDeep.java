@@ -16,7 +16,6 @@ import org.nd4j.linalg.schedule.MapSchedule;
 import org.nd4j.linalg.schedule.ScheduleType;
 import org.psd4j.examples.Report;
 import org.psd4j.examples.internal.Context;
-import org.psd4j.examples.internal.Controls;
 import org.psd4j.examples.internal.Measures;
 import org.psd4j.examples.internal.Networks;
 import org.psd4j.examples.internal.Split;
@@ -27,6 +26,7 @@ import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.Accuracy;
 import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.PsdZooModel;
+import org.psd4j.zoo.RandomFilters;
 import org.psd4j.zoo.data.Samples;
 
 /** The small-image architecture on MNIST: with 10 labels a class, and fine-tuned on all of them. */
@@ -48,7 +48,7 @@ public final class MnistDeep {
                 all.train().filter(row -> row < context.size(Integer.MAX_VALUE, 300)),
                 all.test().filter(row -> row < context.size(Integer.MAX_VALUE, 200)));
         MultiLayerNetwork pretrained = pretrained(context, mnist.train());
-        MultiLayerNetwork random = Controls.withRandomFilters(pretrained, context.seed());
+        MultiLayerNetwork random = RandomFilters.of(pretrained, context.seed());
         double error10 = fewLabels(context, pretrained, mnist);
         double unpretrainedError10 = fewLabels(context, random, mnist);
         PsdModel model = fineTuned(context, pretrained, mnist);

@@ -21,7 +21,11 @@ public final class PredictorRounds {
         Report.Table table = report.table(
                 "Predictor", "Lambda", "Exact / predicted, dB", "Exact non-zero, %", "Predicted non-zero, %");
         for (int rounds : new int[] {0, 1, 3, 7}) { // no rounds stands for the tanh
-            PsdCoder coder = patches.sparseEnough(LAMBDAS, layer -> rounds == 0 ? layer : layer.encoder(Encoder.THRESHOLD).rounds(rounds));
+            PsdCoder coder = patches.sparseEnough(
+                    LAMBDAS,
+                    layer -> rounds == 0
+                            ? layer
+                            : layer.encoder(Encoder.THRESHOLD).rounds(rounds));
             INDArray exact = coder.exactCodes(test, SparseSolver.featureSign());
             INDArray predicted = coder.predictCodes(test);
             String key = rounds == 0 ? "tanh" : "rounds" + rounds;

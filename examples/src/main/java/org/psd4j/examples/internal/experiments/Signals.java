@@ -3,13 +3,12 @@ package org.psd4j.examples.internal.experiments;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
-import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.psd4j.examples.Report;
 import org.psd4j.examples.internal.Context;
-import org.psd4j.examples.internal.Controls;
 import org.psd4j.examples.internal.Split;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.Accuracy;
+import org.psd4j.zoo.RandomFilters;
 import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.job.Training;
 
@@ -24,7 +23,7 @@ public final class Signals {
         try (Samples train = data.har("train");
                 Samples test = data.har("test")) {
             PsdModel learnt = pretrained(context, train);
-            PsdModel random = randomised(learnt, context);
+            PsdModel random = RandomFilters.of(learnt, context.seed());
             Report.Table table = report.table("Labels a class", "Accuracy, %", "Random filters");
             int draws = context.size(5, 1);
             for (int labels : new int[] {10, 100}) {
@@ -52,7 +51,7 @@ public final class Signals {
                     Samples test = data.ucr(name, "TEST")) {
                 PsdModel model = pretrained(context, train);
                 double learnt = accuracy(context, model, train, test);
-                double random = accuracy(context, randomised(model, context), train, test);
+                double random = accuracy(context, RandomFilters.of(model, context.seed()), train, test);
                 report.value("accuracy" + name, learnt);
                 table.row(name, learnt, random);
                 means[0] += learnt / UCR.size();
@@ -68,11 +67,6 @@ public final class Signals {
         return (context.quick() ? training.epochs(1) : training)
                 .run(train.withLabels(Collections.nCopies(train.size(), "")))
                 .model();
-    }
-
-    private static PsdModel randomised(PsdModel model, Context context) {
-        MultiLayerNetwork control = Controls.withRandomFilters((MultiLayerNetwork) model.network(), context.seed());
-        return PsdModel.builder(control, model.preprocessing()).build();
     }
 
     private static double accuracy(Context context, PsdModel features, Samples train, Samples test) {

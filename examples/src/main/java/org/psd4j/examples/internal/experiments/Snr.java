@@ -23,7 +23,10 @@ public final class Snr {
 
         context.say("Fitting a separate regressor to the exact codes");
         MultiLayerNetwork separate = patches.network(joint.lambda(), UnaryOperator.identity());
-        context.pretrainer(NaturalPatches.EPOCHS).predictorOnly(joint.dictionary()).build().pretrain(separate, context.batches(patches.train()));
+        context.pretrainer(NaturalPatches.EPOCHS)
+                .predictorOnly(joint.dictionary())
+                .build()
+                .pretrain(separate, context.batches(patches.train()));
 
         INDArray test = patches.test();
         INDArray exact = joint.exactCodes(test, SparseSolver.featureSign());

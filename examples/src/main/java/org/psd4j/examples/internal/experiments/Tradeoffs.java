@@ -13,13 +13,13 @@ import org.psd4j.ConvPsdLayer;
 import org.psd4j.PsdCoder;
 import org.psd4j.examples.Report;
 import org.psd4j.examples.internal.Context;
-import org.psd4j.examples.internal.Controls;
 import org.psd4j.examples.internal.Measures;
 import org.psd4j.examples.internal.Plot;
 import org.psd4j.examples.internal.Split;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.options.Pooling;
 import org.psd4j.solver.SparseSolver;
+import org.psd4j.zoo.RandomFilters;
 
 /** Figure 3: speed against sparsity, accuracy against sparsity, and accuracy against the number of filters. */
 public final class Tradeoffs {
@@ -85,7 +85,7 @@ public final class Tradeoffs {
                     x -> pool.output(Transforms.abs(coder.exactCodes(x, fastest), false)),
                     images);
             Point regressor = point("Regressor", PsdCoder.of(separate, 0)::predictCodes, separate::output, images);
-            double random = accuracy("Random filters", Controls.withRandomFilters(joint, context.seed())::output);
+            double random = accuracy("Random filters", RandomFilters.of(joint, context.seed())::output);
             table.row(Report.fixed(lambda, 2), density, Math.round(speedup), predictor, exact, regressor, random);
             if (predictor.accuracy() > best) {
                 best = predictor.accuracy();
@@ -134,7 +134,7 @@ public final class Tradeoffs {
             MultiLayerNetwork network = caltech.pretrained(
                     split, List.of(layer(CaltechOneStage.LAMBDA).nOut(filters).build()), CaltechOneStage.EPOCHS);
             double learned = accuracy(filters + " filters", network::output);
-            double random = accuracy("Random filters", Controls.withRandomFilters(network, context.seed())::output);
+            double random = accuracy("Random filters", RandomFilters.of(network, context.seed())::output);
             table.row(filters, learned, random);
             plot.add("PSD", filters, learned);
             plot.add("Random", filters, random);
