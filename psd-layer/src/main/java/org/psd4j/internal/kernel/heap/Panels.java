@@ -8,7 +8,7 @@ record Panels(float[] data, int rows, int stride) {
     /** Packs a matrix into a new one of the given arrays, unless it is a single panel already. */
     static Panels of(HeapMatrix matrix, IntFunction<float[]> arrays) {
         Panels unpacked = new Panels(matrix.data(), matrix.rows(), matrix.stride());
-        if (unpacked.widthAt(0) == matrix.stride()) {
+        if (unpacked.width() == matrix.stride()) {
             return unpacked;
         }
         Panels packed = new Panels(arrays.apply(matrix.data().length), matrix.rows(), matrix.stride());
@@ -25,8 +25,8 @@ record Panels(float[] data, int rows, int stride) {
 
     /** Takes up some rows of the matrix that these panels hold. */
     void copy(HeapMatrix matrix, int from, int to) {
-        for (int column = 0, width; data != matrix.data() && column < stride; column += width) {
-            width = widthAt(column);
+        int width = width();
+        for (int column = 0; data != matrix.data() && column < stride; column += width) {
             for (int row = from, at = indexOf(from, column); row < to; row++, at += width) {
                 System.arraycopy(matrix.data(), row * stride + column, data, at, width);
             }
@@ -35,10 +35,11 @@ record Panels(float[] data, int rows, int stride) {
 
     /** Takes up some rows of the matrix whose transpose these panels hold. */
     void copyTransposed(HeapMatrix matrix, int from, int to) {
+        int width = width();
         for (int first = from, end; first < to; first = end) {
-            int start = startOf(first);
-            end = Math.min(Math.min(to, first + 4), start + widthAt(start));
-            interleave(matrix, first, end, indexOf(0, start) + first - start, widthAt(start));
+            int start = first - first % width;
+            end = Math.min(Math.min(to, first + 4), start + width);
+            interleave(matrix, first, end, indexOf(0, start) + first - start, width);
         }
     }
 
@@ -62,18 +63,12 @@ record Panels(float[] data, int rows, int stride) {
         }
     }
 
-    /** The first column of the panel that holds this one. */
-    private int startOf(int column) {
-        return column - column % widthAt(column);
-    }
-
-    /** The width of the panel that holds this column. */
-    int widthAt(int column) {
-        return Loops.PRODUCTS.panelWidth(column, stride);
+    int width() {
+        return Loops.PRODUCTS.panelWidth(stride);
     }
 
     /** Where a row of the panel that starts at this column is. */
     int indexOf(int row, int column) {
-        return column * rows + row * widthAt(column);
+        return column * rows + row * width();
     }
 }

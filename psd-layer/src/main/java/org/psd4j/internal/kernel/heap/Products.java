@@ -16,8 +16,8 @@ class Products {
         return 504;
     }
 
-    /** The width of the panel that holds this column, in a right side of this stride. */
-    int panelWidth(int column, int stride) {
+    /** The width of the panels of a right side with this stride. */
+    int panelWidth(int stride) {
         return stride;
     }
 

@@ -5,7 +5,8 @@ import static org.psd4j.internal.kernel.heap.Simd.LANES;
 import static org.psd4j.internal.kernel.heap.VectorLanes.SPECIES;
 
 /**
- * Products in register tiles. The narrow tile reads a copy of the left side, with its rows a constant distance apart.
+ * Products in register tiles. The narrow tile is the faster, but reads a packed copy of the left side. Where the result
+ * is only one wide tile across, that copy would not pay, so the wide tile reads the left side in place.
  */
 final class VectorProducts extends Products {
     /** The most values in a row. It keeps a panel's share of a block within the first-level cache. */
@@ -24,9 +25,8 @@ final class VectorProducts extends Products {
     }
 
     @Override
-    int panelWidth(int column, int stride) {
-        int wide = column - column % (4 * LANES);
-        return WIDE_TILES && stride - wide >= 4 * LANES ? 4 * LANES : 2 * LANES;
+    int panelWidth(int stride) {
+        return WIDE_TILES && stride == 4 * LANES ? stride : 2 * LANES;
     }
 
     @Override
@@ -45,20 +45,16 @@ final class VectorProducts extends Products {
         for (int depth = 0; depth < columns; depth += DEPTH) {
             int[] steps = left.across().offsets(depth, Math.min(columns, depth + DEPTH));
             boolean adds = depth > 0;
-            int column = from;
-            for (; column < to && right.widthAt(column) == 4 * LANES; column += 4 * LANES) {
-                int panel = right.indexOf(depth, column);
+            if (right.width() == 4 * LANES) {
+                int panel = right.indexOf(depth, 0);
                 for (int row = 0; row < count; row += VectorWideTile.ROWS) {
-                    VectorWideTile.multiply(
-                            data, starts, row, steps, right.data(), panel, out, outStarts, outAt + column, adds);
+                    VectorWideTile.multiply(data, starts, row, steps, right.data(), panel, out, outStarts, outAt, adds);
                 }
-            }
-            if (column >= to) {
                 continue;
             }
             float[] packed = pack(
                     data, starts, StridedRows.ceilDiv(count, VectorNarrowTile.ROWS) * VectorNarrowTile.ROWS, steps);
-            for (; column < to; column += 2 * LANES) {
+            for (int column = from; column < to; column += 2 * LANES) {
                 int panel = right.indexOf(depth, column);
                 for (int row = 0; row < count; row += VectorNarrowTile.ROWS) {
                     VectorNarrowTile.multiply(
