@@ -88,7 +88,7 @@ final class HeapPatches {
         for (int first = 0; first < places.rows(); first += PatchRows.POSITIONS_AT_ONCE) {
             int[] starts = places.down().offsets(first, Math.min(places.rows(), first + PatchRows.POSITIONS_AT_ONCE));
             for (int k = 0, run; k < steps.length; k += run) {
-                run = Strides.runAt(steps, k) >= LANES ? LANES : 1;
+                run = Math.min(LANES, Strides.runAt(steps, k));
                 Loops.IMAGES.addToPatches(patches, first * patches.stride() + k, run, padded.data(), starts, steps[k]);
             }
         }

@@ -3,15 +3,24 @@ package org.psd4j.internal.kernel.heap;
 import static jdk.incubator.vector.FloatVector.broadcast;
 import static jdk.incubator.vector.FloatVector.fromArray;
 import static org.psd4j.internal.kernel.heap.Simd.LANES;
+import static org.psd4j.internal.kernel.heap.VectorLanes.INTS;
 import static org.psd4j.internal.kernel.heap.VectorLanes.SPECIES;
 
+import java.util.stream.IntStream;
 import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.IntVector;
 
 /**
  * The image loops, a vector at a time. Do not split the two mixing loops: at over 325 bytes each they are never
  * inlined, and when they are inlined, Java 17 boxes their vectors.
  */
 final class VectorImageLoops extends ImageLoops {
+    /** A vector that is loaded from {@code LANES - n} on has all bits set in its first n lanes. */
+    private static final int[] FIRST_LANES =
+            IntStream.range(0, 2 * LANES).map(lane -> lane < LANES ? -1 : 0).toArray();
+
+    private static final int SHORTEST_RUN = 3;
+
     @Override
     void mixLines(float[] lines, int lineStride, float[] out, int at, int pointStride) {
         for (int i = 0; i < lineStride; i += LANES) {
@@ -101,12 +110,16 @@ final class VectorImageLoops extends ImageLoops {
     }
 
     /** Takes patches far apart in turn, since a load that overlaps a recent store has to wait for it. */
-    private static void addVectors(HeapMatrix patches, int at, float[] images, int[] starts, int step) {
+    private static void addVectors(HeapMatrix patches, int at, int run, float[] images, int[] starts, int step) {
         float[] values = patches.data();
+        IntVector kept = IntVector.fromArray(INTS, FIRST_LANES, LANES - run);
         for (int first = 0; first < LANES; first++) {
             for (int patch = first; patch < starts.length; patch += LANES) {
-                fromArray(SPECIES, images, starts[patch] + step)
-                        .add(fromArray(SPECIES, values, at + patch * patches.stride()))
+                fromArray(SPECIES, values, at + patch * patches.stride())
+                        .reinterpretAsInts()
+                        .and(kept)
+                        .reinterpretAsFloats()
+                        .add(fromArray(SPECIES, images, starts[patch] + step))
                         .intoArray(images, starts[patch] + step);
             }
         }
@@ -114,8 +127,11 @@ final class VectorImageLoops extends ImageLoops {
 
     @Override
     void addToPatches(HeapMatrix patches, int at, int run, float[] images, int[] starts, int step) {
-        if (run == LANES) {
-            addVectors(patches, at, images, starts, step);
+        int last = starts.length - 1;
+        if (run >= SHORTEST_RUN
+                && at + last * patches.stride() + LANES <= patches.data().length
+                && starts[last] + step + LANES <= images.length) {
+            addVectors(patches, at, run, images, starts, step);
         } else {
             super.addToPatches(patches, at, run, images, starts, step);
         }

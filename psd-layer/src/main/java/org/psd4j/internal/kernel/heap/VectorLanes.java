@@ -10,6 +10,7 @@ import jdk.incubator.vector.VectorSpecies;
  */
 final class VectorLanes implements IntSupplier {
     static final VectorSpecies<Float> SPECIES = FloatVector.SPECIES_PREFERRED;
+    static final VectorSpecies<Integer> INTS = SPECIES.withLanes(int.class);
 
     @Override
     public int getAsInt() {

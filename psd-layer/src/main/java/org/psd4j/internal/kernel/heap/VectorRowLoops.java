@@ -3,6 +3,7 @@ package org.psd4j.internal.kernel.heap;
 import static jdk.incubator.vector.FloatVector.broadcast;
 import static jdk.incubator.vector.FloatVector.fromArray;
 import static org.psd4j.internal.kernel.heap.Simd.LANES;
+import static org.psd4j.internal.kernel.heap.VectorLanes.INTS;
 import static org.psd4j.internal.kernel.heap.VectorLanes.SPECIES;
 
 import java.util.function.IntToDoubleFunction;
@@ -10,11 +11,9 @@ import java.util.stream.IntStream;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.IntVector;
 import jdk.incubator.vector.VectorOperators;
-import jdk.incubator.vector.VectorSpecies;
 
 /** The row loops, a vector at a time. */
 final class VectorRowLoops extends RowLoops {
-    private static final VectorSpecies<Integer> INTS = SPECIES.withLanes(int.class);
     private static final int[] BITS =
             IntStream.range(0, 2 * LANES).map(lane -> 1 << lane).toArray();
 
