@@ -83,24 +83,34 @@ def embeddings(data: Path) -> Iterator[Row]:
     yield f"Top-k 384 → 2,048 to 86.7% explained, {own.what}", None, own, "PyTorch", peer
 
 
-def exact_codes() -> Iterator[Row]:
-    """Each FISTA takes the loosest stopping rule that comes within 1e-6 of the optimum."""
-    jobs = [f"fista:{tolerance}" for tolerance in FISTA_TOLERANCES]
-    arrays, *runs = exported("feature-sign", *jobs)
+def accurate(arrays: Arrays, variants: Variants) -> Variants:
+    """Those that come within 1e-6 of the optimum, which is the result in `arrays`."""
     optimum = peers.lasso_objective(arrays, arrays["result"])
+    gaps = {name: peers.lasso_objective(arrays, work()) / optimum - 1 for name, work in variants.items()}
+    if min(gaps.values()) < -1e-9:
+        raise AssertionError(f"Feature-sign missed the optimum: {gaps}")
+    return {name: variants[name] for name, gap in gaps.items() if gap < 1e-6}
 
-    def accurate(variants: Variants) -> Variants:
-        gaps = {name: peers.lasso_objective(arrays, work()) / optimum - 1 for name, work in variants.items()}
-        if min(gaps.values()) < -1e-9:
-            raise AssertionError(f"Feature-sign missed the optimum: {gaps}")
-        return {name: variants[name] for name, gap in gaps.items() if gap < 1e-6}
 
-    job = next(iter(accurate({job: run["result"].clone for job, run in zip(jobs, runs, strict=True)})))
-    batched = next(filter(None, (accurate(peers.fista(arrays, count)) for count in range(10, 2000, 2))))
-    yield "Exact codes, 20,000 × 81 → 64", job, ours(job), "PyTorch FISTA", fastest(batched)
-    descent = fastest(accurate(peers.lasso_cd(arrays)))
-    yield "The same", None, ours(job), "scikit-learn", descent
+def against_fista(title: str, kind: str, counts: range) -> tuple[Arrays, Row]:
+    """Each FISTA takes the loosest stopping rule that is accurate."""
+    jobs = [f"fista{kind}:{tolerance}" for tolerance in FISTA_TOLERANCES]
+    arrays, *runs = exported(f"feature-sign{kind}", *jobs)
+    job = next(iter(accurate(arrays, {job: run["result"].clone for job, run in zip(jobs, runs, strict=True)})))
+    batched = next(filter(None, (accurate(arrays, peers.fista(arrays, count)) for count in counts)))
+    return arrays, (title, job, ours(job), "PyTorch FISTA", fastest(batched))
+
+
+def exact_codes() -> Iterator[Row]:
+    arrays, row = against_fista("Exact codes, 20,000 × 81 → 64", "", range(10, 2000, 2))
+    yield row
+    descent = fastest(accurate(arrays, peers.lasso_cd(arrays)))
+    yield "The same", None, row[2], "scikit-learn", descent
     yield "The same by feature-sign", None, ours("feature-sign"), "scikit-learn", descent
+
+
+def exact_sparse_codes() -> Iterator[Row]:
+    yield against_fista("Exact codes, 256 × 1,024 → 4,096", "-sparse", range(20, 2000, 10))[1]
 
 
 COMPARISONS = {
@@ -117,6 +127,7 @@ COMPARISONS = {
         pretrain, "Pretraining 1,024 → 4,096, 20 steps", "pretrain-sparse", (1, 2, 3, 5, 8, 16, 50)
     ),
     "exact": exact_codes,
+    "exact-sparse": exact_sparse_codes,
     "fine-tune": fine_tuning,
 }
 

@@ -10,7 +10,6 @@ import torch.nn.functional as F
 from sklearn.decomposition import sparse_encode
 from torch import Tensor
 
-LAMBDA = 1.5
 Arrays = dict[str, Tensor]
 Variants = dict[str, Callable[[], Tensor]]
 LAYOUTS = {"NCHW": torch.contiguous_format, "NHWC": torch.channels_last}
@@ -95,7 +94,8 @@ def dense(a: Arrays) -> Variants:
 def scikit_learn(algorithm: str, a: Arrays, jobs: int, dtype: torch.dtype) -> Tensor:
     signals, atoms = a["input"].to(dtype).numpy(), a["dictionary"].T.to(dtype).numpy()
     with warnings.catch_warnings(action="ignore"):
-        return torch.from_numpy(sparse_encode(signals, atoms, algorithm=algorithm, alpha=LAMBDA / 2, n_jobs=jobs))
+        alpha = a["lambda"].item() / 2
+        return torch.from_numpy(sparse_encode(signals, atoms, algorithm=algorithm, alpha=alpha, n_jobs=jobs))
 
 
 def lasso_cd(a: Arrays) -> Variants:
@@ -107,15 +107,23 @@ def lasso_cd(a: Arrays) -> Variants:
 
 
 def fista(a: Arrays, iterations: int) -> Variants:
+    atoms = a["dictionary"]
+    wide = atoms.shape[1] >= 2 * len(atoms)  # then two products with the dictionary cost less than its Gram matrix
+
     def solve(strongly_convex: bool, signals: Tensor) -> Tensor:
-        gram = a["dictionary"].T @ a["dictionary"]
+        gram = atoms @ atoms.T if wide else atoms.T @ atoms
         spectrum = torch.linalg.eigvalsh(gram)
         size = 1 / spectrum[-1].item()
         q = math.sqrt(max(0, spectrum[0].item()) * size) if strongly_convex else 0
-        keep, pull = torch.eye(len(gram)) - size * gram, signals @ (size * a["dictionary"])
+        keep, pull = torch.eye(len(gram)) - size * gram, signals @ (size * atoms)
+        threshold = size * a["lambda"].item() / 2
         codes = point = torch.zeros_like(pull)
         for step in range(iterations):
-            moved = F.softshrink(torch.addmm(pull, point, keep), size * LAMBDA / 2)
+            if wide:
+                stepped = (point + pull).addmm_(point @ atoms.T, atoms, alpha=-size)
+            else:
+                stepped = torch.addmm(pull, point, keep)
+            moved = F.softshrink(stepped, threshold)
             point, codes = torch.lerp(codes, moved, 1 + min((1 - q) / (1 + q), step / (step + 3))), moved
         return codes
 
@@ -123,11 +131,11 @@ def fista(a: Arrays, iterations: int) -> Variants:
         f"{iterations} iterations, slices of {size}{', capped momentum' * capped}": partial(
             in_slices, partial(solve, capped), a["input"], size
         )
-        for capped in (False, True)
-        for size in (2000, len(a["input"]))
+        for capped in {False, not wide}
+        for size in {min(2000, len(a["input"])), len(a["input"])}
     }
 
 
 def lasso_objective(a: Arrays, codes: Tensor) -> float:
     codes = codes.double()
-    return ((a["input"] - codes @ a["dictionary"].double().T).square().sum() + LAMBDA * codes.abs().sum()).item()
+    return ((a["input"] - codes @ a["dictionary"].double().T).square().sum() + a["lambda"] * codes.abs().sum()).item()

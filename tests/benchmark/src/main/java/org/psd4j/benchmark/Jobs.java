@@ -45,6 +45,8 @@ final class Jobs {
             case "pretrain-crops" -> pretrainOnCrops(sizes[0]);
             case "fista" -> exact(SparseSolver.fista().tolerance(1e-5 * sizes[0]));
             case "feature-sign" -> exact(SparseSolver.featureSign());
+            case "fista-sparse" -> exactSparse(SparseSolver.fista().tolerance(1e-5 * sizes[0]));
+            case "feature-sign-sparse" -> exactSparse(SparseSolver.featureSign());
             case "fine-tune" ->
                 fineTune(PsdZooModel.builder(Architecture.SMALL_IMAGE)
                         .classes(10)
@@ -88,12 +90,19 @@ final class Jobs {
 
     private static Job exact(SparseSolver solver) {
         PsdLayer layer = new PsdLayer.Builder().nOut(64).lambda(LAMBDA).build();
-        INDArray dictionary = PsdCoder.of(Inputs.trained(layer, Inputs.patches(800 * BATCH, 9, 2), BATCH), 0)
-                .dictionary();
-        INDArray signals = Inputs.patches(20_000, 9, 1);
+        return exact(solver, layer, Inputs.patches(800 * BATCH, 9, 2), Inputs.patches(20_000, 9, 1));
+    }
+
+    private static Job exactSparse(SparseSolver solver) {
+        return exact(solver, sparseLayer(3), Inputs.patches(20 * BATCH, 32, 2), Inputs.patches(256, 32, 1));
+    }
+
+    private static Job exact(SparseSolver solver, PsdLayer layer, INDArray training, INDArray signals) {
+        double lambda = Objects.requireNonNull(layer.getLambda());
+        INDArray dictionary = PsdCoder.of(Inputs.trained(layer, training, BATCH), 0).dictionary();
         return new Job(
-                Map.of("input", signals, "dictionary", dictionary),
-                () -> solver.prepare(dictionary).solve(signals, LAMBDA).codes());
+                Map.of("input", signals, "dictionary", dictionary, "lambda", Nd4j.createFromArray(lambda)),
+                () -> solver.prepare(dictionary).solve(signals, lambda).codes());
     }
 
     private static Job pretrain(int side, int units, int iterations) {
@@ -107,13 +116,16 @@ final class Jobs {
     }
 
     /** A wide layer whose codes are nearly all zero. */
-    private static Job pretrainSparse(int iterations) {
-        PsdLayer layer = new PsdLayer.Builder()
+    private static PsdLayer sparseLayer(int iterations) {
+        return new PsdLayer.Builder()
                 .nOut(4096)
                 .lambda(SPARSE_LAMBDA)
                 .maxIterations(iterations)
                 .build();
-        return pretrain(layer, Inputs.patches(10 * BATCH, 32, 1), Inputs.patches(BATCH, 32, 2), BATCH);
+    }
+
+    private static Job pretrainSparse(int iterations) {
+        return pretrain(sparseLayer(iterations), Inputs.patches(10 * BATCH, 32, 1), Inputs.patches(BATCH, 32, 2), BATCH);
     }
 
     private static Job pretrainOnCrops(int iterations) {
