@@ -110,6 +110,20 @@ class GradientCheckTest {
                         conv().encoder(Encoder.THRESHOLD).rounds(2).whiten(true).normalizePatches(true).build()));
     }
 
+    static Stream<Arguments> signalLayers() {
+        return Stream.of(Encoder.TANH, Encoder.TOP_K)
+                .map(encoder -> Arguments.of(
+                        InputType.recurrent(2, 7),
+                        new Conv1dPsdLayer.Builder(3)
+                                .nOut(4)
+                                .encoder(encoder)
+                                .active(2)
+                                .alpha(6)
+                                .dilation(2)
+                                .removePatchMean(true)
+                                .build()));
+    }
+
     @ParameterizedTest
     @MethodSource({"sparseEncoders", "whitenedLayers"})
     void sparseEncodersBackpropagate(InputType input, Layer layer) {
@@ -118,7 +132,7 @@ class GradientCheckTest {
 
     /** DL4J's own check cannot leave out the dictionary, which later rounds hold fixed. */
     @ParameterizedTest
-    @MethodSource({"sparseEncoders", "whitenedLayers"})
+    @MethodSource({"sparseEncoders", "whitenedLayers", "signalLayers"})
     void sparseEncodersFollowTheGradientOfEquationFour(InputType input, BasePsdLayer conf) {
         MultiLayerNetwork network = network(checkable(), input, conf);
         if (conf.isWhiten()) {

@@ -132,7 +132,7 @@ class AlarmJobTest {
 
     @Test
     void heldOutWindowsShareNoRowWithTraining() throws IOException {
-        // Of 391 windows the last 99 are held out, and the 9 before them overlap the first of those.
+        // Of 391 windows the first 99 are held out, and the 9 after them overlap the last of those.
         assertThat(train(log("short.csv", 400, 0, row -> false), folder.resolve("short.zip"), "--window", 10)
                         .err())
                 .contains("283 samples of [4, 10]", "99 others");

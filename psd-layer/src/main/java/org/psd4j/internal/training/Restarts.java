@@ -7,7 +7,6 @@ import java.util.stream.IntStream;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Rows;
 import org.psd4j.internal.kernel.Variable;
-import org.psd4j.internal.predictor.Predictor;
 
 /** Gives units that are no longer used a new start, on what the dictionary explains worst. */
 final class Restarts {
@@ -32,7 +31,7 @@ final class Restarts {
     }
 
     /** Restarts dead units, as far as this batch has residuals for them. */
-    static void apply(TrainingState state, Predictor predictor, Statistics statistics, Supplier<Rows> residual) {
+    static void apply(TrainingState state, Objective objective, Statistics statistics, Supplier<Rows> residual) {
         long[] samplesSinceActive = state.counts().samplesSinceActive();
         int units = samplesSinceActive.length;
         double least =
@@ -53,8 +52,7 @@ final class Restarts {
         Arrays.stream(restarted).forEach(unit -> samplesSinceActive[unit] = 0);
         statistics.countRestarts(restarted.length);
         state.setDirection(new double[0]); // new atoms may make another direction the strongest
-        Weights fresh = Weights.initial(predictor, candidates.select(worst).unitRows(), units, 0, 1)
-                .rescaled(state.parameters().scale());
+        Weights fresh = around(candidates.select(worst).unitRows(), state.parameters(), objective);
         for (int part = 0; part < fresh.parts().size(); part++) {
             Variable variable = state.weights().get(part);
             if (part == Weights.FILTERS || part == Weights.ATOMS) {
@@ -65,6 +63,14 @@ final class Restarts {
                 variable.set(byUnit.value().transposed());
             }
         }
+    }
+
+    /** Where units compete for places, one with the first step's strength would outbid the trained ones everywhere. */
+    private static Weights around(Matrix atoms, Parameters trained, Objective objective) {
+        return objective.codeStep().sparsity().fixedCount().isPresent()
+                ? trained.weights().typical(atoms)
+                : Weights.initial(objective.predictor(), atoms, trained.weights().atoms().rows(), 0, 1)
+                        .rescaled(trained.scale());
     }
 
     private static Matrix candidates(Rows residual) {

@@ -106,7 +106,7 @@ public record TrainingStep(Objective objective, Optimizer optimizer, boolean lea
         if (learnsDictionary && control.mayRestart()) {
             Restarts.apply(
                     state,
-                    objective.predictor(),
+                    objective,
                     statistics,
                     () -> objective
                             .geometry()

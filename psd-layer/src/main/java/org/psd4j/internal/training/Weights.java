@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.internal.predictor.Predictor;
 
 /**
@@ -32,6 +33,22 @@ public record Weights(List<Matrix> parts) {
                 .forEach(extra -> parts.add(kernels.filled(
                         extra.rows(), atoms.rows(), extra.initial().applyAsDouble(filterLength))));
         return new Weights(parts);
+    }
+
+    /** New weights around other atoms, for units that respond to them as these units do to theirs on average. */
+    Weights typical(Matrix others) {
+        int units = atoms().rows();
+        double response = Vectors.sum(parts.get(FILTERS).rowDots(atoms()), 0, units) / units;
+        return new Weights(IntStream.range(0, parts.size())
+                .mapToObj(part -> switch (part) {
+                    case FILTERS -> others.scaled(response);
+                    case ATOMS -> others;
+                    default ->
+                        others.kernels()
+                                .filled(parts.get(part).rows(), others.rows(), 1.0 / units)
+                                .scaleRows(parts.get(part).rowSums());
+                })
+                .toList());
     }
 
     /** By how much a part changes when the inputs, and so the codes, become {@code scale} times as large. */

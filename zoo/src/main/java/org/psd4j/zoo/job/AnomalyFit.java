@@ -14,7 +14,7 @@ import org.psd4j.zoo.data.Samples;
 
 /**
  * Fits an anomaly network's whitening and dictionary. With one active unit the dictionary is its own exact predictor,
- * so equation 4 is ‖u − zb‖² alone, and alternating between exact codes and exact atoms lowers it at every pass.
+ * so equation 4 is ‖u − zb‖² alone, and training can alternate between exact codes and exact atoms.
  * Gradient steps do badly here: the atoms are nearly parallel, and a few come to win every sample.
  */
 final class AnomalyFit {
@@ -72,9 +72,16 @@ final class AnomalyFit {
         return length;
     }
 
-    /** Moves each atom to the direction of Σ z·u over the samples that chose it. One that none chose stays. */
+    /**
+     * Moves each atom to the direction of Σ z·u over the samples that chose it. The mean sample counts once for every
+     * atom, so that one with few samples takes on less of their noise.
+     */
     private static INDArray improved(INDArray dictionary, Layer linear, Samples input) {
-        double[][] sums = dictionary.transpose().mul(1e-12).toDoubleMatrix();
+        int constant = dictionary.rows() - 1;
+        double[][] sums = new double[dictionary.columns()][dictionary.rows()];
+        for (double[] sum : sums) {
+            sum[constant] = Math.pow(linear.getParam("b").getDouble(constant), 2);
+        }
         for (DataSetIterator batches = input.iterator(ROWS_PER_BATCH); batches.hasNext(); ) {
             INDArray white = apply(linear, batches.next().getFeatures());
             INDArray responses = white.mmul(dictionary);

@@ -14,7 +14,10 @@ record HealthySplit(Samples training, Samples heldOut) {
 
     private static final int WINDOW_LENGTHS_PER_STRETCH = 40;
 
-    /** Holds out a quarter, or up to a third if the rate then holds: rows at random, and windows in stretches. */
+    /**
+     * Holds out a quarter, or up to a third if the rate then holds: rows at random, and windows in stretches. A log's
+     * latest windows are most like those to come, so they are trained on.
+     */
     static HealthySplit of(Samples all, double falseAlarms, long seed) {
         int size = all.size();
         long needed = AnomalyScorer.samplesNeeded(falseAlarms);
@@ -25,8 +28,8 @@ record HealthySplit(Samples training, Samples heldOut) {
         } else {
             int stretches = Math.max(1, Math.min(MOST_STRETCHES, size / all.shape()[1] / WINDOW_LENGTHS_PER_STRETCH));
             for (int stretch = 0; stretch < stretches; stretch++) {
-                int end = (int) ((stretch + 1L) * size / stretches);
-                held.set(end - (count + stretch) / stretches, end);
+                int start = (int) ((long) stretch * size / stretches);
+                held.set(start, start + (count + stretch) / stretches);
             }
         }
         return new HealthySplit(
