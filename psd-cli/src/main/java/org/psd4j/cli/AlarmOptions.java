@@ -2,14 +2,22 @@ package org.psd4j.cli;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.model.AnomalyScorer;
+import org.psd4j.model.Calibration;
+import org.psd4j.model.ImageScorer;
 import org.psd4j.model.PsdModel;
+import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.job.Anomalies;
+import org.psd4j.zoo.job.ImageScores;
 import picocli.CommandLine.Option;
 
-/** The flags that set an anomaly model's threshold. */
+/** The flags that set the threshold for alarms. */
 final class AlarmOptions {
+    private static final double USUAL_RATE = 0.01;
+
     @Option(
             names = "--false-alarms",
             paramLabel = "RATE",
@@ -42,5 +50,21 @@ final class AlarmOptions {
         }
         scorer.warning().ifPresent(warning -> command.say("warning: " + warning));
         return scorer;
+    }
+
+    /** An image model records no healthy scores, so it has a threshold only if some images are given. */
+    Optional<Calibration> calibrate(ImageScorer scorer, ModelCommand command) throws IOException {
+        if (calibration == null) {
+            if (falseAlarms != null) {
+                throw command.wrongCall("On images, --false-alarms needs healthy ones from --calibrate");
+            }
+            return Optional.empty();
+        }
+        double rate = Objects.requireNonNullElse(falseAlarms, USUAL_RATE);
+        command.checkFlags(() -> AnomalyScorer.samplesNeeded(rate));
+        Samples healthy = command.open(command.reader(scorer.model()), calibration);
+        Calibration found = Calibration.of(rate, ImageScores.of(scorer, healthy));
+        found.warning().ifPresent(warning -> command.say("warning: " + warning));
+        return Optional.of(found);
     }
 }

@@ -4,6 +4,11 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.IntPredicate;
+import org.psd4j.model.Calibration;
+import org.psd4j.model.ImageScorer;
+import org.psd4j.zoo.job.ImageScores;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.examples.Report;
 import org.psd4j.model.AnomalyScorer;
@@ -16,7 +21,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "evaluate", description = "Measure a classifier or an anomaly model on labelled data.")
+@Command(name = "evaluate", description = "Measure a classifier, or the scores that psd score gives, on labelled data.")
 final class EvaluateCommand extends ModelCommand {
     private static final int CONFUSIONS_SHOWN = 20;
 
@@ -30,7 +35,7 @@ final class EvaluateCommand extends ModelCommand {
             names = "--healthy",
             paramLabel = "LABEL",
             description =
-                    "For an anomaly model, the label that is no fault (default: 0, false, normal, healthy or ok).")
+                    "For scores, the label that is no fault (default: 0, false, normal, healthy, ok or good).")
     @Nullable
     String healthy;
 
@@ -39,8 +44,10 @@ final class EvaluateCommand extends ModelCommand {
     @Override
     Report run() throws IOException {
         PsdModel model = load(modelFile);
-        if (!model.raisesAlarms() && (alarms.given() || healthy != null)) {
-            throw wrongCall("--false-alarms, --calibrate and --healthy need a model trained with --arch anomaly");
+        boolean findsDefects = ImageScorer.suits(model) && model.classNames().isEmpty();
+        if (!model.raisesAlarms() && !findsDefects && (alarms.given() || healthy != null)) {
+            throw wrongCall("--false-alarms, --calibrate and --healthy need a model trained with --arch anomaly,"
+                    + " or on images without labels");
         }
         Samples all = open(labels.configure(reader(model)), dataFile);
         Samples data = all.filter(row -> !all.label(row).isEmpty());
@@ -51,22 +58,40 @@ final class EvaluateCommand extends ModelCommand {
         if (data.size() < all.size()) {
             say("warning: %d samples have no label, and are left out.".formatted(all.size() - data.size()));
         }
-        return model.raisesAlarms() ? detection(alarms.scorer(model, this), data) : accuracy(model, data);
+        if (model.raisesAlarms()) {
+            IntPredicate faulty = faults(data, "");
+            AnomalyScorer scorer = alarms.scorer(model, this);
+            return detection(Anomalies.scores(scorer, data), scorer.threshold(), scorer.falseAlarms(), faulty);
+        }
+        return findsDefects ? defects(ImageScorer.of(model), data) : accuracy(model, data);
     }
 
-    private Report detection(AnomalyScorer scorer, Samples data) {
-        int[] kinds = data.classIndices(List.of(healthy != null ? healthy : usualHealthyLabel(data)));
-        Detection found = Detection.of(Anomalies.scores(scorer, data), scorer.threshold(), row -> kinds[row] < 0);
+    private Report defects(ImageScorer scorer, Samples data) throws IOException {
+        IntPredicate faulty = faults(data, "This model has no classifier, so it is measured on finding defects. ");
+        Optional<Calibration> calibration = alarms.calibrate(scorer, this);
+        return detection(
+                ImageScores.of(scorer, data),
+                calibration.map(Calibration::threshold).orElse(Double.POSITIVE_INFINITY),
+                calibration.map(Calibration::falseAlarms).orElse(0.0),
+                faulty);
+    }
+
+    private Report detection(double[] scores, double threshold, double rate, IntPredicate faulty) {
+        Detection found = Detection.of(scores, threshold, faulty);
         if (found.healthy() == 0 || found.faulty() == 0) {
             say("warning: no sample is labelled %s, so there is no AUROC."
                     .formatted(found.healthy() == 0 ? "healthy" : "faulty"));
         }
-        return new Report()
-                .value("auroc", found.auroc())
-                .value("recall", found.recall())
+        Report report = new Report().value("auroc", found.auroc()).value("samples", scores.length);
+        if (Double.isInfinite(threshold)) {
+            return report.text(
+                    "AUROC %.3f, on %d faulty and %d healthy samples. For alarms, give other healthy ones with"
+                            + " --calibrate.",
+                    found.auroc(), found.faulty(), found.healthy());
+        }
+        return report.value("recall", found.recall())
                 .value("falseAlarms", found.falseAlarms())
-                .value("threshold", scorer.threshold())
-                .value("samples", data.size())
+                .value("threshold", threshold)
                 .text(
                         "AUROC %.3f. Alarms on %.1f%% of %d faulty samples (recall), and on %.2f%% of %d healthy ones"
                                 + " (false alarms) where %.3g%% was asked.",
@@ -75,14 +100,15 @@ final class EvaluateCommand extends ModelCommand {
                         found.faulty(),
                         100 * found.falseAlarms(),
                         found.healthy(),
-                        100 * scorer.falseAlarms());
+                        100 * rate);
     }
 
-    private String usualHealthyLabel(Samples data) {
+    private IntPredicate faults(Samples data, String preamble) {
         try {
-            return Detection.healthyLabel(data);
+            int[] kinds = data.classIndices(List.of(healthy != null ? healthy : Detection.healthyLabel(data)));
+            return row -> kinds[row] < 0;
         } catch (IllegalStateException e) {
-            throw wrongCall(e.getMessage() + " Name it with --healthy");
+            throw wrongCall(preamble + e.getMessage() + " Name it with --healthy");
         }
     }
 

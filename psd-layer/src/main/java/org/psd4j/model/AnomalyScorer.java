@@ -2,7 +2,6 @@ package org.psd4j.model;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.nd4j.linalg.api.buffer.DataType;
@@ -107,18 +106,7 @@ public final class AnomalyScorer {
 
     /** {@return a warning, if too few healthy samples set the threshold for it to hold the rate} */
     public Optional<String> warning() {
-        int count = calibration.healthyScores().size();
-        long needed = samplesNeeded(falseAlarms());
-        return count >= needed
-                ? Optional.empty()
-                : Optional.of(String.format(
-                        Locale.ROOT,
-                        "%d healthy samples are too few to hold false alarms to %.3g%%, which takes %d. The threshold"
-                                + " is their highest score, so expect about %.3g%%. Give more with `calibrate(...)`.",
-                        count,
-                        100 * falseAlarms(),
-                        needed,
-                        100.0 / (count + 1)));
+        return calibration.warning();
     }
 
     /**

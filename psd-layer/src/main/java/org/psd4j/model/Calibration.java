@@ -2,16 +2,22 @@ package org.psd4j.model;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 
 /**
- * The {@code alarms} key of a model file: the rate of false alarms asked for, and healthy samples' scores in rising
- * order. A new sample like those n exceeds the k-th largest with probability k / (n + 1), whatever their distribution.
+ * A threshold for alarms, from healthy samples' scores. A new sample like those n exceeds the k-th largest with
+ * probability k / (n + 1), whatever their distribution. It is the {@code alarms} key of a model file.
+ *
+ * @param falseAlarms the share of healthy samples that may raise an alarm
+ * @param healthyScores kept in rising order
  */
-record Calibration(double falseAlarms, List<Double> healthyScores) {
+public record Calibration(double falseAlarms, List<Double> healthyScores) {
     /** Keeps a product such as 0.29 × 100 from falling just short of its whole number. */
     private static final double ROUNDING = 1e-9;
 
-    Calibration {
+    /** Refuses a rate that is not between 0 and 1, and scores that are not finite. */
+    public Calibration {
         samplesNeeded(falseAlarms);
         if (!healthyScores.stream().allMatch(Double::isFinite)) {
             throw new IllegalArgumentException("A healthy sample's score is not finite.");
@@ -19,7 +25,8 @@ record Calibration(double falseAlarms, List<Double> healthyScores) {
         healthyScores = healthyScores.stream().sorted().toList();
     }
 
-    static Calibration of(double falseAlarms, double[] healthyScores) {
+    /** {@return the calibration for these scores, in any order} */
+    public static Calibration of(double falseAlarms, double[] healthyScores) {
         return new Calibration(falseAlarms, Arrays.stream(healthyScores).boxed().toList());
     }
 
@@ -32,8 +39,24 @@ record Calibration(double falseAlarms, List<Double> healthyScores) {
         return Math.max(1, (long) Math.ceil(1 / falseAlarms - ROUNDING) - 1);
     }
 
-    /** With too few scores for the rate this is the largest, and with none it is infinite. */
-    double threshold() {
+    /** {@return a warning, if there are too few scores for the threshold to hold the rate} */
+    public Optional<String> warning() {
+        int count = healthyScores.size();
+        long needed = samplesNeeded(falseAlarms);
+        return count >= needed
+                ? Optional.empty()
+                : Optional.of(String.format(
+                        Locale.ROOT,
+                        "%d healthy samples are too few to hold false alarms to %.3g%%, which takes %d. The threshold"
+                                + " is their highest score, so expect about %.3g%%. Give more with `calibrate(...)`.",
+                        count,
+                        100 * falseAlarms,
+                        needed,
+                        100.0 / (count + 1)));
+    }
+
+    /** {@return the score above which to raise an alarm} With too few scores it is the largest; with none, infinite. */
+    public double threshold() {
         int count = healthyScores.size();
         int rank = (int) (falseAlarms * (count + 1) + ROUNDING);
         return count == 0 ? Double.POSITIVE_INFINITY : healthyScores.get(count - Math.min(count, Math.max(1, rank)));

@@ -360,6 +360,14 @@ public final class PsdModel {
         }
     }
 
+    List<PsdRuntime> psdLayers() {
+        return psdLayers;
+    }
+
+    INDArray inputOf(PsdRuntime layer, INDArray raw) {
+        return run(raw, (network, input) -> network.inputOf(layer, new INDArray[] {input}));
+    }
+
     private PsdRuntime lastPsdLayer() {
         if (psdLayers.isEmpty()) {
             throw new IllegalStateException("This model has no PSD layer.");

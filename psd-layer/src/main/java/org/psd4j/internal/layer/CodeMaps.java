@@ -18,6 +18,7 @@ import org.psd4j.internal.kernel.Window;
 import org.psd4j.internal.stage.Stage;
 import org.psd4j.solver.internal.DenseMap;
 import org.psd4j.solver.internal.LinearMap;
+import org.psd4j.solver.internal.SupportFit;
 
 /**
  * Runs a function of code vectors over a batch, a chunk at a time, and shapes the result to match. It holds the shapes
@@ -61,6 +62,17 @@ public final class CodeMaps {
     /** Returns the vector or patch that each code stands for. */
     public Matrix rebuild(Codes codes) {
         return space.withMean(codes.times(atoms));
+    }
+
+    /**
+     * Returns the root mean square of what matching pursuit leaves of each patch. It is measured after whitening, but
+     * at the patch's own contrast: once normalised, a deep scratch would count no more than a faint one.
+     */
+    public double[] unexplained(Matrix patches, int active) {
+        Matrix targets = space.targets(patches);
+        Codes codes = new SupportFit(targetAtoms(), false).pursue(targets, active);
+        Matrix left = space.withDeviations(targets.minus(codes.times(targetAtoms())), spec.centred(patches));
+        return Vectors.map(left.rowDots(left), square -> Math.sqrt(square / left.columns()));
     }
 
     /** Whether an input of this rank is rebuilt by the atoms at all positions together. */

@@ -94,10 +94,14 @@ public final class SampleSpace {
     /** Gives samples that were rebuilt {@link #withMean} the deviations and means of their originals. */
     Matrix restored(Matrix rebuilt, Matrix samples) {
         Matrix centred = spec.centred(samples);
-        Matrix scaled = normalization == null
-                ? rebuilt
-                : rebuilt.scaleRows(Vectors.map(normalization.factors(centred), factor -> factor > 0 ? 1 / factor : 0));
-        return scaled.plus(samples.minus(centred));
+        return withDeviations(rebuilt, centred).plus(samples.minus(centred));
+    }
+
+    /** Multiplies each row by whatever its centred sample was divided by. */
+    Matrix withDeviations(Matrix rows, Matrix centred) {
+        return normalization == null
+                ? rows
+                : rows.scaleRows(Vectors.map(normalization.factors(centred), factor -> factor > 0 ? 1 / factor : 0));
     }
 
     /** Carries atoms in the input's space, one a row, into this one. */

@@ -55,8 +55,11 @@ record AnomalyTraining(
         int width = Arrays.stream(shape).reduce(1, Math::multiplyExact);
         if (shape.length > 2 || width > MOST_VALUES) {
             throw new IllegalArgumentException(
-                    "The anomaly architecture takes rows or windows of at most %d values, but the samples are %s."
-                            .formatted(MOST_VALUES, Arrays.toString(shape)));
+                    "The anomaly architecture takes rows or windows of at most %d values, but the samples are %s.%s"
+                            .formatted(
+                                    MOST_VALUES,
+                                    Arrays.toString(shape),
+                                    shape.length > 2 ? " The default architecture for images can score them." : ""));
         }
         AnomalyScorer.samplesNeeded(falseAlarms);
         HealthySplit split = calibration == null

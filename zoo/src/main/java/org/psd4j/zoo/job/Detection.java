@@ -20,7 +20,7 @@ import org.psd4j.zoo.data.Samples;
  * @param faulty the number of faulty ones
  */
 public record Detection(double auroc, double recall, double falseAlarms, int healthy, int faulty) {
-    private static final Set<String> HEALTHY_LABELS = Set.of("0", "0.0", "false", "normal", "healthy", "ok");
+    private static final Set<String> HEALTHY_LABELS = Set.of("0", "0.0", "false", "normal", "healthy", "ok", "good");
     private static final int LABELS_SHOWN = 10;
 
     /** {@return the figures for one score a sample, given a test of whether a sample is faulty} */
@@ -44,7 +44,7 @@ public record Detection(double auroc, double recall, double falseAlarms, int hea
     /**
      * Finds the label of healthy samples.
      *
-     * @return the one label that is 0, false, normal, healthy or ok, in any case
+     * @return the one label that is 0, false, normal, healthy, ok or good, in any case
      * @throws IllegalStateException if there is none, or more than one
      */
     public static String healthyLabel(Samples data) {

@@ -1,23 +1,27 @@
 package org.psd4j.zoo.job;
 
+import java.awt.Color;
 import java.awt.Rectangle;
 import java.awt.image.BufferedImage;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Base64;
+import java.util.function.DoubleBinaryOperator;
 import javax.imageio.ImageIO;
 import javax.imageio.stream.ImageOutputStream;
 import javax.imageio.stream.MemoryCacheImageOutputStream;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.nd4j.linalg.api.ndarray.INDArray;
 
-/** Small pictures of the parts of one image, as data URIs. Its least value is black, and its greatest white. */
+/** Pictures of one image or its parts. Its least value is black, and its greatest white. */
 final class Thumbnails {
     private static final int LONGEST_SIDE = 64;
     /** Beyond this many values a JPEG is the smaller, in spite of its tables. */
     private static final int MOST_PNG_VALUES = 1024;
 
     private static final int OUTSIDE = 128;
+    /** Short of 1, so that a defect shows through its mark. */
+    private static final double MOST_RED = 0.7;
 
     private final float[] pixels;
     private final int channels;
@@ -41,6 +45,29 @@ final class Thumbnails {
         return of(new Rectangle(width, height));
     }
 
+    /**
+     * Returns the whole image in grey, reddened where the heat is above 0, and fully from 1.
+     *
+     * @param heat of a place, given as fractions of the width and the height
+     */
+    BufferedImage withHeat(DoubleBinaryOperator heat) {
+        BufferedImage picture = new BufferedImage(width, height, BufferedImage.TYPE_INT_RGB);
+        for (int y = 0; y < height; y++) {
+            for (int x = 0; x < width; x++) {
+                double grey = 0;
+                for (int channel = 0; channel < channels; channel++) {
+                    grey += level(channel, y, x) / channels;
+                }
+                double value = heat.applyAsDouble((x + 0.5) / width, (y + 0.5) / height);
+                double red = value > 0 ? MOST_RED * Math.min(1, value) : 0;
+                int rest = (int) (grey * (1 - red));
+                picture.setRGB(x, y, new Color(rest + (int) (255 * red), rest, rest).getRGB());
+            }
+        }
+        return picture;
+    }
+
+    /** Returns a small picture of a patch, as a data URI. */
     String of(Rectangle patch) throws IOException {
         int shrink = (Math.max(patch.width, patch.height) + LONGEST_SIDE - 1) / LONGEST_SIDE;
         BufferedImage picture = new BufferedImage(
