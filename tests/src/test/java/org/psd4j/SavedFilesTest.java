@@ -73,7 +73,10 @@ class SavedFilesTest {
         for (String name : TrainedFixtures.CHECKPOINTS) {
             Epochs epochs = new Epochs();
             Path checkpoint = Files.copy(TRAINED.resolve(name + ".checkpoint"), scratch.resolve(name));
-            assertAsReleased(TrainedFixtures.checkpointedRun(name, checkpoint, epochs), TRAINED, name + "-run", 1e-3);
+            double[] parameters = TrainedFixtures.checkpointedRun(name, checkpoint, epochs)
+                    .params()
+                    .toDoubleVector();
+            assertAsReleased(parameters, TRAINED, name + "-run", 1e-3);
             assertThat(epochs.reports).map(PretrainReport::epoch).startsWith(2, 3);
         }
     }

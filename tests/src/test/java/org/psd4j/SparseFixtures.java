@@ -1,13 +1,11 @@
 package org.psd4j;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.deeplearning4j.nn.api.Model;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
 import org.psd4j.options.Encoder;
@@ -24,25 +22,9 @@ final class SparseFixtures {
 
     public static void main(String[] arguments) throws IOException {
         Path folder = Files.createDirectory(Path.of(arguments[0]));
-        Path running = folder.resolve("running");
         for (String name : NAMES) {
-            PretrainListener copy = new PretrainListener() {
-                private int steps;
-
-                @Override
-                public void onStep(PretrainReport report) {
-                    try {
-                        if (++steps == 6) {
-                            Files.copy(running, folder.resolve(name + ".checkpoint"));
-                        }
-                    } catch (IOException e) {
-                        throw new UncheckedIOException(e);
-                    }
-                }
-            };
-            MultiLayerNetwork network = checkpointedRun(name, running, copy);
-            Files.delete(running);
-            Fixture.write(network.params().toDoubleVector(), folder.resolve(name + "-run.txt"));
+            Model network = TrainedFixtures.writeRun(
+                    name, folder, (checkpoint, listener) -> checkpointedRun(name, checkpoint, listener));
             Preprocessing preprocessing = name.equals("threshold")
                     ? Preprocessing.none(shape(name))
                             .withFillValues(
@@ -55,7 +37,7 @@ final class SparseFixtures {
     }
 
     /** Runs or resumes the pretraining of one of the {@link #NAMES}. */
-    static MultiLayerNetwork checkpointedRun(String name, Path checkpoint, PretrainListener listener) {
+    static Model checkpointedRun(String name, Path checkpoint, PretrainListener listener) {
         BasePsdLayer layer =
                 switch (name) {
                     case "top-k" ->
@@ -91,17 +73,7 @@ final class SparseFixtures {
                                 .lambda(40)
                                 .build();
                 };
-        MultiLayerNetwork network = Stacks.of(1, shape(name), layer);
-        PsdPretrainer.builder()
-                .epochs(3)
-                .sampleSize(128)
-                .batchSize(32)
-                .checkpoint(checkpoint, Duration.ZERO)
-                .resume(true)
-                .listener(listener)
-                .build()
-                .pretrain(network, TrainedFixtures.batches(128, shape(name)));
-        return network;
+        return TrainedFixtures.pretrained(Stacks.of(1, shape(name), layer), checkpoint, listener, shape(name));
     }
 
     private static int[] shape(String name) {

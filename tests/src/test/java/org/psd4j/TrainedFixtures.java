@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -76,23 +77,29 @@ public final class TrainedFixtures {
             Fixture.write(outputs(model.load()), folder.resolve(model + ".txt"));
         }
         for (String name : CHECKPOINTS) {
-            Path running = folder.resolve("running");
-            PretrainListener copy = new PretrainListener() {
-                private int steps;
-
-                @Override
-                public void onStep(PretrainReport report) {
-                    if (++steps == 6) {
-                        assertThat(running.toFile()
-                                        .renameTo(folder.resolve(name + ".checkpoint")
-                                                .toFile()))
-                                .isTrue();
-                    }
-                }
-            };
-            Fixture.write(checkpointedRun(name, running, copy), folder.resolve(name + "-run.txt"));
-            Files.delete(running);
+            writeRun(name, folder, (checkpoint, listener) -> checkpointedRun(name, checkpoint, listener));
         }
+    }
+
+    /** Writes a run's checkpoint from its sixth step and its final parameters, and returns its network. */
+    static Model writeRun(String name, Path folder, BiFunction<Path, PretrainListener, Model> run) throws IOException {
+        Path running = folder.resolve("running");
+        Model network = run.apply(running, new PretrainListener() {
+            private int steps;
+
+            @Override
+            public void onStep(PretrainReport report) {
+                if (++steps == 6) {
+                    assertThat(running.toFile()
+                                    .renameTo(
+                                            folder.resolve(name + ".checkpoint").toFile()))
+                            .isTrue();
+                }
+            }
+        });
+        Files.delete(running);
+        Fixture.write(network.params().toDoubleVector(), folder.resolve(name + "-run.txt"));
+        return network;
     }
 
     /** The features, then the last PSD layer's predicted codes, then any scores. */
@@ -106,8 +113,8 @@ public final class TrainedFixtures {
                 .toArray();
     }
 
-    /** Runs or resumes one of the {@link #CHECKPOINTS}, and returns the final parameters. */
-    static double[] checkpointedRun(String name, Path checkpoint, PretrainListener listener) {
+    /** Runs or resumes one of the {@link #CHECKPOINTS}, and returns its network. */
+    static Model checkpointedRun(String name, Path checkpoint, PretrainListener listener) {
         ConvPsdLayer.Builder stage = new ConvPsdLayer.Builder(3).nOut(6).removePatchMean(true);
         Model network =
                 switch (name) {
@@ -124,6 +131,11 @@ public final class TrainedFixtures {
                                 .build());
                     default -> graph();
                 };
+        return pretrained(network, checkpoint, listener, 1, 8, 8);
+    }
+
+    /** Runs or resumes three epochs on samples of the given shape, with a checkpoint at every step. */
+    static Model pretrained(Model network, Path checkpoint, PretrainListener listener, int... shape) {
         PsdPretrainer.builder()
                 .epochs(3)
                 .sampleSize(128)
@@ -132,8 +144,8 @@ public final class TrainedFixtures {
                 .resume(true)
                 .listener(listener)
                 .build()
-                .pretrain(network, batches(128, 1, 8, 8));
-        return network.params().toDoubleVector();
+                .pretrain(network, batches(128, shape));
+        return network;
     }
 
     /** Writes 256 rows of ten sensors, with an id, a note and a class. */
@@ -196,7 +208,7 @@ public final class TrainedFixtures {
                 .build());
     }
 
-    static DataSetIterator batches(int samples, int... shape) {
+    private static DataSetIterator batches(int samples, int... shape) {
         return Samples.of(input(samples, shape)).iterator(32);
     }
 
