@@ -4,23 +4,23 @@ import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Optional;
-import java.util.stream.IntStream;
-import org.psd4j.model.Calibration;
-import org.psd4j.model.ImageScorer;
-import org.psd4j.zoo.job.ImageScores;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.examples.Report;
 import org.psd4j.examples.ScorePlot;
 import org.psd4j.model.AnomalyScorer;
+import org.psd4j.model.Calibration;
+import org.psd4j.model.ImageScorer;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.Pictures;
 import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.job.Anomalies;
+import org.psd4j.zoo.job.ImageScores;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -90,6 +90,9 @@ final class ScoreCommand extends CsvCommand {
                     "--false-alarms, --calibrate and --plot need a model of images, or one trained with --arch anomaly");
         }
         int flagged = Anomalies.write(model, data, csv);
+        if (model.usualRange().isEmpty()) {
+            return "This model does not record the range of its training data, so no sample is flagged.";
+        }
         report.value("flagged", flagged);
         return "%d of %d samples lie outside the range of the training data.".formatted(flagged, data.size());
     }

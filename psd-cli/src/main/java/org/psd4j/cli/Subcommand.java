@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -103,20 +104,37 @@ abstract class Subcommand implements Callable<Integer> {
     }
 
     final void requireApart(Path output, Path input) throws IOException {
-        if (Files.exists(output) && Files.exists(input) && Files.isSameFile(output, input)) {
-            throw wrongCall("The output " + output + " would replace an input");
+        List<Path> parts = new ArrayList<>(List.of(input));
+        saeLensFolder(input).ifPresent(folder -> {
+            parts.add(folder);
+            parts.addAll(SaeLens.files(folder));
+        });
+        for (Path part : parts) {
+            if (Files.exists(output) && Files.exists(part) && Files.isSameFile(output, part)) {
+                throw wrongCall("The output " + output + " would replace an input");
+            }
         }
     }
 
     /** Takes a file, a SAELens folder or a pretrained model, whose name a mere folder of data does not hide. */
     static PsdModel load(Path model) throws IOException {
-        Optional<Pretrained> pretrained = Files.isRegularFile(model) || SaeLens.isFolder(model)
-                ? Optional.empty()
-                : Pretrained.named(model.toString());
+        Optional<Path> folder = saeLensFolder(model);
+        if (folder.isPresent()) {
+            return SaeLens.read(folder.get());
+        }
+        Optional<Pretrained> pretrained =
+                Files.isRegularFile(model) ? Optional.empty() : Pretrained.named(model.toString());
         if (pretrained.isPresent()) {
             return pretrained.get().load();
         }
+        // Of any other folder, the reader says what it lacks.
         return Files.isDirectory(model) ? SaeLens.read(model) : PsdModel.load(model);
+    }
+
+    /** Either of such a folder's files stands for it too. */
+    private static Optional<Path> saeLensFolder(Path path) {
+        Path parent = Objects.requireNonNullElse(path.getParent(), Path.of(""));
+        return Optional.of(SaeLens.files(parent).contains(path) ? parent : path).filter(SaeLens::isFolder);
     }
 
     /** JSON has no NaN or infinity. */

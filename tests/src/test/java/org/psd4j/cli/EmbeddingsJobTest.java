@@ -37,6 +37,21 @@ class EmbeddingsJobTest {
                 .contains("would replace an input");
         assertThat(Psd.call("inspect", model, "--data", data).err()).contains("--data needs --out");
         assertThat(Psd.call("inspect", page).err()).contains("no cfg.json");
+
+        Path settings = exported.resolve("cfg.json");
+        assertThat(Psd.call("score", exported, data, "--out", settings).err()).contains("would replace an input");
+        Psd scored = Psd.succeed("score", settings, data);
+        assertThat(scored.err()).contains("no sample is flagged");
+        assertThat(firstError(scored)).isCloseTo(firstError(Psd.succeed("score", model, data)), within(1e-5));
+
+        Path classes = Files.writeString(folder.resolve("classes.csv"), "label\n" + "a\nb\n".repeat(100));
+        Path classifier = folder.resolve("classifier.zip");
+        Psd.succeed("train", data, "--labels", classes, "--from", exported, "--out", classifier);
+        assertThat(Psd.succeed("predict", classifier, data).out().lines()).hasSize(201);
+    }
+
+    private static double firstError(Psd scored) {
+        return Double.parseDouble(scored.out().lines().toList().get(1).split(",", -1)[1]);
     }
 
     private double explained(Path model, Path data) throws IOException {

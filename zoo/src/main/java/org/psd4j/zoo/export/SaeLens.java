@@ -3,22 +3,20 @@ package org.psd4j.zoo.export;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.deeplearning4j.nn.api.Layer;
-import org.deeplearning4j.nn.api.Model;
-import org.deeplearning4j.nn.graph.ComputationGraph;
-import org.deeplearning4j.nn.layers.wrapper.BaseWrapperLayer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.shade.jackson.core.JsonProcessingException;
+import org.nd4j.shade.jackson.core.json.JsonReadFeature;
 import org.nd4j.shade.jackson.databind.JsonNode;
 import org.nd4j.shade.jackson.databind.ObjectMapper;
+import org.nd4j.shade.jackson.databind.json.JsonMapper;
 import org.nd4j.shade.jackson.databind.node.ObjectNode;
 import org.psd4j.PsdLayer;
 import org.psd4j.model.Normalization;
@@ -27,6 +25,7 @@ import org.psd4j.model.PsdModel;
 import org.psd4j.options.Encoder;
 import org.psd4j.spi.AtomicFile;
 import org.psd4j.zoo.data.Samples;
+import org.psd4j.zoo.internal.NetworkLayers;
 import org.psd4j.zoo.internal.Stacks;
 
 /**
@@ -37,7 +36,10 @@ public final class SaeLens {
     private static final String CONFIGURATION = "cfg.json";
     private static final String WEIGHTS = "sae_weights.safetensors";
     private static final Set<String> TENSORS = Set.of("W_enc", "b_enc", "W_dec", "b_dec");
-    private static final ObjectMapper JSON = new ObjectMapper();
+    /** Python writes NaN and Infinity, which a setting of the training run may hold. */
+    private static final ObjectMapper JSON = JsonMapper.builder()
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+            .build();
 
     private SaeLens() {}
 
@@ -98,9 +100,10 @@ public final class SaeLens {
      * @throws IOException if a file is missing or damaged, the two disagree, or they are not a plain top-k autoencoder
      */
     public static PsdModel read(Path folder) throws IOException {
-        for (String name : List.of(CONFIGURATION, WEIGHTS)) {
-            if (!Files.isRegularFile(folder.resolve(name))) {
-                throw new IOException(folder + " is not a model file, nor a SAELens folder: it has no " + name + ".");
+        for (Path file : files(folder)) {
+            if (!Files.isRegularFile(file)) {
+                throw new IOException(
+                        folder + " is not a model file, nor a SAELens folder: it has no " + file.getFileName() + ".");
             }
         }
         Configuration configuration = Configuration.read(folder.resolve(CONFIGURATION));
@@ -149,14 +152,15 @@ public final class SaeLens {
         return Files.isRegularFile(folder.resolve(WEIGHTS));
     }
 
+    /** {@return the two files that stand for the model in such a folder} */
+    public static List<Path> files(Path folder) {
+        return List.of(folder.resolve(CONFIGURATION), folder.resolve(WEIGHTS));
+    }
+
     private static Layer exportableLayer(PsdModel model) {
         require(model.canReconstruct(), "one dense layer on the input. Train with the dense architecture");
-        Model network = model.network();
-        Layer layer = Arrays.stream(
-                        network instanceof ComputationGraph graph
-                                ? graph.getLayers()
-                                : ((MultiLayerNetwork) network).getLayers())
-                .map(each -> each instanceof BaseWrapperLayer frozen ? frozen.getUnderlying() : each)
+        Layer layer = NetworkLayers.layersOf(model.network()).stream()
+                .map(NetworkLayers::unwrapped)
                 .filter(each -> each.conf().getLayer() instanceof PsdLayer)
                 .findFirst()
                 .orElseThrow();
@@ -223,7 +227,13 @@ public final class SaeLens {
 
         int count(String key, int most) throws IOException {
             String wanted = "a whole number from 1" + (most == Integer.MAX_VALUE ? "" : " to " + most);
-            return get(key, wanted, value -> value.isInt() && value.asInt() >= 1 && value.asInt() <= most)
+            return get(
+                            key,
+                            wanted,
+                            value -> value.isNumber()
+                                    && value.asDouble() == value.asInt()
+                                    && value.asInt() >= 1
+                                    && value.asInt() <= most)
                     .asInt();
         }
 

@@ -30,6 +30,8 @@ public final class Anomalies {
     /** Other kernels and processors round differently, and must not flag the training data's own extremes. */
     private static final double SLACK = 1e-4;
 
+    private static final UsualRange ANY = new UsualRange(0, Double.POSITIVE_INFINITY, 0, Double.POSITIVE_INFINITY);
+
     private Anomalies() {}
 
     /**
@@ -60,8 +62,8 @@ public final class Anomalies {
     /**
      * Writes CSV with each sample's ids, error, norm and flag, and an anomaly model's score, alarm and blame.
      *
-     * @return how many samples were flagged
-     * @throws IllegalStateException if the model cannot reconstruct, or does not record its training data's range
+     * @return how many samples were flagged; none are, if the model does not record its training data's range
+     * @throws IllegalStateException if the model cannot reconstruct
      * @throws IOException if the writer fails
      */
     public static int write(PsdModel model, Samples samples, Writer out) throws IOException {
@@ -96,9 +98,7 @@ public final class Anomalies {
             throws IOException {
         Samples data = samples.as(model.preprocessing().inputType());
         measure(model, data.read(0));
-        UsualRange usual = model.usualRange()
-                .orElseThrow(
-                        () -> new IllegalStateException("This model does not record the range of its training data."));
+        UsualRange usual = model.usualRange().orElse(ANY);
         ResultCsv csv = new ResultCsv(
                 out,
                 data,

@@ -48,9 +48,15 @@ class SaeLensTest {
     Path folder;
 
     @ParameterizedTest
-    @CsvSource({"true, CENTER, false", "true, COLUMN, false", "false, GLOBAL, true", "false, COLUMN, false", "false, NONE, true"})
-    void anExportedFolderCodesAndRebuildsAsItsModelDoes(boolean nonNegative, Normalization normalization, boolean whiten)
-            throws IOException {
+    @CsvSource({
+        "true, CENTER, false",
+        "true, COLUMN, false",
+        "false, GLOBAL, true",
+        "false, COLUMN, false",
+        "false, NONE, true"
+    })
+    void anExportedFolderCodesAndRebuildsAsItsModelDoes(
+            boolean nonNegative, Normalization normalization, boolean whiten) throws IOException {
         INDArray data = data();
         PsdModel model = model(topK().nonNegative(nonNegative).whiten(whiten), normalization);
 
@@ -117,6 +123,12 @@ class SaeLensTest {
         assertThatThrownBy(() -> SaeLens.read(folder))
                 .isInstanceOf(IOException.class)
                 .hasMessageContaining(cause);
+    }
+
+    @Test
+    void numbersAreReadAsPythonWritesThem() throws IOException {
+        write(CONFIGURATION.replace("\"k\": 1", "\"k\": 2.0, \"best_loss\": NaN, \"cap\": Infinity"), weights(HEADER));
+        assertThat(SaeLens.read(folder).coder().active()).hasValue(2);
     }
 
     @Test
