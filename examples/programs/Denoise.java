@@ -34,10 +34,14 @@ final class Denoise {
     public static void main(String[] arguments) throws IOException {
         Map<String, INDArray> images = new LinkedHashMap<>();
         if (arguments.length == 0) {
-            images.put("camera", BundledData.photographs(ImagePipeline.grey().resize(256, 256)).get(1));
+            images.put(
+                    "camera",
+                    BundledData.photographs(ImagePipeline.grey().resize(256, 256))
+                            .get(1));
         } else {
             for (Path file : ImageFolder.list(Path.of(arguments[0])).files()) {
-                images.put(String.valueOf(file.getFileName()), ImagePipeline.grey().read(file));
+                images.put(
+                        String.valueOf(file.getFileName()), ImagePipeline.grey().read(file));
             }
         }
         System.out.printf("%-12s %9s %7s %7s %6s %6s%n", "", "Noisy, dB", "DCT, dB", "PSD, dB", "DCT, s", "PSD, s");

@@ -159,7 +159,9 @@ public final class ImageScorer {
         Kernels kernels = layer.kernels();
         return IntStream.range(0, (int) images.size(0))
                 .mapToObj(image -> kernels.memory()
-                        .scoped(() -> kernels.arrays().samples(images, image, image + 1).toDoubles()))
+                        .scoped(() -> kernels.arrays()
+                                .samples(images, image, image + 1)
+                                .toDoubles()))
                 .map(pixels -> new Result(down, across, errors(pixels, down, across)))
                 .toList();
     }
@@ -172,10 +174,12 @@ public final class ImageScorer {
             double[] patches = new double[(to - from) * length];
             int filled = 0;
             for (int patch = from; patch < to; patch++) {
-                int corner = down.start(patch / across.count()) * across.length() + across.start(patch % across.count());
+                int corner =
+                        down.start(patch / across.count()) * across.length() + across.start(patch % across.count());
                 for (int channel = 0; channel < pixels.length; channel += down.length() * across.length()) {
                     for (int row = 0; row < down.side(); row++, filled += across.side()) {
-                        System.arraycopy(pixels, channel + corner + row * across.length(), patches, filled, across.side());
+                        System.arraycopy(
+                                pixels, channel + corner + row * across.length(), patches, filled, across.side());
                     }
                 }
             }

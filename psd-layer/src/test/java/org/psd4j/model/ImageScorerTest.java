@@ -51,7 +51,11 @@ class ImageScorerTest {
     void aPatchsErrorIsWhatItsBestAtomLeaves(CNN2DFormat format, DataType type) {
         MultiLayerNetwork network = new MultiLayerNetwork(new NeuralNetConfiguration.Builder()
                 .dataType(type)
-                .list(new ConvPsdLayer.Builder(3).nOut(2).stride(2, 2).padding(1).build())
+                .list(new ConvPsdLayer.Builder(3)
+                        .nOut(2)
+                        .stride(2, 2)
+                        .padding(1)
+                        .build())
                 .setInputType(InputType.convolutional(6, 9, 2, format))
                 .build());
         network.init();

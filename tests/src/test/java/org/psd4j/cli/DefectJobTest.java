@@ -99,7 +99,8 @@ class DefectJobTest {
 
     @Test
     void wrongCallsAreRefusedBeforeAnyMapIsWritten() {
-        assertThat(Psd.call("score", model, fresh, "--maps", fresh.resolve("maps")).err())
+        assertThat(Psd.call("score", model, fresh, "--maps", fresh.resolve("maps"))
+                        .err())
                 .contains("--maps needs a folder outside");
         assertThat(Psd.call("score", model, fresh, "--maps", model).err()).contains("is a file");
         assertThat(Psd.call("score", model, fresh, "--false-alarms", 0.1).err()).contains("--calibrate");

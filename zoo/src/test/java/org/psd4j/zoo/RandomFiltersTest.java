@@ -64,6 +64,19 @@ class RandomFiltersTest {
                 .isGreaterThan(0.95);
     }
 
+    @Test
+    void aWhitenedControlIsRandomInTheWhitenedSpace() {
+        INDArray rows = rows().addi(50);
+        MultiLayerNetwork control = RandomFilters.of(trained(new PsdLayer.Builder().whiten(true), rows), 1);
+        INDArray filters = control.getParam("0_W");
+        INDArray responses = rows.mmul(filters).addiRowVector(control.getParam("0_b"));
+        assertThat(responses.mean(0).amaxNumber().doubleValue())
+                .isLessThan(0.05 * responses.stdNumber().doubleValue());
+        // The last input varies three times as much as the fourth, so whitening gives it under half the weight.
+        assertThat(filters.getRow(3).norm2Number().doubleValue())
+                .isGreaterThan(2 * filters.getRow(11).norm2Number().doubleValue());
+    }
+
     private static double shareLeft(MultiLayerNetwork network, INDArray rows) {
         PsdCoder coder = PsdCoder.of(network, 0);
         return coder.reconstruct(coder.predictCodes(rows)).distance2(rows)

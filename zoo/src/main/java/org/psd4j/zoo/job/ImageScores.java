@@ -41,7 +41,9 @@ public final class ImageScores {
             throws IOException {
         boolean alarms = Double.isFinite(threshold);
         ResultCsv csv = new ResultCsv(
-                out, images, alarms ? List.of("score", "x", "y", "error", "alarm") : List.of("score", "x", "y", "error"));
+                out,
+                images,
+                alarms ? List.of("score", "x", "y", "error", "alarm") : List.of("score", "x", "y", "error"));
         double[] scores = new double[images.size()];
         try {
             images.forEachBatch((batch, from) -> {
