@@ -12,7 +12,9 @@ import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.job.Anomalies;
 import org.psd4j.zoo.job.ImageScores;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
 
 /** The flags that set the threshold for alarms. */
 final class AlarmOptions {
@@ -21,6 +23,7 @@ final class AlarmOptions {
     @Option(
             names = "--false-alarms",
             paramLabel = "RATE",
+            converter = Rate.class,
             description = "The share of healthy samples that raise an alarm (default: the model's, else 0.01)."
                     + " Drift breaks it.")
     @Nullable
@@ -32,6 +35,18 @@ final class AlarmOptions {
             description = "Take the threshold from these healthy samples, which training must not have seen.")
     @Nullable
     Path calibration;
+
+    /** Takes 1% as well as 0.01. */
+    static final class Rate implements ITypeConverter<Double> {
+        @Override
+        public Double convert(String text) {
+            try {
+                return Double.parseDouble(text.replaceFirst("%$", "e-2"));
+            } catch (NumberFormatException e) {
+                throw new TypeConversionException("'" + text + "' is not a rate, such as 0.01 or 1%");
+            }
+        }
+    }
 
     boolean given() {
         return falseAlarms != null || calibration != null;

@@ -1,22 +1,23 @@
 package org.psd4j.cli;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntPredicate;
-import org.psd4j.model.Calibration;
-import org.psd4j.model.ImageScorer;
-import org.psd4j.zoo.job.ImageScores;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.examples.Report;
 import org.psd4j.model.AnomalyScorer;
+import org.psd4j.model.Calibration;
+import org.psd4j.model.ImageScorer;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.Accuracy;
 import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.job.Anomalies;
 import org.psd4j.zoo.job.Detection;
+import org.psd4j.zoo.job.ImageScores;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -34,8 +35,7 @@ final class EvaluateCommand extends ModelCommand {
     @Option(
             names = "--healthy",
             paramLabel = "LABEL",
-            description =
-                    "For scores, the label that is no fault (default: 0, false, normal, healthy, ok or good).")
+            description = "For scores, the label that is no fault (default: 0, false, normal, healthy, ok or good).")
     @Nullable
     String healthy;
 
@@ -52,8 +52,13 @@ final class EvaluateCommand extends ModelCommand {
         Samples all = open(labels.configure(reader(model)), dataFile);
         Samples data = all.filter(row -> !all.label(row).isEmpty());
         if (data.size() == 0) {
-            throw new IOException(dataFile
-                    + " has no labels to evaluate against. Give --label-column or --labels, or use psd predict.");
+            throw new IOException("%s has no labels to evaluate against. Give %s, or use psd %s."
+                    .formatted(
+                            dataFile,
+                            Files.isDirectory(dataFile) && data.shape().length == 3
+                                    ? "a subfolder for each"
+                                    : "--label-column or --labels",
+                            model.classNames().isEmpty() ? "score" : "predict"));
         }
         if (data.size() < all.size()) {
             say("warning: %d samples have no label, and are left out.".formatted(all.size() - data.size()));

@@ -13,6 +13,9 @@ final class PredictCommand extends CsvCommand {
 
     @Override
     String write(PsdModel model, Samples data, Writer csv, Report report) throws IOException {
+        if (model.raisesAlarms()) {
+            throw wrongCall("An anomaly model has no classes. Use psd score");
+        }
         Predictions.write(model, data, csv);
         report.value("scoreIsProbability", model.scoresAreProbabilities());
         return model.scoresAreProbabilities() ? "Scores are probabilities." : "Scores are margins, not probabilities.";

@@ -17,6 +17,7 @@ import javax.imageio.ImageIO;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.model.AnomalyScorer;
 import org.psd4j.model.PsdModel;
 
@@ -95,6 +96,33 @@ class AlarmJobTest {
         assertThat(Psd.succeed("score", model, later, "--json", "--false-alarms", 0.1)
                         .number("alarms"))
                 .isBetween(380.0, 620.0);
+    }
+
+    @Test
+    void aColumnOfFaultsThatWasLeftInIsNamed() {
+        Path out = folder.resolve("leaky.zip");
+        Psd trained = Psd.succeed(
+                "train",
+                healthy,
+                "--arch=anomaly",
+                "--id-columns=time",
+                "--window=3",
+                "--false-alarms=5%",
+                "--out",
+                out);
+        assertThat(trained.err()).contains("still count in the score: fault. ", "--ignore-columns");
+        assertThat(Psd.succeed("inspect", out).out()).contains("falseAlarms: 0.05\n", "hop: 1\n");
+        assertThat(Psd.call("predict", out, healthy).err()).contains("Use psd score");
+    }
+
+    @Test
+    void anArrayOfWindowsIsTakenAsSignals() throws IOException {
+        Path windows = folder.resolve("windows.npy");
+        Path out = folder.resolve("array.zip");
+        Nd4j.writeAsNumpy(Nd4j.randn(40, 2, 5), windows.toFile());
+        Psd.succeed("train", windows, "--arch", "anomaly", "--out", out);
+        assertThat(PsdModel.load(out).preprocessing().shape()).containsExactly(2, 5);
+        assertThat(Psd.succeed("score", out, windows).out().lines()).hasSize(41);
     }
 
     @Test

@@ -323,8 +323,13 @@ public final class DataReader {
     }
 
     private void checkWindows(Path data, boolean table, boolean windowed) throws IOException {
-        if (window != null && trained != null && !trainedOnSignals()) {
-            throw new IOException("The model was not trained on windows or signals, so `window(...)` cannot apply.");
+        if ((window != null || (table && hop != null)) && trained != null && !trainedOnSignals()) {
+            throw new IOException("The model was not trained on windows or signals, so `%s(...)` cannot apply."
+                    .formatted(window != null ? "window" : "hop"));
+        }
+        if (!windowed && LogWindows.isFolderOfTables(data)) {
+            throw new IOException(data + " holds tables and no images. Name one of them"
+                    + (trained == null ? ", or take them as logs with `window(...)`." : "."));
         }
         if (!table && (window != null || hop != null) && trained == null) {
             throw new IOException(data + " is not a table or a folder of tables, so it cannot be cut into windows.");

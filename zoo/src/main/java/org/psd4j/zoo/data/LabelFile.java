@@ -60,9 +60,14 @@ final class LabelFile {
             rows.remove(rows.size() - 1);
         }
         if (rows.size() - first != samples) {
+            String blank = rows.stream()
+                    .filter(Row::isEmpty)
+                    .findFirst()
+                    .map(row -> " Line %d is blank, which counts as a sample without a label.".formatted(row.line()))
+                    .orElse("");
             throw new IOException(("%s has %d rows%s, but there are %d samples."
-                            + " It needs one row for each, in their order, and no title or notes.")
-                    .formatted(file, rows.size() - first, named ? " below its header" : "", samples));
+                            + " It needs one row for each, in their order, and no title or notes.%s")
+                    .formatted(file, rows.size() - first, named ? " below its header" : "", samples, blank));
         }
         TableHeader header = TableHeader.of(file, rows, named, 0, request);
         Columns columns = TableLayout.of(

@@ -36,6 +36,11 @@ final class LogGaps {
                     .sorted()
                     .toArray();
             double usual = steps[(steps.length - 1) / 2];
+            // A falling number may be a countdown, but a falling time is a log with its newest row first.
+            if (usual < 0 && !TableNumbers.isNumber(log.id(0).get(clock))) {
+                return Optional.of("\"%s\" runs backwards, and so do the windows. Put the oldest row first."
+                        .formatted(log.idNames().get(clock)));
+            }
             if (usual > 0) {
                 int[] gaps = Arrays.stream(rows)
                         .filter(row -> times[row] < times[row - 1] || times[row] - times[row - 1] > GAP * usual)

@@ -25,6 +25,9 @@ final class LogWindows {
     /** Without a group column, the rows are grouped into this many stretches: enough for five folds of each class. */
     private static final int STRETCHES = 25;
 
+    /** The id that a folder's windows gain, which can also be their group. */
+    private static final String FILE = "file";
+
     /** One table, whose rows count from {@code offset} among those of all logs. */
     private record Log(String name, Samples rows, long offset) {}
 
@@ -44,18 +47,32 @@ final class LogWindows {
     }
 
     static Samples open(Path data, Request request, int length, int hop, @Nullable String group) throws IOException {
-        LogWindows cut = new LogWindows(length, hop, group);
+        boolean byFile = Files.isDirectory(data) && FILE.equals(group);
+        Request asked = byFile ? request.withoutId(FILE) : request;
+        LogWindows cut = new LogWindows(length, hop, byFile ? null : group);
         try {
             for (Path file : files(data)) {
                 cut.add(
                         file,
                         FilenameUtils.separatorsToUnix(data.relativize(file).toString()),
-                        request);
+                        asked);
             }
-            return cut.samples(data);
+            Samples windows = cut.samples(data);
+            return byFile ? windows.annotated(windows.annotations().groupedBy(0)) : windows;
         } catch (IOException | RuntimeException e) {
             cut.close();
             throw e;
+        }
+    }
+
+    /** Whether this is a folder that holds a table, and no image. */
+    static boolean isFolderOfTables(Path data) throws IOException {
+        if (!Files.isDirectory(data)) {
+            return false;
+        }
+        try (Stream<Path> top = Files.list(data);
+                Stream<Path> all = Files.walk(data, FileVisitOption.FOLLOW_LINKS)) {
+            return top.anyMatch(DataReader::isTable) && all.noneMatch(file -> ImageFolder.isImage(file.toString()));
         }
     }
 
@@ -129,11 +146,11 @@ final class LogWindows {
 
     private Samples samples(Path data) throws IOException {
         if (windows.isEmpty()) {
-            throw new IOException("%s is too short: a window takes %d rows in a row%s, and there are %d in all."
+            throw new IOException("%s is too short: a window takes %d rows%s, and there are %d in all."
                     .formatted(
                             data,
                             length,
-                            group != null ? " of one group" : logs.size() > 1 ? " of one log" : "",
+                            group != null ? " of one group in a row" : logs.size() > 1 ? " of one log" : "",
                             rows));
         }
         Samples first = logs.get(0).rows();
@@ -148,7 +165,7 @@ final class LogWindows {
         Annotations annotations = new Annotations(
                 windows.size(),
                 labels()::get,
-                prefixed(folder, "file", first.idNames()),
+                prefixed(folder, FILE, first.idNames()),
                 id,
                 first.columns().orElse(null),
                 (index, value) -> windows.get(index)

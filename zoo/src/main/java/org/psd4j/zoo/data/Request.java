@@ -43,6 +43,11 @@ record Request(
         return new Request(charset, header, label, ids, ignored, missing, other, warnings);
     }
 
+    Request withoutId(String column) {
+        List<String> others = ids.stream().filter(id -> !id.equals(column)).toList();
+        return new Request(charset, header, label, others, ignored, missing, trained, warnings);
+    }
+
     @Nullable
     Columns trainedColumns() {
         return trained == null ? null : trained.columns();

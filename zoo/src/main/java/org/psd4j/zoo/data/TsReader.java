@@ -140,7 +140,7 @@ final class TsReader {
         if (!line.startsWith("@")) {
             throw new IOException(place + " is neither a comment nor an @ header, and no @data line came before it.");
         }
-        String[] words = StringUtils.split(line);
+        String[] words = StringUtils.split(line.replace('\u00A0', ' '));
         boolean yes = words.length > 1 && Boolean.parseBoolean(words[1]);
         int count = words.length > 1 && words[1].matches("\\d{1,9}") ? Integer.parseInt(words[1]) : 0;
         String key = words[0].toLowerCase(Locale.ROOT);

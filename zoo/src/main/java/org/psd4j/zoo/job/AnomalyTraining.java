@@ -1,12 +1,15 @@
 package org.psd4j.zoo.job;
 
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
@@ -43,6 +46,8 @@ record AnomalyTraining(
     private static final int LEAST_EPOCHS = 2;
     /** On long logs, fewer epochs make about this many visits to samples. */
     private static final int VISITS = 1_000_000;
+
+    private static final int NAMES_SHOWN = 10;
 
     private record Plan(HealthySplit split, int epochs, PsdZooModel network) {}
 
@@ -99,6 +104,7 @@ record AnomalyTraining(
                     "An anomaly model ignores labels, and takes every sample as healthy. These have %d classes."
                             .formatted(table.classNames().size()));
         }
+        table.columns().ifPresent(columns -> warnOfConstantColumns(columns.features(), training, warned));
         messages.accept("%d samples of %s: architecture anomaly, %d epochs; %d others set the threshold"
                 .formatted(
                         training.size(),
@@ -130,5 +136,33 @@ record AnomalyTraining(
                 .build();
         AnomalyScorer.of(finished).warning().ifPresent(warned::onWarning);
         return new TrainingResult(finished, Optional.empty(), Optional.empty(), Optional.empty(), warned.all());
+    }
+
+    /** A column of fault labels is constant in healthy rows. As a feature, it would give every fault away. */
+    private static void warnOfConstantColumns(List<String> names, Samples healthy, Warnings warned) {
+        int steps = healthy.shape().length == 2 ? healthy.shape()[1] : 1;
+        Samples rows = healthy.as(DataType.DOUBLE).flattened();
+        double[] first = rows.read(0).toDoubleVector();
+        BitSet varies = new BitSet();
+        rows.forEachBatch((batch, from) -> {
+            double[] values = batch.dup('c').data().asDouble();
+            for (int at = 0; at < values.length; at++) {
+                int column = at % first.length / steps;
+                if (values[at] != first[column * steps]) {
+                    varies.set(column);
+                }
+            }
+        });
+        List<String> constant = IntStream.range(0, names.size())
+                .filter(column -> !varies.get(column))
+                .mapToObj(names::get)
+                .toList();
+        if (!constant.isEmpty()) {
+            warned.onWarning(("These columns never change in training, and still count in the score: %s%s."
+                            + " If one marks faults, leave it out with `ignoreColumns(...)`.")
+                    .formatted(
+                            String.join(", ", constant.subList(0, Math.min(NAMES_SHOWN, constant.size()))),
+                            constant.size() > NAMES_SHOWN ? " and more" : ""));
+        }
     }
 }

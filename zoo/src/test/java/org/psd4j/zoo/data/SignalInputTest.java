@@ -100,6 +100,36 @@ class SignalInputTest {
     }
 
     @Test
+    void aLogWithItsNewestRowFirstIsNamed() throws IOException {
+        logs(2).open(write("log.csv", "t,a,y\n2024-01-03T10:00,1,p\n2024-01-02T10:00,2,p\n2024-01-01T10:00,3,p\n"))
+                .close();
+        assertEquals(
+                1,
+                warnings.stream()
+                        .filter(warning -> warning.contains("\"t\" runs backwards"))
+                        .count());
+    }
+
+    @Test
+    void eachLogOfAFolderCanBeAGroup() throws IOException {
+        write("a.csv", LOG);
+        write("b.csv", LOG);
+        try (Samples windows = logs(4).groupColumn("file").open(folder)) {
+            assertArrayEquals(new long[] {0, 0, 1, 1}, windows.groups().orElseThrow());
+            assertEquals(List.of("b.csv", "5"), windows.id(3));
+        }
+        assertRefused("as logs with `window(...)`", new DataReader(), folder);
+    }
+
+    @Test
+    void aNoBreakSpaceInAHeaderStillSeparatesItsWords() throws IOException {
+        Path file = write("x.ts", HEADER.replace(' ', '\u00A0') + "1,2:up\n");
+        try (Samples series = new DataReader().open(file)) {
+            assertEquals("up", series.label(0));
+        }
+    }
+
+    @Test
     void unequalSeriesArePaddedAndMeasuredWithoutTheirPadding() throws IOException {
         Path file = write("x.ts", "\uFEFF" + HEADER + "1,3,1,3:0,0,4,4:up\r\n1,3:0,4:down\r\n");
         try (Samples series = new DataReader().open(file)) {
@@ -137,5 +167,6 @@ class SignalInputTest {
             assertArrayEquals(new long[] {0, 1}, signals.groups().orElseThrow());
             assertArrayEquals(new int[] {1, 3, 5}, images.shape());
         }
+        assertRefused("Line 3 is blank", new DataReader().labels(write("gap.csv", "label\nup\n\ndown\n")), file);
     }
 }
