@@ -20,8 +20,8 @@ import org.psd4j.zoo.job.ImageScores;
 import org.psd4j.zoo.job.Training;
 
 /**
- * Finding defects: train on tiles from the top half of a texture, and score tiles from the bottom half, with and without
- * a planted defect. The arguments are images of textures; by default it takes the bundled gravel.
+ * Finding defects: train on tiles from the top half of a texture, and score tiles from the bottom half, with and
+ * without a planted defect. The arguments are images of textures; by default it takes the bundled gravel.
  */
 final class Defects {
     private static final int SIDE = 64;

@@ -72,7 +72,7 @@ final class FewLabels {
                 .row("The same network with random filters", accuracies[1])
                 .row("Raw pixels", accuracies[2]);
         report.text(
-                "Pretraining gains %.1f points, with a standard error of %.1f, over %d draws of labels and random filters.",
+                "Pretraining gains %.1f points, with a standard error of %.1f, over %d draws of labels and filters.",
                 gap.mean(), gap.standardError(), DRAWS);
     }
 }

@@ -86,8 +86,8 @@ final class ScoreCommand extends CsvCommand {
             return writeAlarms(alarms.scorer(model, this), data, csv, report);
         }
         if (alarms.given() || plot != null) {
-            throw wrongCall(
-                    "--false-alarms, --calibrate and --plot need a model of images, or one trained with --arch anomaly");
+            throw wrongCall("--false-alarms, --calibrate and --plot need a model trained with --arch anomaly,"
+                    + " or on images");
         }
         int flagged = Anomalies.write(model, data, csv);
         if (model.usualRange().isEmpty()) {

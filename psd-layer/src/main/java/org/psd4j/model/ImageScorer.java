@@ -13,8 +13,8 @@ import org.psd4j.internal.layer.PsdRuntime;
 
 /**
  * Finds what a model's dictionary cannot explain in an image. Each patch that the first convolutional PSD layer would
- * see is rebuilt from a few of its atoms, and its error is what they leave. A scorer is immutable, and may be called from
- * many threads at once.
+ * see is rebuilt from a few of its atoms, and its error is what they leave. A scorer is immutable, and may be called
+ * from many threads at once.
  *
  * <pre>{@code
  * ImageScorer.Result result = ImageScorer.of(model).score(ImagePipeline.of(model).read(file)).get(0);

@@ -25,7 +25,7 @@ public final class PairedGap {
         return mean(byDraw());
     }
 
-    /** Counts the luck of the draws and of the test samples. What they share counts twice, so it errs on the large side. */
+    /** Counts the luck of the draws and of the test samples. What they share counts twice, so it errs high. */
     public double standardError() {
         double[] bySample = IntStream.range(0, truth.length)
                 .mapToDouble(
