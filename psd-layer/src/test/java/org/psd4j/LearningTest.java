@@ -151,6 +151,25 @@ class LearningTest {
         assertThat(epochs).extracting(PretrainReport::restartedUnits).containsExactly(1, 0, 0);
     }
 
+    /** The activations of language models are like this. The four columns alone hold 96% of the variance. */
+    @Test
+    void topKRoundsLearnMoreThanAFewColumnsThatDwarfTheRest() {
+        INDArray data = gaussian(1, 2560, 16).mmul(gaussian(2, 16, 256));
+        IntStream.range(0, 4).forEach(column -> data.getColumn(column).muli(40));
+        MultiLayerNetwork network = dense(
+                256,
+                new PsdLayer.Builder()
+                        .nOut(512)
+                        .encoder(Encoder.TOP_K)
+                        .active(16)
+                        .rounds(4)
+                        .alpha(Double.POSITIVE_INFINITY));
+        PsdPretrainer.builder().epochs(12).build().pretrain(network, batches(data, 128));
+        PsdCoder coder = PsdCoder.of(network, 0);
+        double error = coder.reconstruct(coder.predictCodes(data)).squaredDistance(data);
+        assertThat(1 - error / data.squaredDistance(data.mul(0))).isGreaterThan(0.97);
+    }
+
     @Test
     void theRegressorLearnsTheExactCodesOfASuppliedDictionaryAndLeavesItAlone() {
         INDArray dictionary = unitColumns(DataType.FLOAT, 1, 12, 20);

@@ -21,6 +21,9 @@ final class Restarts {
 
     private static final int CANDIDATES = 256;
 
+    /** Each costs a forward pass and a least-squares fit. */
+    private static final int REFITTED_CANDIDATES = 32;
+
     private Restarts() {}
 
     /** Updates how long each unit has gone unused. */
@@ -30,8 +33,9 @@ final class Restarts {
                 unit -> batch.wasActive(unit) ? 0 : samplesSinceActive[unit] + batch.informativeRows());
     }
 
-    /** Restarts dead units, as far as this batch has residuals for them. */
-    static void apply(TrainingState state, Objective objective, Statistics statistics, Supplier<Rows> residual) {
+    /** Restarts dead units, as far as these targets, which the step left with this residual, have candidates for them. */
+    static void apply(
+            TrainingState state, Objective objective, Statistics statistics, Matrix targets, Supplier<Matrix> residual) {
         long[] samplesSinceActive = state.counts().samplesSinceActive();
         int units = samplesSinceActive.length;
         double least =
@@ -43,7 +47,10 @@ final class Restarts {
         if (dead.length == 0) {
             return;
         }
-        Matrix candidates = candidates(residual.get());
+        Parameters trained = state.parameters();
+        boolean topK = objective.codeStep().sparsity().fixedCount().isPresent();
+        Matrix unexplained = topK ? refitResidual(objective, trained, targets) : residual.get();
+        Matrix candidates = candidates(objective.geometry().map(trained.weights().atoms()).inputs(unexplained));
         int[] worst = worstRows(candidates, dead.length);
         if (worst.length == 0) {
             return;
@@ -52,7 +59,11 @@ final class Restarts {
         Arrays.stream(restarted).forEach(unit -> samplesSinceActive[unit] = 0);
         statistics.countRestarts(restarted.length);
         state.setDirection(new double[0]); // new atoms may make another direction the strongest
-        Weights fresh = around(candidates.select(worst).unitRows(), state.parameters(), objective);
+        Matrix atoms = candidates.select(worst).unitRows();
+        // Units compete for places in top-k, where one with the first step's strength would outbid all the others.
+        Weights fresh = topK
+                ? trained.weights().typical(atoms)
+                : Weights.initial(objective.predictor(), atoms, units, 0, 1).rescaled(trained.scale());
         for (int part = 0; part < fresh.parts().size(); part++) {
             Variable variable = state.weights().get(part);
             if (part == Weights.FILTERS || part == Weights.ATOMS) {
@@ -65,12 +76,15 @@ final class Restarts {
         }
     }
 
-    /** Where units compete for places, one with the first step's strength would outbid the trained ones everywhere. */
-    private static Weights around(Matrix atoms, Parameters trained, Objective objective) {
-        return objective.codeStep().sparsity().fixedCount().isPresent()
-                ? trained.weights().typical(atoms)
-                : Weights.initial(objective.predictor(), atoms, trained.weights().atoms().rows(), 0, 1)
-                        .rescaled(trained.scale());
+    /**
+     * What the chosen atoms could not explain with any values. A top-k predictor's own residual also holds its overshoot,
+     * and new atoms along that would overshoot more, until training diverged.
+     */
+    private static Matrix refitResidual(Objective objective, Parameters trained, Matrix targets) {
+        Objective refit = new Objective(
+                objective.predictor(), objective.geometry(), CodeStep.of(0, objective.codeStep().sparsity()));
+        Matrix few = targets.rowRange(0, Math.min(REFITTED_CANDIDATES, targets.rows()));
+        return refit.fit(trained.weights(), 0, few, trained.scale()).residual();
     }
 
     private static Matrix candidates(Rows residual) {

@@ -63,7 +63,7 @@ public record TrainingStep(Objective objective, Optimizer optimizer, boolean lea
         // The first steps change the dictionary too fast for a warm start to follow.
         boolean warm = objective.codeStep().iterates() && state.counts().steps() >= COLD_STEPS;
         state.setDirection(warm ? map.hessian().direction() : new double[0]);
-        restartUnits(state, statistics, fit::residual, control);
+        restartUnits(state, statistics, targets, fit::residual, control);
         state.setLambda(lambda * objective.lambdaControl().adapt(lambda / scale, fit, weight));
         state.countSteps(1, samples.rows());
         return statistics.rescaled(scale);
@@ -90,28 +90,21 @@ public record TrainingStep(Objective objective, Optimizer optimizer, boolean lea
             Variable atoms = state.weights().get(Weights.ATOMS);
             atoms.set(atoms.value().unitRows());
             Parameters mean = state.parameters();
+            Matrix targets = objective.targets(samples);
             restartUnits(
                     state,
                     statistics,
-                    () -> objective
-                            .fit(mean.weights(), mean.lambda(), objective.targets(samples), mean.scale())
-                            .residual(),
+                    targets,
+                    () -> objective.fit(mean.weights(), mean.lambda(), targets, mean.scale()).residual(),
                     control);
         }
     }
 
     private void restartUnits(
-            TrainingState state, Statistics statistics, Supplier<Matrix> residual, StepControl control) {
+            TrainingState state, Statistics statistics, Matrix targets, Supplier<Matrix> residual, StepControl control) {
         Restarts.observe(statistics, state.counts().samplesSinceActive());
         if (learnsDictionary && control.mayRestart()) {
-            Restarts.apply(
-                    state,
-                    objective,
-                    statistics,
-                    () -> objective
-                            .geometry()
-                            .map(state.parameters().weights().atoms())
-                            .inputs(residual.get()));
+            Restarts.apply(state, objective, statistics, targets, residual);
         }
     }
 
