@@ -2,7 +2,7 @@
 
     python signals.py SIGNALS.npy [CLASSPATH]
 
-SIGNALS.npy is [n, channels, time]. The Python needs aeon, from conda-forge. The classpath is by default that of
+SIGNALS.npy is [n, channels, time]. The Python needs aeon 0.9, from conda-forge. The classpath is by default that of
 `psd classpath`. Both sides are fitted first, warm up on one pass, and report the best of three more.
 """
 
@@ -20,10 +20,10 @@ def minirocket(file: str) -> tuple[float, int]:
     """Returns the CPU seconds for each series, and the number of features."""
     # These read the thread limits when they are first imported.
     import numpy as np
-    from aeon.transformations.collection.convolution_based import MiniRocket
+    from aeon.transformations.collection.convolution_based import MiniRocketMultivariate
 
     signals = np.load(file).astype(np.float32)
-    transform = MiniRocket(n_jobs=1, random_state=1).fit(signals)
+    transform = MiniRocketMultivariate(n_jobs=1, random_state=1).fit(signals)
     width = transform.transform(signals).shape[1]
     seconds = []
     for _ in range(PASSES):

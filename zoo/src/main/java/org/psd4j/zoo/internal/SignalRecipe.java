@@ -14,7 +14,7 @@ public final class SignalRecipe {
     private static final int TAPS = 9;
     private static final int DILATIONS = 6;
     private static final int UNITS = 64;
-    private static final double DENSITY = 0.125;
+    private static final double DENSITY = 0.25;
 
     /** The filters shrink to fit very short series, but no further than this. */
     private static final int FEWEST_TAPS = 5;

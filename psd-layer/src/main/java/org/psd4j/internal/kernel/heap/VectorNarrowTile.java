@@ -46,7 +46,7 @@ final class VectorNarrowTile {
         FloatVector s50 = fromArray(SPECIES, from, out);
         FloatVector s51 = fromArray(SPECIES, from, out + LANES);
         for (int k = 0; k < depth; k++) {
-            int at = bAt + k * 2 * LANES;
+            int at = bAt + k * (2 * LANES);
             FloatVector b0 = fromArray(SPECIES, b, at);
             FloatVector b1 = fromArray(SPECIES, b, at + LANES);
             FloatVector x = broadcast(SPECIES, a[aAt + k]);

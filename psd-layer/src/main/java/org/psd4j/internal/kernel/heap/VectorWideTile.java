@@ -60,7 +60,7 @@ final class VectorWideTile {
         FloatVector s33 = fromArray(SPECIES, from, out + 3 * LANES);
         for (int k = 0; k < steps.length; k++) {
             int step = steps[k];
-            int at = bAt + k * 4 * LANES;
+            int at = bAt + k * (4 * LANES);
             FloatVector b0 = fromArray(SPECIES, b, at);
             FloatVector b1 = fromArray(SPECIES, b, at + LANES);
             FloatVector b2 = fromArray(SPECIES, b, at + 2 * LANES);
