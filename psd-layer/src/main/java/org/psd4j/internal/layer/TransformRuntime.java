@@ -1,7 +1,6 @@
 package org.psd4j.internal.layer;
 
 import java.util.function.Function;
-import java.util.function.ObjIntConsumer;
 import org.deeplearning4j.nn.api.MaskState;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.layers.NoParamLayer;
@@ -14,12 +13,12 @@ import org.jspecify.annotations.Nullable;
 import org.nd4j.common.primitives.Pair;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.stage.Pyramid;
 import org.psd4j.internal.stage.Transform;
+import org.psd4j.spi.Workers;
 
 /** Runs a {@link Transform} as a DL4J layer. */
 public final class TransformRuntime extends AbstractLayer<NoParamLayer> {
@@ -44,10 +43,9 @@ public final class TransformRuntime extends AbstractLayer<NoParamLayer> {
         assertInputSet(false);
         Shapes seen = shapes.apply(input.shape());
         INDArray output = workspaces.createUninitialized(ArrayType.ACTIVATIONS, dataType, seen.outputShape(), 'c');
-        forEachChunk(
-                seen.input(),
-                (maps, from) ->
-                        seen.output().write(transform.forward(maps, seen.input().grid()), output, from));
+        Kernels kernels = Kernels.forType(dataType);
+        INDArray batch = kernels.arrays().contiguous(input);
+        forEachChunk(kernels, seen, (from, to) -> transform.forward(kernels, seen.input(), batch, from, to, seen.output(), output));
         return output;
     }
 
@@ -58,10 +56,11 @@ public final class TransformRuntime extends AbstractLayer<NoParamLayer> {
         Kernels kernels = Kernels.forType(dataType);
         INDArray outputGradient = kernels.arrays().contiguous(epsilon);
         INDArray result = workspaces.createUninitialized(ArrayType.ACTIVATION_GRAD, dataType, input.shape(), 'c');
-        Grid grid = seen.input().grid();
-        forEachChunk(seen.input(), (maps, from) -> {
-            Matrix gradient = seen.output().read(kernels, outputGradient, from, from + maps.rows() / grid.cells());
-            seen.input().write(transform.backward(maps, grid, gradient), result, from);
+        INDArray batch = kernels.arrays().contiguous(input);
+        forEachChunk(kernels, seen, (from, to) -> {
+            Matrix maps = seen.input().read(kernels, batch, from, to);
+            Matrix gradient = seen.output().read(kernels, outputGradient, from, to);
+            seen.input().write(transform.backward(maps, seen.input().grid(), gradient), result, from);
         });
         return new Pair<>(new DefaultGradient(), result);
     }
@@ -80,14 +79,8 @@ public final class TransformRuntime extends AbstractLayer<NoParamLayer> {
         return new Pair<>(samples.reshape(batchSize, 1), state);
     }
 
-    private void forEachChunk(Layout layout, ObjIntConsumer<Matrix> work) {
-        Kernels kernels = Kernels.forType(dataType);
-        INDArray batch = kernels.arrays().contiguous(input);
-        kernels.chunks()
-                .forEach(
-                        (int) batch.size(0),
-                        kernels.chunks().size(layout.size()),
-                        (from, to) -> work.accept(layout.read(kernels, batch, from, to), from));
+    private void forEachChunk(Kernels kernels, Shapes seen, Workers.Chunk work) {
+        kernels.chunks().forEach((int) input.size(0), kernels.chunks().size(seen.input().size()), work);
     }
 
     @Override

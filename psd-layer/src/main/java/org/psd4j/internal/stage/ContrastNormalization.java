@@ -1,6 +1,9 @@
 package org.psd4j.internal.stage;
 
+import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.kernel.Grid;
+import org.psd4j.internal.kernel.Kernels;
+import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Vectors;
 
@@ -23,32 +26,59 @@ public record ContrastNormalization(int size) implements Transform {
     @Override
     public Matrix forward(Matrix maps, Grid grid) {
         Contrast contrast = measure(maps, grid, new GaussianBlur(size, grid));
-        return contrast.centred().scaleRows(contrast.inverseDivisor());
+        return contrast.centred().scaleRows(contrast.divisors().inverses());
+    }
+
+    /** Grey pixels are taken as they lie. As maps of one column, each would be padded to whole vectors. */
+    @Override
+    public void forward(Kernels kernels, Layout in, INDArray batch, int from, int to, Layout out, INDArray result) {
+        if (in.channels() > 1) {
+            Transform.super.forward(kernels, in, batch, from, to, out, result);
+            return;
+        }
+        GaussianBlur blur = new GaussianBlur(size, in.grid());
+        Matrix images = kernels.arrays().samples(batch, from, to);
+        double[] shift = shift(images.toDoubles(), 1, blur);
+        Matrix centred = images.plus(kernels.matrix(shift, to - from, in.size()));
+        Divisors divisors = divisors(centred.multiplied(centred).toDoubles(), shift, 1, in.size(), blur);
+        centred.multiplied(kernels.matrix(divisors.inverses(), to - from, in.size()))
+                .writeTo(result, (long) from * in.size());
     }
 
     @Override
     public Matrix backward(Matrix maps, Grid grid, Matrix gradient) {
         GaussianBlur blur = new GaussianBlur(size, grid);
         Contrast contrast = measure(maps, grid, blur);
-        double[] spread = blur.adjoint(varianceGradient(contrast, gradient.rowDots(contrast.centred()), grid.cells()));
-        Matrix centredGradient = gradient.scaleRows(contrast.inverseDivisor())
+        double[] spread = blur.adjoint(varianceGradient(contrast.divisors(), gradient.rowDots(contrast.centred()), grid.cells()));
+        Matrix centredGradient = gradient.scaleRows(contrast.divisors().inverses())
                 .plus(2.0 / maps.columns(), contrast.centred().scaleRows(spread));
         return centredGradient.shiftRows(
                 Vectors.map(blur.adjoint(centredGradient.rowSums()), sum -> -sum / maps.columns()));
     }
 
-    /** The maps less their local mean; then each position's deviation, and each image's floor under it. */
-    private record Contrast(Matrix centred, double[] deviation, double[] floors, double[] inverseDivisor) {}
+    /** The maps less their local mean, and what divides them. */
+    private record Contrast(Matrix centred, Divisors divisors) {}
+
+    /** Each position's deviation, each image's floor under it, and one over the larger of the two. */
+    private record Divisors(double[] deviation, double[] floors, double[] inverses) {}
 
     private static Contrast measure(Matrix maps, Grid grid, GaussianBlur blur) {
-        int channels = maps.columns();
-        int cells = grid.cells();
-        double[] shift = blur.apply(maps.rowSums());
+        double[] shift = shift(maps.rowSums(), maps.columns(), blur);
+        Matrix centred = maps.shiftRows(shift);
+        return new Contrast(centred, divisors(centred.rowDots(centred), shift, maps.columns(), grid.cells(), blur));
+    }
+
+    /** Minus the local mean, from each position's sum over the channels. */
+    private static double[] shift(double[] sums, int channels, GaussianBlur blur) {
+        double[] shift = blur.apply(sums);
         for (int at = 0; at < shift.length; at++) {
             shift[at] /= -channels;
         }
-        Matrix centred = maps.shiftRows(shift);
-        double[] deviation = blur.apply(centred.rowDots(centred));
+        return shift;
+    }
+
+    private static Divisors divisors(double[] squares, double[] shift, int channels, int cells, GaussianBlur blur) {
+        double[] deviation = blur.apply(squares);
         for (int at = 0; at < deviation.length; at++) {
             deviation[at] = Math.sqrt(deviation[at] / channels);
         }
@@ -63,18 +93,18 @@ public record ContrastNormalization(int size) implements Transform {
                 }
             }
         }
-        return new Contrast(centred, deviation, floors, inverse);
+        return new Divisors(deviation, floors, inverse);
     }
 
     /** A position under the floor was divided by the mean of all deviations, so all of them share its gradient. */
-    private static double[] varianceGradient(Contrast contrast, double[] alignment, int cells) {
-        double[] deviation = contrast.deviation();
-        double[] inverse = contrast.inverseDivisor();
+    private static double[] varianceGradient(Divisors divisors, double[] alignment, int cells) {
+        double[] deviation = divisors.deviation();
+        double[] inverse = divisors.inverses();
         double[] gradient = Vectors.generate(alignment.length, at -> -alignment[at] * inverse[at] * inverse[at]);
         for (int image = 0, start = 0; start < gradient.length; image++, start += cells) {
             double shared = 0;
             for (int at = start; at < start + cells; at++) {
-                if (deviation[at] <= contrast.floors()[image]) {
+                if (deviation[at] <= divisors.floors()[image]) {
                     shared += gradient[at] / cells;
                     gradient[at] = 0;
                 }

@@ -24,6 +24,9 @@ final class Restarts {
     /** Each costs a forward pass and a least-squares fit. */
     private static final int REFITTED_CANDIDATES = 32;
 
+    /** A new top-k unit needs a lead over an average one to win any samples. At 2 it takes too many. */
+    private static final double TOP_K_STRENGTH = 1.3;
+
     private Restarts() {}
 
     /** Updates how long each unit has gone unused. */
@@ -62,7 +65,7 @@ final class Restarts {
         Matrix atoms = candidates.select(worst).unitRows();
         // Units compete for places in top-k, where one with the first step's strength would outbid all the others.
         Weights fresh = topK
-                ? trained.weights().typical(atoms)
+                ? trained.weights().typical(atoms, TOP_K_STRENGTH)
                 : Weights.initial(objective.predictor(), atoms, units, 0, 1).rescaled(trained.scale());
         for (int part = 0; part < fresh.parts().size(); part++) {
             Variable variable = state.weights().get(part);

@@ -35,10 +35,10 @@ public record Weights(List<Matrix> parts) {
         return new Weights(parts);
     }
 
-    /** New weights around other atoms, for units that respond to them as these units do to theirs on average. */
-    Weights typical(Matrix others) {
+    /** New weights around other atoms, for units that respond to them {@code strength} times as these do to theirs. */
+    Weights typical(Matrix others, double strength) {
         int units = atoms().rows();
-        double response = Vectors.sum(parts.get(FILTERS).rowDots(atoms()), 0, units) / units;
+        double response = strength * Vectors.sum(parts.get(FILTERS).rowDots(atoms()), 0, units) / units;
         return new Weights(IntStream.range(0, parts.size())
                 .mapToObj(part -> switch (part) {
                     case FILTERS -> others.scaled(response);

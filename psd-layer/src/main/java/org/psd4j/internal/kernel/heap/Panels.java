@@ -2,7 +2,7 @@ package org.psd4j.internal.kernel.heap;
 
 import java.util.function.IntFunction;
 
-/** The right side of a product, cut into strips of one tile's width, each stored without gaps. */
+/** The right side of a product, cut into strips of one tile's width, each stored without gaps. The last may be narrower. */
 record Panels(float[] data, int rows, int stride) {
 
     /** Packs a matrix into a new one of the given arrays, unless it is a single panel already. */
@@ -25,8 +25,8 @@ record Panels(float[] data, int rows, int stride) {
 
     /** Takes up some rows of the matrix that these panels hold. */
     void copy(HeapMatrix matrix, int from, int to) {
-        int width = width();
-        for (int column = 0; data != matrix.data() && column < stride; column += width) {
+        for (int column = 0; data != matrix.data() && column < stride; column += width()) {
+            int width = widthAt(column);
             for (int row = from, at = indexOf(from, column); row < to; row++, at += width) {
                 System.arraycopy(matrix.data(), row * stride + column, data, at, width);
             }
@@ -39,7 +39,7 @@ record Panels(float[] data, int rows, int stride) {
         for (int first = from, end; first < to; first = end) {
             int start = first - first % width;
             end = Math.min(Math.min(to, first + 4), start + width);
-            interleave(matrix, first, end, indexOf(0, start) + first - start, width);
+            interleave(matrix, first, end, indexOf(0, start) + first - start, widthAt(start));
         }
     }
 
@@ -63,12 +63,17 @@ record Panels(float[] data, int rows, int stride) {
         }
     }
 
-    int width() {
+    /** The width of the panel that starts at this column. */
+    int widthAt(int column) {
+        return Math.min(width(), stride - column);
+    }
+
+    private int width() {
         return Loops.PRODUCTS.panelWidth(stride);
     }
 
     /** Where a row of the panel that starts at this column is. */
     int indexOf(int row, int column) {
-        return column * rows + row * width();
+        return column * rows + row * widthAt(column);
     }
 }

@@ -9,8 +9,7 @@ import static org.psd4j.internal.kernel.heap.VectorProducts.PITCH;
 import jdk.incubator.vector.FloatVector;
 
 /**
- * A {@link VectorWideTile} for 16 registers: six rows by two vectors. With so few multiplications for each value of a,
- * bounds checks would take a third of the time, so it reads packed rows, whose checks can leave the loop.
+ * A {@link VectorWideTile} for 16 registers, and for a narrow last panel: six rows by two vectors.
  */
 final class VectorNarrowTile {
     /** Java 25 runs out of registers with six rows, at half the speed. Four cost Java 17 and 21 a sixth. */
@@ -18,7 +17,8 @@ final class VectorNarrowTile {
             Integer.getInteger("psd4j.test.tileRows", Runtime.version().feature() <= 21 ? 6 : 4);
 
     private static final boolean SIX = ROWS == 6;
-    private static final float[] ZEROS = new float[2 * LANES];
+    private static final int WIDTH = 2 * LANES;
+    private static final float[] ZEROS = new float[WIDTH];
 
     private VectorNarrowTile() {}
 
@@ -46,7 +46,7 @@ final class VectorNarrowTile {
         FloatVector s50 = fromArray(SPECIES, from, out);
         FloatVector s51 = fromArray(SPECIES, from, out + LANES);
         for (int k = 0; k < depth; k++) {
-            int at = bAt + k * (2 * LANES);
+            int at = bAt + k * WIDTH;
             FloatVector b0 = fromArray(SPECIES, b, at);
             FloatVector b1 = fromArray(SPECIES, b, at + LANES);
             FloatVector x = broadcast(SPECIES, a[aAt + k]);

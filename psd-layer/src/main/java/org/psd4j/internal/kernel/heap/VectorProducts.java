@@ -4,13 +4,10 @@ import static jdk.incubator.vector.FloatVector.fromArray;
 import static org.psd4j.internal.kernel.heap.Simd.LANES;
 import static org.psd4j.internal.kernel.heap.VectorLanes.SPECIES;
 
-/**
- * Products in register tiles. The narrow tile is the faster, but reads a packed copy of the left side. Where the result
- * is only one wide tile across, that copy would not pay, so the wide tile reads the left side in place.
- */
+/** Products in register tiles, which read a packed copy of the left side so that no bounds check stays in their loop. */
 final class VectorProducts extends Products {
     /** The most values in a row. It keeps a panel's share of a block within the first-level cache. */
-    static final int DEPTH = 200;
+    static final int DEPTH = 128;
 
     /** Leaves room for two vectors after a row's last value. */
     static final int PITCH = DEPTH + 2 * LANES;
@@ -26,7 +23,7 @@ final class VectorProducts extends Products {
 
     @Override
     int panelWidth(int stride) {
-        return WIDE_TILES && stride == 4 * LANES ? stride : 2 * LANES;
+        return Math.min(stride, WIDE_TILES ? 4 * LANES : 2 * LANES);
     }
 
     @Override
@@ -40,25 +37,25 @@ final class VectorProducts extends Products {
             int to,
             float[] out,
             int outAt) {
-        float[] data = left.data();
+        int rows = StridedRows.ceilDiv(count, StridedRows.TILE_ROWS) * StridedRows.TILE_ROWS;
         int columns = left.columns();
-        for (int depth = 0; depth < columns; depth += DEPTH) {
-            int[] steps = left.across().offsets(depth, Math.min(columns, depth + DEPTH));
+        int slice = StridedRows.ceilDiv(columns, StridedRows.ceilDiv(columns, DEPTH));
+        for (int depth = 0; depth < columns; depth += slice) {
+            int[] steps = left.across().offsets(depth, Math.min(columns, depth + slice));
             boolean adds = depth > 0;
-            if (right.width() == 4 * LANES) {
-                int panel = right.indexOf(depth, 0);
-                for (int row = 0; row < count; row += VectorWideTile.ROWS) {
-                    VectorWideTile.multiply(data, starts, row, steps, right.data(), panel, out, outStarts, outAt, adds);
-                }
-                continue;
-            }
-            float[] packed = pack(
-                    data, starts, StridedRows.ceilDiv(count, VectorNarrowTile.ROWS) * VectorNarrowTile.ROWS, steps);
-            for (int column = from; column < to; column += 2 * LANES) {
+            float[] packed = pack(left.data(), starts, rows, steps);
+            for (int column = from; column < to; column += right.widthAt(column)) {
                 int panel = right.indexOf(depth, column);
-                for (int row = 0; row < count; row += VectorNarrowTile.ROWS) {
-                    VectorNarrowTile.multiply(
-                            packed, row, steps.length, right.data(), panel, out, outStarts, outAt + column, adds);
+                if (right.widthAt(column) == 4 * LANES) {
+                    for (int row = 0; row < count; row += VectorWideTile.ROWS) {
+                        VectorWideTile.multiply(
+                                packed, row, steps.length, right.data(), panel, out, outStarts, outAt + column, adds);
+                    }
+                } else {
+                    for (int row = 0; row < count; row += VectorNarrowTile.ROWS) {
+                        VectorNarrowTile.multiply(
+                                packed, row, steps.length, right.data(), panel, out, outStarts, outAt + column, adds);
+                    }
                 }
             }
         }
@@ -89,7 +86,9 @@ final class VectorProducts extends Products {
         for (int row = 0; row < rows; row++) {
             int from = starts[row] + step;
             int to = row * PITCH + k;
-            if (run <= 2 * LANES && from <= data.length - 2 * LANES) {
+            if (run <= LANES && from <= data.length - LANES) {
+                fromArray(SPECIES, data, from).intoArray(packed, to);
+            } else if (run <= 2 * LANES && from <= data.length - 2 * LANES) {
                 fromArray(SPECIES, data, from).intoArray(packed, to);
                 fromArray(SPECIES, data, from + LANES).intoArray(packed, to + LANES);
             } else {
