@@ -167,7 +167,7 @@ class LearningTest {
         PsdPretrainer.builder().epochs(12).build().pretrain(network, batches(data, 128));
         PsdCoder coder = PsdCoder.of(network, 0);
         double error = coder.reconstruct(coder.predictCodes(data)).squaredDistance(data);
-        assertThat(1 - error / data.squaredDistance(data.mul(0))).isGreaterThan(0.97);
+        assertThat(1 - error / data.squaredDistance(data.mul(0))).isGreaterThan(0.99);
     }
 
     @Test

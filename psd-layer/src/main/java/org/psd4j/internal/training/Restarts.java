@@ -2,6 +2,7 @@ package org.psd4j.internal.training;
 
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.psd4j.internal.kernel.Matrix;
@@ -24,8 +25,11 @@ final class Restarts {
     /** Each costs a forward pass and a least-squares fit. */
     private static final int REFITTED_CANDIDATES = 32;
 
-    /** A new top-k unit needs a lead over an average one to win any samples. At 2 it takes too many. */
-    private static final double TOP_K_STRENGTH = 1.3;
+    /** A new top-k unit needs a lead over an average one to win any samples. With more, rounds overshoot. */
+    private static final double TOP_K_STRENGTH = 1.15;
+
+    /** A unit row with less than this of its square outside the span of others is one of their mixtures. */
+    private static final double LEAST_NOVELTY = 1e-4;
 
     private Restarts() {}
 
@@ -58,11 +62,12 @@ final class Restarts {
         if (worst.length == 0) {
             return;
         }
-        int[] restarted = Arrays.copyOf(dead, worst.length);
+        Matrix atoms = candidates.select(worst).unitRows();
+        atoms = topK ? orthogonal(atoms) : atoms;
+        int[] restarted = Arrays.copyOf(dead, atoms.rows());
         Arrays.stream(restarted).forEach(unit -> samplesSinceActive[unit] = 0);
         statistics.countRestarts(restarted.length);
         state.setDirection(new double[0]); // new atoms may make another direction the strongest
-        Matrix atoms = candidates.select(worst).unitRows();
         // Units compete for places in top-k, where one with the first step's strength would outbid all the others.
         Weights fresh = topK
                 ? trained.weights().typical(atoms, TOP_K_STRENGTH)
@@ -88,6 +93,19 @@ final class Restarts {
                 objective.predictor(), objective.geometry(), CodeStep.of(0, objective.codeStep().sparsity()));
         Matrix few = targets.rowRange(0, Math.min(REFITTED_CANDIDATES, targets.rows()));
         return refit.fit(trained.weights(), 0, few, trained.scale()).residual();
+    }
+
+    /** Takes out of each unit row its parts along those before it, since like atoms in one round overshoot together. */
+    private static Matrix orthogonal(Matrix atoms) {
+        Matrix done = atoms.rowRange(0, 1);
+        for (int row = 1; row < atoms.rows(); row++) {
+            Matrix atom = atoms.rowRange(row, row + 1);
+            Matrix novel = atom.minus(atom.timesTransposed(done).times(done));
+            if (novel.squaredNorm() > LEAST_NOVELTY) {
+                done = atoms.kernels().stack(List.of(done, novel.unitRows()));
+            }
+        }
+        return done;
     }
 
     private static Matrix candidates(Rows residual) {
