@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -55,11 +56,10 @@ class SavedFilesTest {
     @Test
     void trainedModelsAndTheZooGiveTheOutputsOfTheirRelease() throws IOException {
         for (String name : TrainedFixtures.MODELS) {
-            assertAsReleased(
-                    TrainedFixtures.outputs(PsdModel.load(TRAINED.resolve(name + ".zip"))), TRAINED, name, 1e-4);
+            assertOutputs(PsdModel.load(TRAINED.resolve(name + ".zip")), TRAINED, name);
         }
         for (Pretrained model : List.of(Pretrained.NATURAL_ONE_STAGE, Pretrained.NATURAL_TWO_STAGE, Pretrained.MNIST)) {
-            assertAsReleased(TrainedFixtures.outputs(model.load()), TRAINED, model.toString(), 1e-4);
+            assertOutputs(model.load(), TRAINED, model.toString());
         }
         assertThat(PsdModel.load(TRAINED.resolve("dense.zip"))
                         .columns()
@@ -84,8 +84,7 @@ class SavedFilesTest {
     @ParameterizedTest
     @FieldSource("org.psd4j.SparseFixtures#NAMES")
     void filesWithExactZerosOpenAndResume(String name, @TempDir Path scratch) throws IOException {
-        double[] outputs = TrainedFixtures.outputs(PsdModel.load(SPARSE.resolve(name + ".zip")));
-        assertAsReleased(outputs, SPARSE, name, 1e-4);
+        assertOutputs(PsdModel.load(SPARSE.resolve(name + ".zip")), SPARSE, name);
         Epochs epochs = new Epochs();
         Path checkpoint = Files.copy(SPARSE.resolve(name + ".checkpoint"), scratch.resolve(name));
         double[] parameters = SparseFixtures.checkpointedRun(name, checkpoint, epochs)
@@ -103,6 +102,24 @@ class SavedFilesTest {
         public void onEpoch(PretrainReport report) {
             reports.add(report);
         }
+    }
+
+    /**
+     * A small code among large ones is a difference of large terms, whose rounding depends on the processor's vectors.
+     * So beside its own tolerance, a value may be off by a millionth of the largest of its kind.
+     */
+    private static void assertOutputs(PsdModel model, Path folder, String name) throws IOException {
+        double[] expected = expected(folder, name);
+        int at = 0;
+        for (double[] part : TrainedFixtures.outputParts(model)) {
+            double rounding = 1e-6 * Arrays.stream(expected, at, at + part.length).map(Math::abs).max().orElseThrow();
+            for (double value : part) {
+                double tolerance = Math.max(rounding, 1e-4 * Math.max(1, Math.abs(expected[at])));
+                assertThat(value).as("%s[%d]", name, at).isCloseTo(expected[at], within(tolerance));
+                at++;
+            }
+        }
+        assertThat(expected).as(name).hasSize(at);
     }
 
     /** The tolerance is relative for values above 1. */

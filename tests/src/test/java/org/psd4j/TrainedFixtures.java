@@ -102,15 +102,20 @@ public final class TrainedFixtures {
         return network;
     }
 
-    /** The features, then the last PSD layer's predicted codes, then any scores. */
+    /** The {@link #outputParts}, one after another. */
     static double[] outputs(PsdModel model) {
+        return outputParts(model).stream().flatMapToDouble(Arrays::stream).toArray();
+    }
+
+    /** The features, the last PSD layer's predicted codes, and any scores. */
+    static List<double[]> outputParts(PsdModel model) {
         INDArray input = input(2, model.preprocessing().shape());
         return Stream.of(
                         model.features(input),
                         model.codes(input, Inference.PREDICTOR),
                         model.classNames().isEmpty() ? Nd4j.zeros(1) : model.scores(input))
-                .flatMapToDouble(TrainedFixtures::thinned)
-                .toArray();
+                .map(part -> thinned(part).toArray())
+                .toList();
     }
 
     /** Runs or resumes one of the {@link #CHECKPOINTS}, and returns its network. */
