@@ -59,6 +59,7 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
     private static final long serialVersionUID = 1;
     private static final double DEFAULT_TOLERANCE = 1e-3;
     private static final int DEFAULT_MAX_ITERATIONS = 50;
+    private static final double DEFAULT_WHITENING_FLOOR = 0.1;
 
     /** The time to whiten grows with the cube of a sample's length, and is some minutes at this one. */
     private static final int MOST_WHITENED = 4096;
@@ -71,7 +72,7 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
     private double tolerance = DEFAULT_TOLERANCE;
     private int maxIterations = DEFAULT_MAX_ITERATIONS;
 
-    // These four are left out of the JSON at their defaults, so that such a model stays in format 1.
+    // These five are left out of the JSON at their defaults, so that such a model stays in format 1.
     @JsonInclude(JsonInclude.Include.NON_NULL)
     private @Nullable Integer active;
 
@@ -80,6 +81,10 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
 
     @JsonInclude(JsonInclude.Include.NON_DEFAULT)
     private boolean whiten;
+
+    @JsonProperty("whiteningFloor")
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    private @Nullable Double ownWhiteningFloor;
 
     @JsonProperty("rounds")
     @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -106,6 +111,7 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
         active = builder.active;
         nonNegative = builder.nonNegative;
         whiten = builder.whiten;
+        ownWhiteningFloor = builder.whiteningFloor;
         severalRounds = builder.rounds == 1 ? null : builder.rounds;
         ownWeightInit = weightInitFn != null;
         paddedUpdaterState = true;
@@ -135,6 +141,11 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
                 Double.isFinite(alpha) || lambda != null || encoder == Encoder.TOP_K,
                 "solves for no codes at alpha = %s, so it cannot aim for a density. Give `lambda(...)`",
                 alpha);
+        require(whiten || ownWhiteningFloor == null, "needs `whiten(true)` for `whiteningFloor(...)` to apply");
+        require(
+                whiteningFloor() > 0 && Double.isFinite(whiteningFloor()),
+                "needs a positive and finite whitening floor, but got %s",
+                whiteningFloor());
         requireEncoderSettings();
         initializeConstraints(builder);
         if (constraints != null) {
@@ -239,7 +250,16 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
                 : new L1Penalty(
                         lambdaControl(predictor, geometry), new Stopping(tolerance, maxIterations), nonNegative);
         Objective objective = new Objective(adapted(predictor), geometry, CodeStep.of(alpha, sparsity));
-        return new LayerSpec(units(), objective, rectifier, normalization(), pooling(), ownWeightInit, normalizesPatches(), whiten);
+        return new LayerSpec(
+                units(),
+                objective,
+                rectifier,
+                normalization(),
+                pooling(),
+                ownWeightInit,
+                normalizesPatches(),
+                whiten,
+                whiteningFloor());
     }
 
     private LambdaControl lambdaControl(Predictor predictor, Geometry geometry) {
@@ -269,6 +289,11 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
     /** {@return whether the layer learns from whitened samples} */
     public boolean isWhiten() {
         return whiten;
+    }
+
+    /** {@return what whitening adds to each eigenvalue, as a share of their mean} */
+    public double whiteningFloor() {
+        return Objects.requireNonNullElse(ownWhiteningFloor, DEFAULT_WHITENING_FLOOR);
     }
 
     public Encoder getEncoder() {
@@ -404,6 +429,8 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
         private boolean nonNegative;
         private boolean whiten;
 
+        private @Nullable Double whiteningFloor;
+
         Builder() {}
 
         abstract T self();
@@ -445,6 +472,15 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
          */
         public T whiten(boolean whiten) {
             this.whiten = whiten;
+            return self();
+        }
+
+        /**
+         * What whitening adds to each eigenvalue, as a share of their mean, so that noise is not amplified. The default
+         * of 0.1 suits pixels. The pooled codes of a lower stage are far noisier, and do better with 1 to 4.
+         */
+        public T whiteningFloor(double floor) {
+            this.whiteningFloor = floor;
             return self();
         }
 

@@ -5,6 +5,7 @@ import java.util.function.Supplier;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.OutputLayer;
+import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.activations.Activation;
@@ -173,6 +174,17 @@ public final class LinearClassifier {
             MultiLayerNetwork network = OutputLayers.replace(extractor, input, layer());
             copyTo(network.getOutputLayer());
             return network;
+        }
+
+        /**
+         * {@return a copy of the graph that made the features, with this classifier in place of any output layer}
+         *
+         * @throws IllegalArgumentException unless the graph has one input and one output
+         */
+        public ComputationGraph appendTo(ComputationGraph extractor, InputType input) {
+            ComputationGraph graph = OutputLayers.replace(extractor, input, layer());
+            copyTo(graph.getOutputLayer(0));
+            return graph;
         }
     }
 }

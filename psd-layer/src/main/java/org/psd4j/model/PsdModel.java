@@ -168,7 +168,7 @@ public final class PsdModel {
         INDArray features = run(raw, (network, input) -> {
             INDArray below = network.inputOf(lastPsdLayer(), new INDArray[] {input});
             return network.featuresFrom(
-                    lastPsdLayer(), lastPsdLayer().outputFor(below, inference.codes(coder(), below)));
+                    lastPsdLayer(), lastPsdLayer().outputFor(below, inference.codes(coder(), below)), input);
         });
         return features.reshape('c', features.size(0), -1);
     }

@@ -44,9 +44,7 @@ record GraphNetwork(ComputationGraph model) implements Network {
 
     @Override
     public Optional<Layer> head() {
-        GraphVertex last =
-                model.getVertex(model.getConfiguration().getNetworkOutputs().get(0));
-        return Optional.ofNullable(last.getLayer()).filter(IOutputLayer.class::isInstance);
+        return Optional.ofNullable(last().getLayer()).filter(IOutputLayer.class::isInstance);
     }
 
     @Override
@@ -70,6 +68,11 @@ record GraphNetwork(ComputationGraph model) implements Network {
 
     @Override
     public INDArray inputOf(Layer layer, INDArray[] features) {
+        return inputOf(layer, features, byName(features));
+    }
+
+    /** Returns the graph's inputs by name. */
+    private Map<String, INDArray> byName(INDArray[] features) {
         List<String> inputs = model.getConfiguration().getNetworkInputs();
         if (features.length != inputs.size()) {
             throw new IllegalArgumentException(
@@ -78,6 +81,10 @@ record GraphNetwork(ComputationGraph model) implements Network {
         Map<String, INDArray> known = new HashMap<>();
         IntStream.range(0, features.length).forEach(input -> known.put(inputs.get(input), features[input]));
         model.setInputs(features); // preprocessors ask the graph for its batch size
+        return known;
+    }
+
+    private INDArray inputOf(Layer layer, INDArray[] features, Map<String, INDArray> known) {
         INDArray below = outputOf(model.getVertex(sourceOf(layer)), known);
         LayerVertex vertex = (LayerVertex)
                 Objects.requireNonNull(model.getConfiguration().getVertices().get(Network.nameOf(layer)));
@@ -101,8 +108,15 @@ record GraphNetwork(ComputationGraph model) implements Network {
     }
 
     @Override
-    public INDArray featuresFrom(Layer layer, INDArray output) {
-        throw new IllegalStateException("A graph gives features from its predictors only. Use PsdCoder on its layers.");
+    public INDArray featuresFrom(Layer layer, INDArray output, INDArray input) {
+        INDArray[] features = {input};
+        Map<String, INDArray> known = byName(features);
+        known.put(Network.nameOf(layer), output);
+        return head().map(head -> inputOf(head, features, known)).orElseGet(() -> outputOf(last(), known));
+    }
+
+    private GraphVertex last() {
+        return model.getVertex(model.getConfiguration().getNetworkOutputs().get(0));
     }
 
     @Override

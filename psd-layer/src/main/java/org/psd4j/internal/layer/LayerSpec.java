@@ -36,7 +36,8 @@ public record LayerSpec(
         @Nullable Pooling pooling,
         boolean ownWeightInit,
         boolean normalizesPatches,
-        boolean whitens) {
+        boolean whitens,
+        double whiteningFloor) {
 
     private static final int STEPS_PER_SAMPLE = 800;
     private static final long SAMPLE_BYTES = 256L << 20;

@@ -114,7 +114,7 @@ final class ListNetwork implements Network {
     }
 
     @Override
-    public INDArray featuresFrom(Layer layer, INDArray output) {
+    public INDArray featuresFrom(Layer layer, INDArray output, INDArray input) {
         INDArray values = output;
         for (Layer next : layers().subList(layer.getIndex() + 1, model.getnLayers())) {
             values = Network.preprocess(

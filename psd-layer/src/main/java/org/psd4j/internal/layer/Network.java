@@ -91,8 +91,11 @@ public interface Network {
     /** The same for a batch with feature masks, one for each input. */
     Input inputOf(Layer layer, INDArray[] features, INDArray[] masks);
 
-    /** Feeds a layer's output on through the rest of the network, and returns what any output layer would receive. */
-    INDArray featuresFrom(Layer layer, INDArray output);
+    /**
+     * Feeds a layer's output on through the rest of the network, and returns what any output layer would receive. Paths
+     * beside the layer's start from the network's {@code input}.
+     */
+    INDArray featuresFrom(Layer layer, INDArray output, INDArray input);
 
     Collection<TrainingListener> listeners();
 

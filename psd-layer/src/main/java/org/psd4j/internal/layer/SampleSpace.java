@@ -59,7 +59,8 @@ public final class SampleSpace {
             new SampleSpace(spec, space.normalization, null)
                     .forEachBlock(kernels, samples, rows -> estimate.add(kernels.arrays().toArray(rows)));
             if (estimate.meanVariance() > 0) {
-                space = new SampleSpace(spec, space.normalization, Whitener.of(kernels, estimate));
+                Whitener whitener = Whitener.of(kernels, estimate, spec.whiteningFloor());
+                space = new SampleSpace(spec, space.normalization, whitener);
             }
         }
         return space;

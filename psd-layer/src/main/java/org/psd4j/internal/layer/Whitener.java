@@ -17,9 +17,6 @@ import org.psd4j.spi.Whitening;
  * @param colouring the inverse of Z
  */
 record Whitener(Matrix mean, Matrix whitening, Matrix colouring) {
-    /** Added to each eigenvalue, as a share of their mean. It keeps noise from being amplified. */
-    private static final double EIGENVALUE_FLOOR = 0.1;
-
     static Whitener identity(Kernels kernels, int width) {
         Matrix identity =
                 kernels.matrix(Vectors.generate(width * width, at -> at % (width + 1) == 0 ? 1 : 0), width, width);
@@ -27,8 +24,8 @@ record Whitener(Matrix mean, Matrix whitening, Matrix colouring) {
     }
 
     /** Z leaves a direction of average variance about as it is, so codes and λ stay in the units of the input. */
-    static Whitener of(Kernels kernels, Whitening estimate) {
-        Whitening.Roots roots = estimate.roots(EIGENVALUE_FLOOR);
+    static Whitener of(Kernels kernels, Whitening estimate, double floor) {
+        Whitening.Roots roots = estimate.roots(floor);
         double deviation = Math.sqrt(estimate.meanVariance());
         return new Whitener(
                 kernels.row(estimate.mean()),
