@@ -194,6 +194,8 @@ class GradientCheckTest {
                 Arguments.of(IMAGES, new ContrastNormalizationLayer(5)),
                 Arguments.of(IMAGES, PyramidPoolingLayer.max(1, 2).withUnitLevels()),
                 Arguments.of(channelsLast, PyramidPoolingLayer.average(1, 3)),
+                Arguments.of(IMAGES, new ChannelMeanLayer()),
+                Arguments.of(channelsLast, new ChannelMeanLayer()),
                 Arguments.of(IMAGES, new PowerNormalizationLayer()),
                 Arguments.of(IMAGES, new LengthNormalizationLayer()));
     }

@@ -27,6 +27,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.deeplearning4j.nn.conf.CNN2DFormat;
+import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.junit.jupiter.api.Test;
@@ -71,15 +72,29 @@ class WhitenedLayerTest {
         return rows.subRowVector(rows.mean(0)).mmul(square(network, "whitening", 12));
     }
 
-    /** Z·(Σ + ε)·Z is the mean variance times the identity, where ε is a tenth of that variance. */
     private void assertWhitensRows(MultiLayerNetwork network, double tolerance) {
+        assertWhitensRows(network, 0.1, tolerance);
+    }
+
+    /** Z·(Σ + ε)·Z is the mean variance times the identity, where ε is the floor's share of that variance. */
+    private void assertWhitensRows(MultiLayerNetwork network, double floor, double tolerance) {
         INDArray white = whitenedRows(network);
         INDArray whitening = square(network, "whitening", 12);
         double variance = rows.var(false, 0).meanNumber().doubleValue();
         assertClose(
-                white.transpose().mmul(white).div(2000 * variance).add(whitening.mmul(whitening).mul(0.1)),
+                white.transpose().mmul(white).div(2000 * variance).add(whitening.mmul(whitening).mul(floor)),
                 Nd4j.eye(12),
                 tolerance);
+    }
+
+    @Test
+    void theFloorCanBeRaisedAndSurvivesJson() {
+        MultiLayerNetwork network = new MultiLayerNetwork(MultiLayerConfiguration.fromJson(
+                dense(12, whitened().whiteningFloor(3)).getLayerWiseConfigurations().toJson()));
+        pretrain(network, rows, 1);
+        assertWhitensRows(network, 3, 1e-4);
+        assertThatThrownBy(whitened().whiteningFloor(0)::build).hasMessageContaining("positive");
+        assertThatThrownBy(whitened().whiten(false).whiteningFloor(1)::build).hasMessageContaining("whiten(true)");
     }
 
     @ParameterizedTest

@@ -10,6 +10,8 @@ import org.psd4j.examples.internal.experiments.AlphaClaims;
 import org.psd4j.examples.internal.experiments.Bases;
 import org.psd4j.examples.internal.experiments.CaltechDeep;
 import org.psd4j.examples.internal.experiments.CaltechOneStage;
+import org.psd4j.examples.internal.experiments.CaltechPaths;
+import org.psd4j.examples.internal.experiments.Cifar;
 import org.psd4j.examples.internal.experiments.ConvolutionalTraining;
 import org.psd4j.examples.internal.experiments.Datasets;
 import org.psd4j.examples.internal.experiments.MnistDeep;
@@ -43,7 +45,9 @@ public enum Experiment {
     SKAB(PumpLogs::run),
     HAR(Signals::har),
     UCR(Signals::ucr),
-    ROUNDS(PredictorRounds::run);
+    ROUNDS(PredictorRounds::run),
+    CIFAR(Cifar::run),
+    CALTECH_PATHS(CaltechPaths::run);
 
     @SuppressWarnings("ImmutableEnumChecker") // always a static method
     private final Body body;

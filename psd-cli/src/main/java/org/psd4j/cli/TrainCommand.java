@@ -101,7 +101,8 @@ final class TrainCommand extends Subcommand {
         if (groupColumn != null) {
             reader.groupColumn(groupColumn);
         }
-        Training training = new Training().seed(seed).messages(this::say).provenance("data", nameOf(dataFile));
+        Training training = new Training().allowGraph(true).seed(seed).provenance("data", nameOf(dataFile));
+        training.messages(this::say);
         training.warnings(json ? warning -> {} : warning -> say("warning: " + warning));
         training.classifier(
                 switch (classifier) {

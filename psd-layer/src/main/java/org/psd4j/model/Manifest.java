@@ -5,7 +5,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.shade.jackson.annotation.JsonInclude;
 import org.psd4j.BasePsdLayer;
+import org.psd4j.ChannelMeanLayer;
 import org.psd4j.Conv1dPsdLayer;
+import org.psd4j.internal.layer.Wrappers;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
 import org.psd4j.options.Encoder;
@@ -29,7 +31,9 @@ record Manifest(
         boolean needsSecond = network.layers().stream()
                 .flatMap(layer -> PsdRuntime.unwrap(layer).stream())
                 .anyMatch(layer -> layer.spec().estimatesSpace() || needsSecond((BasePsdLayer) layer.layerConf()));
-        return needsSecond || alarms != null ? 2 : 1;
+        boolean averagesChannels = network.layers().stream()
+                .anyMatch(layer -> Wrappers.innermost(layer).conf().getLayer() instanceof ChannelMeanLayer);
+        return needsSecond || averagesChannels || alarms != null ? 2 : 1;
     }
 
     private static boolean needsSecond(BasePsdLayer layer) {

@@ -113,6 +113,10 @@ class PsdModelTest {
                 .build()
                 .save(folder.resolve("graph.zip"));
         assertClose(PsdModel.load(folder.resolve("graph.zip")).features(raw), list.features(raw), 0);
+        assertClose(
+                PsdModel.load(folder.resolve("graph.zip")).features(raw, Inference.EXACT),
+                list.features(raw, Inference.EXACT),
+                0);
     }
 
     @Test

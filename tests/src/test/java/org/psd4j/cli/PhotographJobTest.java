@@ -1,6 +1,8 @@
 package org.psd4j.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.nd4j.linalg.indexing.NDArrayIndex.all;
+import static org.nd4j.linalg.indexing.NDArrayIndex.interval;
 
 import java.awt.Color;
 import java.awt.image.BufferedImage;
@@ -12,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.model.Inference;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.Pictures;
 import org.psd4j.zoo.data.ImagePipeline;
@@ -56,7 +59,7 @@ class PhotographJobTest {
                 "--out",
                 model,
                 "--json");
-        assertThat(trained.err()).contains("50 samples of [3, 29, ", "architecture small-image");
+        assertThat(trained.err()).contains("50 samples of [3, 29, ", "architecture small-colour");
         assertThat(trained.number("accuracy")).isGreaterThan(95);
         assertThat(trained.number("rawAccuracy")).isGreaterThan(95);
 
@@ -81,6 +84,37 @@ class PhotographJobTest {
         assertThat(Nd4j.createFromNpyFile(folder.resolve("parts/layer0.W.npy").toFile()))
                 .isEqualTo(service.network().getParam("0_W"));
         assertThat(folder.resolve("parts/layer0.dictionary.png")).exists();
+    }
+
+    @Test
+    void largerPhotographsGetAGraphThatEveryCommandTakes() throws IOException {
+        Path model = folder.resolve("model.zip");
+        Path labelled = photographs("labelled", 4, true);
+        Psd trained = Psd.succeed("train", labelled, "--size=66x70", "--units=16", "--epochs=1", "--out", model);
+        assertThat(trained.err()).contains("architecture multi-path");
+        Path fresh = photographs("fresh", 2, true);
+        assertThat(Psd.succeed("evaluate", model, fresh, "--json").number("meanClassAccuracy"))
+                .isEqualTo(100);
+
+        Path second = folder.resolve("second.zip");
+        Psd.succeed("train", fresh, "--from", model, "--classifier", "ridge", "--out", second);
+        PsdModel service = PsdModel.load(model);
+        INDArray image = ImagePipeline.of(service).read(fresh.resolve("yellow/1.png"));
+        INDArray features = service.features(image);
+        assertThat(PsdModel.load(second).features(image)).isEqualTo(features);
+        assertThat(PsdModel.load(second).predict(image)).containsExactly("yellow");
+
+        // Exact codes replace those of the last path alone.
+        INDArray changes = service.features(image, Inference.EXACT).sub(features);
+        int last = 3 * features.columns() / 4;
+        assertThat(changes.get(all(), interval(0, last)).amaxNumber().doubleValue())
+                .isZero();
+        assertThat(changes.amaxNumber().doubleValue()).isPositive();
+
+        Psd.succeed("score", model, fresh, "--maps", folder.resolve("maps"));
+        assertThat(folder.resolve("maps/yellow/1.png.png")).exists();
+        Psd.succeed("inspect", model, "--data", fresh, "--out", folder.resolve("units"));
+        assertThat(folder.resolve("units/units.html")).content().contains("data:image");
     }
 
     @Test

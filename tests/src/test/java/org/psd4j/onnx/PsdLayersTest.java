@@ -22,6 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.psd4j.BasePsdLayer;
+import org.psd4j.ChannelMeanLayer;
 import org.psd4j.ContrastNormalizationLayer;
 import org.psd4j.Conv1dPsdLayer;
 import org.psd4j.ConvPsdLayer;
@@ -163,6 +164,7 @@ class PsdLayersTest {
     void theLayersWithoutParametersAgree() throws IOException, OrtException {
         assertListAgrees(IMAGE, new ContrastNormalizationLayer(5), image().build(), new PowerNormalizationLayer());
         assertListAgrees(IMAGE, image().build(), new LengthNormalizationLayer());
+        assertListAgrees(IMAGE, new ChannelMeanLayer(), image().build());
         assertListAgrees(IMAGE, image().build(), PyramidPoolingLayer.average(1, 5));
         assertListAgrees(IMAGE, image().build(), PyramidPoolingLayer.max(2, 3).withUnitLevels());
         assertListAgrees(SIGNAL, signal().build(), new PowerNormalizationLayer(), new LengthNormalizationLayer());

@@ -49,7 +49,7 @@ class TrainedModelsTest {
                 switch (architecture) {
                     case DENSE, ANOMALY -> new int[] {12};
                     case SIGNAL -> new int[] {3, 40};
-                    case TWO_STAGE -> new int[] {3, 64, 68};
+                    case TWO_STAGE, MULTI_PATH -> new int[] {3, 64, 68};
                     default -> new int[] {3, 32, 34};
                 };
         INDArray samples = RealInputs.of(shape.length == 1 ? 200 : 6, shape);

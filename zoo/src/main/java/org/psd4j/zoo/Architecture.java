@@ -17,6 +17,7 @@ import org.psd4j.options.Rectifier;
 import org.psd4j.zoo.internal.AnomalyLayers;
 import org.psd4j.zoo.internal.Overrides;
 import org.psd4j.zoo.internal.SignalRecipe;
+import org.psd4j.zoo.internal.SmallColour;
 import org.psd4j.zoo.internal.Stacks;
 import org.psd4j.zoo.internal.TwoStage;
 
@@ -33,18 +34,33 @@ public enum Architecture {
     /** Whitening and one active unit of many, for alarms. {@code Training} fits the whitening and the threshold. */
     ANOMALY,
     /** 64 filters along time at up to six dilations, pooled over the whole of a series of any length. */
-    SIGNAL;
+    SIGNAL,
+    /** Two whitened stages and a grid of averages, for colour images of 28 to 64 pixels. */
+    SMALL_COLOUR,
+    /** Paths of two whitened stages side by side, for photographs. It is a graph: see {@link PsdZooModel#initGraph}. */
+    MULTI_PATH;
 
     private static final int SMALLEST_IMAGE = 16;
     private static final int LARGEST_SMALL_IMAGE = 64;
 
-    /** Returns the architecture that suits samples of [width], [channels, time] or [channels, height, width]. */
+    /**
+     * Returns the list of layers that suits samples of [width], [channels, time] or [channels, height, width]. It is
+     * never a {@link #isGraph graph}.
+     */
     public static Architecture suiting(int... shape) {
         if (shape.length == 2) {
             return SIGNAL;
         }
         int side = shape.length == 3 ? Math.min(shape[1], shape[2]) : 0;
-        return side < SMALLEST_IMAGE ? DENSE : side <= LARGEST_SMALL_IMAGE ? SMALL_IMAGE : TWO_STAGE;
+        if (side < SMALLEST_IMAGE) {
+            return DENSE;
+        }
+        return side > LARGEST_SMALL_IMAGE ? TWO_STAGE : shape[0] == 3 ? SMALL_COLOUR : SMALL_IMAGE;
+    }
+
+    /** {@return whether the network is a {@code ComputationGraph}, and not a {@code MultiLayerNetwork}} */
+    public boolean isGraph() {
+        return this == MULTI_PATH;
     }
 
     /** Returns the name as the command line spells it, such as {@code two-stage}. */
@@ -53,7 +69,7 @@ public enum Architecture {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
-    List<Layer> layers(int[] shape, Overrides overrides, boolean classifies) {
+    void requireSuits(int[] shape) {
         if (this == SIGNAL ? shape.length != 2 : this == DENSE && shape.length == 2) {
             throw new IllegalArgumentException(
                     "Samples of [channels, time] and the signal architecture go together, but got %s and %s."
@@ -63,7 +79,14 @@ public enum Architecture {
             throw new IllegalArgumentException("The %s architecture needs images, but the samples are %s. Use dense."
                     .formatted(this, Arrays.toString(shape)));
         }
+    }
+
+    List<Layer> layers(int[] shape, Overrides overrides, boolean classifies) {
+        requireSuits(shape);
         return switch (this) {
+            case MULTI_PATH ->
+                throw new IllegalStateException("The multi-path architecture is a graph. Call initGraph().");
+            case SMALL_COLOUR -> SmallColour.layers(Math.min(shape[1], shape[2]), overrides);
             case ANOMALY -> AnomalyLayers.of(shape, overrides);
             case DENSE -> dense(overrides, classifies);
             case SIGNAL -> SignalRecipe.layers(shape[1], overrides);

@@ -8,10 +8,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.deeplearning4j.nn.api.Model;
+import org.deeplearning4j.nn.conf.ComputationGraphConfiguration;
 import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.deeplearning4j.nn.conf.layers.OutputLayer;
+import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.zoo.ModelMetaData;
 import org.deeplearning4j.zoo.PretrainedType;
@@ -26,6 +28,8 @@ import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
 import org.psd4j.options.Encoder;
 import org.psd4j.zoo.internal.DenseRecipe;
+import org.psd4j.zoo.internal.MultiPath;
+import org.psd4j.zoo.internal.NetworkLayers;
 import org.psd4j.zoo.internal.Overrides;
 import org.psd4j.zoo.internal.Stacks;
 
@@ -41,6 +45,8 @@ import org.psd4j.zoo.internal.Stacks;
 public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
     /** These settings of a layer, named as in its JSON, affect further training but not what its weights compute. */
     private static final Set<String> TRAINING_SETTINGS = Set.of("lambda", "density", "alpha", "iupdater");
+
+    private static final String CLASSIFIER = "classifier";
 
     private final Architecture architecture;
     private final int classes;
@@ -87,6 +93,7 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
      * {@return an untrained network}
      *
      * @throws IllegalArgumentException if a setting is invalid, or does not suit the input shape
+     * @throws IllegalStateException if the architecture is a graph
      */
     @Override
     public MultiLayerNetwork init() {
@@ -99,18 +106,72 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
      * {@return the network's configuration, which allocates no parameters}
      *
      * @throws IllegalArgumentException if a setting is invalid, or does not suit the input shape
+     * @throws IllegalStateException if the architecture is a graph
      */
     public MultiLayerConfiguration conf() {
         List<Layer> layers = new ArrayList<>(architecture.layers(shape, overrides, classes > 0));
         if (classes > 0) {
-            layers.add(new OutputLayer.Builder()
-                    .name("classifier")
-                    .nOut(classes)
-                    .activation(Activation.SOFTMAX)
-                    .build());
+            layers.add(classifier());
         }
+        return Stacks.conf(defaults(), shape, layers);
+    }
+
+    /**
+     * {@return an untrained graph}
+     *
+     * @throws IllegalArgumentException if a setting is invalid, or does not suit the input shape
+     * @throws IllegalStateException unless the architecture {@link Architecture#isGraph is a graph}
+     */
+    public ComputationGraph initGraph() {
+        ComputationGraph graph = new ComputationGraph(graphConf());
+        graph.init();
+        return graph;
+    }
+
+    /**
+     * {@return the graph's configuration, which allocates no parameters}
+     *
+     * @throws IllegalArgumentException if a setting is invalid, or does not suit the input shape
+     * @throws IllegalStateException unless the architecture {@link Architecture#isGraph is a graph}
+     */
+    public ComputationGraphConfiguration graphConf() {
+        if (!architecture.isGraph()) {
+            throw new IllegalStateException("The " + architecture + " architecture is a list of layers. Call init().");
+        }
+        architecture.requireSuits(shape);
+        ComputationGraphConfiguration.GraphBuilder graph =
+                defaults().graphBuilder().addInputs("image").setInputTypes(Stacks.inputType(shape));
+        String features = MultiPath.addTo(graph, "image", shape[0], overrides);
+        if (classes > 0) {
+            graph.addLayer(CLASSIFIER, classifier(), features);
+        }
+        return graph.setOutputs(classes > 0 ? CLASSIFIER : features).build();
+    }
+
+    private OutputLayer classifier() {
+        return new OutputLayer.Builder()
+                .name(CLASSIFIER)
+                .nOut(classes)
+                .activation(Activation.SOFTMAX)
+                .build();
+    }
+
+    private NeuralNetConfiguration.Builder defaults() {
         NeuralNetConfiguration.Builder defaults = new NeuralNetConfiguration.Builder().seed(seed);
-        return Stacks.conf(updater == null ? defaults : defaults.updater(updater), shape, layers);
+        return updater == null ? defaults : defaults.updater(updater);
+    }
+
+    /**
+     * Loads the architecture's usual weights, as {@link #initPretrained(PretrainedType)} does.
+     *
+     * @return a {@code ComputationGraph} or a {@code MultiLayerNetwork}, as {@link #modelType} says
+     * @throws IOException if the weights are damaged
+     */
+    @Override
+    public Model initPretrained() throws IOException {
+        return architecture.isGraph()
+                ? withWeights(initGraph(), PretrainedType.IMAGENET)
+                : initPretrained(PretrainedType.IMAGENET);
     }
 
     /**
@@ -124,20 +185,24 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
      */
     @Override
     public MultiLayerNetwork initPretrained(PretrainedType type) throws IOException {
+        return withWeights(init(), type);
+    }
+
+    private <T extends Model> T withWeights(T network, PretrainedType type) throws IOException {
         Pretrained weights = weights(type)
                 .orElseThrow(() -> new UnsupportedOperationException(
                         "The zoo has no %s weights for %s.".formatted(type, architecture)));
         PsdModel trained = weights.load();
-        MultiLayerNetwork source = (MultiLayerNetwork) trained.network();
         requireSameFeatures(weights, trained.preprocessing().shape()[0]);
-        MultiLayerNetwork network = init();
+        var source = NetworkLayers.layersOf(trained.network());
+        var target = NetworkLayers.layersOf(network);
         boolean newHead = classes > 0
                 && !trained.classNames().isEmpty()
                 && trained.classNames().size() != classes;
-        int layers = Math.min(source.getnLayers(), network.getnLayers()) - (newHead ? 1 : 0);
+        int layers = Math.min(source.size(), target.size()) - (newHead ? 1 : 0);
         for (int index = 0; index < layers; index++) {
-            if (source.getLayer(index).numParams() > 0) {
-                network.getLayer(index).setParams(source.getLayer(index).params());
+            if (source.get(index).numParams() > 0) {
+                target.get(index).setParams(source.get(index).params());
             }
         }
         return network;
@@ -148,13 +213,13 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
      * which is added later is compared too.
      */
     private void requireSameFeatures(Pretrained weights, int channels) {
-        MultiLayerConfiguration own = conf();
+        List<Layer> own = layers();
         Builder standard = builder(architecture).inputShape(channels, shape[1], shape[2]);
-        List<NeuralNetConfiguration> expected = standard.build().conf().getConfs();
+        List<Layer> expected = standard.build().layers();
         ObjectMapper json = NeuralNetConfiguration.mapper();
         for (int index = 0; index < expected.size(); index++) {
-            JsonNode wanted = json.valueToTree(expected.get(index).getLayer());
-            JsonNode found = json.valueToTree(own.getConf(index).getLayer());
+            JsonNode wanted = json.valueToTree(expected.get(index));
+            JsonNode found = json.valueToTree(own.get(index));
             Set<String> settings = new LinkedHashSet<>();
             wanted.fieldNames().forEachRemaining(settings::add);
             found.fieldNames().forEachRemaining(settings::add); // some are left out at their defaults
@@ -168,6 +233,12 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
                 }
             }
         }
+    }
+
+    private List<Layer> layers() {
+        return architecture.isGraph()
+                ? List.copyOf(NetworkLayers.byName(graphConf()).values())
+                : conf().getConfs().stream().map(NeuralNetConfiguration::getLayer).toList();
     }
 
     @Override
@@ -193,7 +264,7 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
 
     @Override
     public Class<? extends Model> modelType() {
-        return MultiLayerNetwork.class;
+        return architecture.isGraph() ? ComputationGraph.class : MultiLayerNetwork.class;
     }
 
     /** DL4J's call without arguments asks for IMAGENET, so that stands for an architecture's usual weights. */
@@ -230,6 +301,8 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
                 case ONE_STAGE, TWO_STAGE -> new int[] {1, 143, 143};
                 case SIGNAL -> new int[] {1, 128};
                 case SMALL_IMAGE -> new int[] {1, 28, 28};
+                case SMALL_COLOUR -> new int[] {3, 32, 32};
+                case MULTI_PATH -> new int[] {3, 143, 143};
             };
         }
 
@@ -297,11 +370,6 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
             return this;
         }
 
-        /**
-         * {@return the zoo model}
-         *
-         * @throws IllegalArgumentException if the input shape, or the number of units or classes, is invalid
-         */
         /** How many times a threshold or top-k predictor runs. */
         public Builder rounds(int rounds) {
             this.rounds = rounds;
@@ -323,6 +391,11 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
             return this;
         }
 
+        /**
+         * {@return the zoo model}
+         *
+         * @throws IllegalArgumentException if the input shape, or the number of units or classes, is invalid
+         */
         public PsdZooModel build() {
             return new PsdZooModel(this);
         }

@@ -7,6 +7,9 @@ import static org.assertj.core.api.Assertions.within;
 import java.io.IOException;
 import java.util.Map;
 import org.deeplearning4j.nn.api.Layer;
+import org.deeplearning4j.nn.graph.ComputationGraph;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.nd4j.linalg.dataset.DataSet;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.zoo.PretrainedType;
 import org.junit.jupiter.api.Test;
@@ -23,7 +26,7 @@ import org.psd4j.options.Encoder;
 class PsdZooModelTest {
 
     @ParameterizedTest
-    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "ANOMALY")
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = {"ANOMALY", "MULTI_PATH"})
     void everyClassifyingArchitectureTakesTheUsersSizeAndClassesAndFineTunes(Architecture architecture) {
         boolean signal = architecture == Architecture.SIGNAL;
         MultiLayerNetwork network = PsdZooModel.builder(architecture)
@@ -41,6 +44,27 @@ class PsdZooModelTest {
         assertThat(network.output(images).sum(1).toDoubleVector())
                 .containsExactly(new double[] {1, 1, 1}, within(1e-5));
         assertThat(first.getParam("W").distance1(before)).isPositive();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 3})
+    void theMultiPathGraphFineTunesEveryPath(int channels) {
+        PsdZooModel zoo = PsdZooModel.builder(Architecture.MULTI_PATH)
+                .inputShape(channels, 65, 70)
+                .classes(3)
+                .units(8)
+                .updater(new Adam(1e-3))
+                .build();
+        assertThatThrownBy(zoo::init).hasMessageContaining("initGraph()");
+        ComputationGraph graph = zoo.initGraph();
+        ComputationGraph before = graph.clone();
+        Nd4j.getRandom().setSeed(1);
+        graph.fit(new DataSet(Nd4j.rand(DataType.FLOAT, 3, channels, 65, 70).muli(255), Nd4j.eye(3)));
+        assertThat(graph.paramTable().keySet())
+                .filteredOn(key -> key.endsWith("1_W"))
+                .hasSize(channels == 1 ? 3 : 4)
+                .allSatisfy(key -> assertThat(graph.getParam(key).distance1(before.getParam(key)))
+                        .isPositive());
     }
 
     @ParameterizedTest

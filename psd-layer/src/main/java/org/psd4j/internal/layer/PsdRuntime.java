@@ -13,7 +13,6 @@ import org.deeplearning4j.nn.conf.layers.FeedForwardLayer;
 import org.deeplearning4j.nn.gradient.DefaultGradient;
 import org.deeplearning4j.nn.gradient.Gradient;
 import org.deeplearning4j.nn.layers.BaseLayer;
-import org.deeplearning4j.nn.layers.wrapper.BaseWrapperLayer;
 import org.deeplearning4j.nn.workspace.ArrayType;
 import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import org.jspecify.annotations.Nullable;
@@ -52,10 +51,7 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
 
     /** The PSD layer behind any frozen wrappers, if there is one. */
     public static Optional<PsdRuntime> unwrap(Layer layer) {
-        if (layer instanceof BaseWrapperLayer wrapper) {
-            return unwrap(wrapper.getUnderlying());
-        }
-        return layer instanceof PsdRuntime psd ? Optional.of(psd) : Optional.empty();
+        return Wrappers.innermost(layer) instanceof PsdRuntime psd ? Optional.of(psd) : Optional.empty();
     }
 
     public LayerSpec spec() {

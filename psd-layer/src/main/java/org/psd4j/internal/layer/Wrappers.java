@@ -19,6 +19,11 @@ public final class Wrappers {
                 || (layer instanceof BaseWrapperLayer wrapper && isFrozen(wrapper.getUnderlying()));
     }
 
+    /** The layer inside any wrappers. */
+    public static Layer innermost(Layer layer) {
+        return layer instanceof BaseWrapperLayer wrapper ? innermost(wrapper.getUnderlying()) : layer;
+    }
+
     /** Returns what the innermost layer receives when the outermost is given this input. */
     static INDArray innermostInput(org.deeplearning4j.nn.conf.layers.Layer outer, INDArray input) {
         if (outer instanceof TimeDistributed steps) {

@@ -3,9 +3,12 @@ package org.psd4j.zoo.job;
 import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import org.deeplearning4j.nn.conf.ComputationGraphConfiguration;
 import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
+import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.psd4j.BasePsdLayer;
@@ -13,6 +16,7 @@ import org.psd4j.Conv1dPsdLayer;
 import org.psd4j.ConvPsdLayer;
 import org.psd4j.PsdKernels;
 import org.psd4j.options.Rectifier;
+import org.psd4j.zoo.internal.NetworkLayers;
 import org.psd4j.zoo.internal.Stacks;
 
 /**
@@ -37,14 +41,32 @@ record MemoryEstimate(double step, double total) {
 
     /** Estimates for samples of this shape, read {@code perRead} at a time, and steps of rows or patches. */
     static MemoryEstimate of(MultiLayerConfiguration network, int[] shape, int samples, int perRead, int perStep) {
+        List<Layer> layers =
+                network.getConfs().stream().map(NeuralNetConfiguration::getLayer).toList();
+        return of(layers, network.getLayerActivationTypes(Stacks.inputType(shape)), shape, samples, perRead, perStep);
+    }
+
+    static MemoryEstimate of(ComputationGraphConfiguration graph, int[] shape, int samples, int perRead, int perStep) {
+        Collection<InputType> outputs =
+                graph.getLayerActivationTypes(Stacks.inputType(shape)).values();
+        return of(NetworkLayers.byName(graph).values(), outputs, shape, samples, perRead, perStep);
+    }
+
+    private static MemoryEstimate of(
+            Collection<Layer> layers,
+            Collection<InputType> outputs,
+            int[] shape,
+            int samples,
+            int perRead,
+            int perStep) {
         double sampleValues = Arrays.stream(shape).asDoubleStream().reduce(1, (a, b) -> a * b);
-        List<InputType> outputs = network.getLayerActivationTypes(Stacks.inputType(shape));
+        double widestOutput = outputs.stream()
+                .mapToDouble(output -> (double) output.arrayElementsPerExample())
+                .max()
+                .orElse(0);
         double parameters = 0;
-        double widestOutput = 0;
         double step = 0;
-        for (int index = 0; index < outputs.size(); index++) {
-            Layer layer = network.getConf(index).getLayer();
-            widestOutput = Math.max(widestOutput, (double) outputs.get(index).arrayElementsPerExample());
+        for (Layer layer : layers) {
             if (layer instanceof BasePsdLayer psd) {
                 double own = (double) layer.initializer().numParams(layer);
                 double units = (double) psd.getNOut() / (psd.getRectifier() == Rectifier.SPLIT ? 2 : 1);

@@ -6,6 +6,7 @@ import java.util.Optional;
 import org.deeplearning4j.nn.conf.CNN2DFormat;
 import org.deeplearning4j.nn.conf.ConvolutionMode;
 import org.deeplearning4j.nn.conf.layers.Layer;
+import org.psd4j.ChannelMeanLayer;
 import org.psd4j.ContrastNormalizationLayer;
 import org.psd4j.ConvPsdLayer;
 import org.psd4j.LengthNormalizationLayer;
@@ -50,6 +51,7 @@ record ReceptiveField(Axis down, Axis across) {
                     across = across.through(pooling.width(), pooling.horizontalStride(), 0, false);
                 }
             } else if (!(layer instanceof ContrastNormalizationLayer
+                    || layer instanceof ChannelMeanLayer
                     || layer instanceof PowerNormalizationLayer
                     || layer instanceof LengthNormalizationLayer)) {
                 return Optional.empty();

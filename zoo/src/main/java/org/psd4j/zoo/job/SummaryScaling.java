@@ -3,6 +3,7 @@ package org.psd4j.zoo.job;
 import java.util.Arrays;
 import java.util.Optional;
 import org.deeplearning4j.nn.api.Layer;
+import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
@@ -23,8 +24,10 @@ record SummaryScaling(INDArray mean, INDArray factor) {
     private static final double MEANS_FLOOR = 0.3;
 
     /** Measures features of [samples, width], if the network's first layer is what summarised them. */
-    static Optional<SummaryScaling> of(MultiLayerNetwork network, INDArray features) {
-        if (!(network.getLayer(0).conf().getLayer() instanceof Conv1dPsdLayer layer && layer.isPoolOverTime())) {
+    static Optional<SummaryScaling> of(Model network, INDArray features) {
+        if (!(network instanceof MultiLayerNetwork list
+                && list.getLayer(0).conf().getLayer() instanceof Conv1dPsdLayer layer
+                && layer.isPoolOverTime())) {
             return Optional.empty();
         }
         double[] deviation = features.std(false, 0).toDoubleVector();

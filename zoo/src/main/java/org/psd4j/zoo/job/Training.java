@@ -12,6 +12,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.deeplearning4j.nn.api.Model;
+import org.deeplearning4j.nn.conf.inputs.InputType;
+import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -53,10 +56,20 @@ public final class Training {
     private @Nullable Samples calibration;
     private double falseAlarms = 0.01;
     private long seed = 1;
+    private boolean allowsGraph;
 
     /** By default, the one {@link Architecture#suiting} the samples. */
     public Training architecture(Architecture architecture) {
         this.architecture = architecture;
+        return this;
+    }
+
+    /**
+     * Whether the default for photographs is {@link Architecture#MULTI_PATH}, as it is in {@code psd train}. That is
+     * more accurate, but its network is a {@code ComputationGraph}. False by default.
+     */
+    public Training allowGraph(boolean allow) {
+        this.allowsGraph = allow;
         return this;
     }
 
@@ -192,7 +205,7 @@ public final class Training {
         if (base != null) {
             base.provenance().forEach((key, value) -> facts.put("features." + key, value));
         }
-        MultiLayerNetwork network = (MultiLayerNetwork) features.network();
+        Model network = features.network();
         Optional<Validation> validation = Optional.empty();
         if (!classes.isEmpty()) {
             Samples labelled = data.filter(row -> !data.label(row).isEmpty()).as(preprocessing.inputType());
@@ -215,10 +228,7 @@ public final class Training {
             }
             messages.accept("Fitting the classifier to all labels");
             LinearClassifier.Fit fit = classifier.fit(matrix, labelled.oneHotLabels(classes), folding);
-            network = fit.appendTo(network, Stacks.inputType(preprocessing.shape()));
-            if (scaling.isPresent()) {
-                scaling.get().foldInto(network.getOutputLayer());
-            }
+            network = withClassifier(network, fit, Stacks.inputType(preprocessing.shape()), scaling);
             facts.put("labels", Integer.toString(labelled.size()));
             facts.put("regularization", String.format(Locale.ROOT, "%.3g", fit.regularization()));
         }
@@ -236,16 +246,27 @@ public final class Training {
                 warned.all());
     }
 
+    private static Model withClassifier(
+            Model features, LinearClassifier.Fit fit, InputType input, Optional<SummaryScaling> scaling) {
+        if (features instanceof ComputationGraph graph) {
+            return fit.appendTo(graph, input);
+        }
+        MultiLayerNetwork network = fit.appendTo((MultiLayerNetwork) features, input);
+        scaling.ifPresent(standard -> standard.foldInto(network.getOutputLayer()));
+        return network;
+    }
+
     /** The control's features are scaled in the same way as the learnt ones. */
     private INDArray randomFeatures(PsdModel learnt, Samples samples) {
         PsdModel control = RandomFilters.of(learnt, seed);
         INDArray matrix = samples.collect(control::features);
-        SummaryScaling.of((MultiLayerNetwork) control.network(), matrix).ifPresent(scaling -> scaling.apply(matrix));
+        SummaryScaling.of(control.network(), matrix).ifPresent(scaling -> scaling.apply(matrix));
         return matrix;
     }
 
     private TrainingPlan.Choices choices() {
-        return new TrainingPlan.Choices(architecture, normalization, epochs, batchSize, seed, adjustments, pretraining);
+        return new TrainingPlan.Choices(
+                architecture, allowsGraph, normalization, epochs, batchSize, seed, adjustments, pretraining);
     }
 
     private AnomalyTraining anomalyTraining() {
@@ -271,11 +292,9 @@ public final class Training {
                             + " A classifier needs two or more; without labels, give the samples themselves.")
                     .formatted(classes.get(0)));
         }
-        if (base != null && (classes.isEmpty() || !(base.network() instanceof MultiLayerNetwork))) {
+        if (base != null && classes.isEmpty()) {
             throw new IllegalStateException(
-                    classes.isEmpty()
-                            ? "A new classifier for an existing model needs labelled samples, and these have no labels."
-                            : "A new classifier can be put only on a MultiLayerNetwork, and this model is a graph.");
+                    "A new classifier for an existing model needs labelled samples, and these have no labels.");
         }
     }
 

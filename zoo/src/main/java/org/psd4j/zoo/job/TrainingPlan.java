@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.deeplearning4j.nn.api.Model;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.psd4j.BasePsdLayer;
@@ -44,6 +44,7 @@ final class TrainingPlan {
     /** What the user set. A null is left to the plan. */
     record Choices(
             @Nullable Architecture architecture,
+            boolean allowsGraph,
             @Nullable Normalization normalization,
             @Nullable Integer epochs,
             @Nullable Integer batchSize,
@@ -74,13 +75,12 @@ final class TrainingPlan {
         this.all = all;
         this.warned = warned;
         this.firstRelease = firstRelease;
-        architecture = Objects.requireNonNullElseGet(choices.architecture(), () -> Architecture.suiting(data.shape()));
+        architecture = Objects.requireNonNullElseGet(choices.architecture(), this::suitingArchitecture);
         settings = architecture == Architecture.DENSE ? forRows() : isSignal() ? forSignals() : forImages();
         network = network();
         heldOut = isDenseTopK() ? HeldOutFit.choose(all.size(), choices.seed()) : new BitSet();
         PsdPretrainer.Builder builder = pretrainer();
-        MemoryEstimate.of(network.conf(), data.shape(), all.size(), settings.perRead(), settings.perStep())
-                .requireAvailable();
+        memory().requireAvailable();
         pretrainer = builder.build();
     }
 
@@ -101,6 +101,23 @@ final class TrainingPlan {
                 throw refusal;
             }
         }
+    }
+
+    private Architecture suitingArchitecture() {
+        Architecture list = Architecture.suiting(data.shape());
+        if (firstRelease) {
+            return list == Architecture.SMALL_COLOUR ? Architecture.SMALL_IMAGE : list;
+        }
+        // Images of many bands are not photographs, and their mean would throw most of them away.
+        boolean photographs = list == Architecture.TWO_STAGE && data.shape()[0] <= 3;
+        return photographs && choices.allowsGraph() ? Architecture.MULTI_PATH : list;
+    }
+
+    private MemoryEstimate memory() {
+        int[] shape = data.shape();
+        return architecture.isGraph()
+                ? MemoryEstimate.of(network.graphConf(), shape, all.size(), settings.perRead(), settings.perStep())
+                : MemoryEstimate.of(network.conf(), shape, all.size(), settings.perRead(), settings.perStep());
     }
 
     private Settings forRows() {
@@ -203,7 +220,7 @@ final class TrainingPlan {
         facts.put("batchSize", Integer.toString(settings.perStep()));
         messages.accept("%d samples of %s: architecture %s, normalization %s, %d epochs"
                 .formatted(all.size(), Arrays.toString(all.shape()), architecture, scaling, settings.epochs()));
-        MultiLayerNetwork layers = network.init();
+        Model layers = architecture.isGraph() ? network.initGraph() : network.init();
         Inspection.describeLayers(layers).forEach(messages);
         Preprocessing preprocessing = firstRelease && settings.normalization() == Normalization.COLUMN
                 ? FirstRelease.byColumn(all)

@@ -35,6 +35,10 @@ final class Caltech {
         this.images = used.cached(UnaryOperator.identity());
     }
 
+    Samples images() {
+        return images;
+    }
+
     int splits() {
         return context.size(5, 1);
     }

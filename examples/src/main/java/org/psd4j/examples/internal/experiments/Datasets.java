@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.examples.internal.Split;
@@ -39,6 +40,19 @@ public record Datasets(Path root) {
                         + " https://data.caltech.edu/records/mzrjq-6wc02",
                 "caltech101",
                 "101_ObjectCategories"));
+    }
+
+    /** The first two thirds of each class's files to train on, and the rest to test on. */
+    Split cifar() throws IOException {
+        Path folder = find(
+                "cifar10/ with a folder of 600 images for each class, from https://www.cs.toronto.edu/~kriz/cifar.html",
+                "cifar10");
+        Samples all = ImageFolder.list(folder).samples(ImagePipeline.colour()).cached(images -> images);
+        int[] classes = all.classIndices(all.classNames());
+        int[] sizes = new int[all.classNames().size()];
+        int[] rank = Arrays.stream(classes).map(label -> sizes[label]++).toArray();
+        IntPredicate trains = row -> 3 * rank[row] < 2 * sizes[classes[row]];
+        return new Split(all.filter(trains), all.filter(trains.negate()));
     }
 
     /** Grey patches of the Berkeley images in "train" or "test", as rows at zero mean and unit deviation. */

@@ -19,6 +19,11 @@ import org.psd4j.zoo.data.Samples;
 public final class NaturalWeights {
     private NaturalWeights() {}
 
+    static String credit(Samples images) {
+        return "Caltech-101 (Fei-Fei, Andreetto, Ranzato and Perona; CC BY 4.0), %d images, no labels"
+                .formatted(images.size());
+    }
+
     public static void run(Context context, Datasets data, Report report) throws IOException {
         // Thirty of each class: the largest classes would otherwise shape the filters.
         Samples images = Split.draw(
@@ -37,10 +42,7 @@ public final class NaturalWeights {
             PretrainResult result = context.pretrain(network, images, CaltechDeep.EPOCHS);
             Path file = context.out().resolve(model + ".zip");
             PsdModel.builder(network, Preprocessing.none(images.shape()))
-                    .provenance(
-                            "data",
-                            "Caltech-101 (Fei-Fei, Andreetto, Ranzato and Perona; CC BY 4.0), %d images, no labels"
-                                    .formatted(images.size()))
+                    .provenance("data", credit(images))
                     .provenance("command", "psd reproduce natural-weights")
                     .build()
                     .save(file);

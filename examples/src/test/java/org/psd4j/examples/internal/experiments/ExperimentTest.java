@@ -39,17 +39,20 @@ import org.psd4j.zoo.data.Samples;
 
 /** Every experiment, from files to report, on tiny generated data in the official archives' layout. */
 class ExperimentTest {
-    private static final Map<Experiment, String> KEYS = Map.of(
-            Experiment.BASES, "deadUnits",
-            Experiment.EMBEDDINGS, "predictorExplainedVariance refitExplainedVariance deadUnits",
-            Experiment.SNR, "optimalVsPredictor exactVsOptimal exactVsPredictor exactVsRegressor exactDensity",
-            Experiment.MNIST, "psdError10 psdError100 psdError1000",
-            Experiment.CALTECH, "meanClassAccuracy randomFilterMeanClassAccuracy",
-            Experiment.TRADEOFFS, "speedup",
-            Experiment.STABILITY, "predictorStaysPositive exactStaysPositive density",
-            Experiment.CALTECH_DEEP, "meanClassAccuracy randomFilterMeanClassAccuracy",
-            Experiment.MNIST_DEEP, "error error10 unpretrainedError unpretrainedError10",
-            Experiment.CONVOLUTIONAL, "patchRedundancy convolutionalRedundancy");
+    private static final Map<Experiment, String> KEYS = Map.ofEntries(
+            Map.entry(Experiment.BASES, "deadUnits"),
+            Map.entry(Experiment.EMBEDDINGS, "predictorExplainedVariance refitExplainedVariance deadUnits"),
+            Map.entry(
+                    Experiment.SNR, "optimalVsPredictor exactVsOptimal exactVsPredictor exactVsRegressor exactDensity"),
+            Map.entry(Experiment.MNIST, "psdError10 psdError100 psdError1000"),
+            Map.entry(Experiment.CALTECH, "meanClassAccuracy randomFilterMeanClassAccuracy"),
+            Map.entry(Experiment.TRADEOFFS, "speedup"),
+            Map.entry(Experiment.STABILITY, "predictorStaysPositive exactStaysPositive density"),
+            Map.entry(Experiment.CALTECH_DEEP, "meanClassAccuracy randomFilterMeanClassAccuracy"),
+            Map.entry(Experiment.CALTECH_PATHS, "meanClassAccuracy randomFilterMeanClassAccuracy"),
+            Map.entry(Experiment.CIFAR, "accuracy randomFilterAccuracy fewLabelAccuracy fewLabelRandomFilterAccuracy"),
+            Map.entry(Experiment.MNIST_DEEP, "error error10 unpretrainedError unpretrainedError10"),
+            Map.entry(Experiment.CONVOLUTIONAL, "patchRedundancy convolutionalRedundancy"));
 
     @TempDir
     static Path data;
@@ -86,6 +89,9 @@ class ExperimentTest {
                     "101_ObjectCategories/1")) {
                 Pictures.save(stripes(48, folder.endsWith("1") ? 1 : 0, i), data.resolve(folder + "/" + i + ".png"));
             }
+        }
+        for (int i = 0; i < 12; i++) {
+            Pictures.save(stripes(32, i % 2, i), data.resolve("cifar10/" + i % 2 + "/" + i + ".png"));
         }
         sensors("odds/made-train.csv", "a,b", 100, "%s,%s");
         sensors("odds/made-test.csv", "a,b,outlier", 500, "%s,%s,%d");
@@ -152,8 +158,8 @@ class ExperimentTest {
         for (String key : KEYS.getOrDefault(experiment, "seconds").split(" ")) {
             double value = ((Number) report.values().get(key)).doubleValue();
             assertThat(value).as(key).isFinite();
-            if (key.equals("meanClassAccuracy") || key.equals("error10") || key.equals("psdError10")) {
-                assertThat(value).as("horizontal against vertical stripes").isEqualTo(key.startsWith("mean") ? 100 : 0);
+            if (Set.of("meanClassAccuracy", "accuracy", "error10", "psdError10").contains(key)) {
+                assertThat(value).as("horizontal against vertical stripes").isEqualTo(key.endsWith("10") ? 0 : 100);
             }
         }
     }

@@ -13,6 +13,7 @@ import org.deeplearning4j.nn.conf.layers.SubsamplingLayer;
 import org.deeplearning4j.nn.conf.layers.misc.FrozenLayer;
 import org.deeplearning4j.nn.conf.layers.misc.FrozenLayerWithBackprop;
 import org.psd4j.BasePsdLayer;
+import org.psd4j.ChannelMeanLayer;
 import org.psd4j.ContrastNormalizationLayer;
 import org.psd4j.Conv1dPsdLayer;
 import org.psd4j.ConvPsdLayer;
@@ -48,6 +49,8 @@ record NetworkLayer(Layer conf, org.deeplearning4j.nn.api.Layer runtime, Supplie
             return Transforms.contrast(contrast, input);
         } else if (conf instanceof PyramidPoolingLayer pyramid) {
             return Transforms.pyramid(pyramid, input, shape);
+        } else if (conf instanceof ChannelMeanLayer mean) {
+            return Transforms.channelMean(mean, input);
         } else if (conf instanceof PowerNormalizationLayer) {
             return Transforms.signedRoot(input);
         } else if (conf instanceof LengthNormalizationLayer) {

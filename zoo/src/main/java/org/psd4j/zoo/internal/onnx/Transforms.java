@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.deeplearning4j.nn.conf.CNN2DFormat;
+import org.psd4j.ChannelMeanLayer;
 import org.psd4j.ContrastNormalizationLayer;
 import org.psd4j.PyramidPoolingLayer;
 import org.psd4j.options.Pooling;
@@ -23,6 +24,10 @@ final class Transforms {
     static Value unitLength(Value input, int rank) {
         Value length = input.reduce("ReduceL2", IntStream.range(1, rank).toArray());
         return input.over(length.where(length.above(length.constant(0)), length.constant(1)));
+    }
+
+    static Value channelMean(ChannelMeanLayer conf, Value input) {
+        return input.mean(conf.getDataFormat() == CNN2DFormat.NCHW ? 1 : 3);
     }
 
     static Value contrast(ContrastNormalizationLayer conf, Value input) {
