@@ -17,8 +17,7 @@ final class VectorNarrowTile {
             Integer.getInteger("psd4j.test.tileRows", Runtime.version().feature() <= 21 ? 6 : 4);
 
     private static final boolean SIX = ROWS == 6;
-    private static final int WIDTH = 2 * LANES;
-    private static final float[] ZEROS = new float[WIDTH];
+    private static final float[] ZEROS = new float[2 * LANES];
 
     private VectorNarrowTile() {}
 
@@ -46,7 +45,8 @@ final class VectorNarrowTile {
         FloatVector s50 = fromArray(SPECIES, from, out);
         FloatVector s51 = fromArray(SPECIES, from, out + LANES);
         for (int k = 0; k < depth; k++) {
-            int at = bAt + k * WIDTH;
+            // Unlike the wide tile's, this index keeps its bounds check. Without it, Java 17 runs at half speed on AVX2.
+            int at = bAt + k * 2 * LANES;
             FloatVector b0 = fromArray(SPECIES, b, at);
             FloatVector b1 = fromArray(SPECIES, b, at + LANES);
             FloatVector x = broadcast(SPECIES, a[aAt + k]);

@@ -4,17 +4,17 @@ import static jdk.incubator.vector.FloatVector.fromArray;
 import static org.psd4j.internal.kernel.heap.Simd.LANES;
 import static org.psd4j.internal.kernel.heap.VectorLanes.SPECIES;
 
-/** Products in register tiles, which read a packed copy of the left side so that no bounds check stays in their loop. */
+/** Products in register tiles, which read a packed copy of the left side so that its bounds checks leave their loop. */
 final class VectorProducts extends Products {
-    /** The most values in a row. It keeps a panel's share of a block within the first-level cache. */
-    static final int DEPTH = 128;
-
-    /** Leaves room for two vectors after a row's last value. */
-    static final int PITCH = DEPTH + 2 * LANES;
-
     /** Only AVX-512 is known from its width to have the registers for wide tiles. Tests ask for them anywhere. */
     private static final boolean WIDE_TILES =
             Boolean.parseBoolean(System.getProperty("psd4j.test.wideTiles", "" + (LANES >= 16)));
+
+    /** The most values in a row. It keeps a panel's share of a block within the first-level cache. */
+    static final int DEPTH = WIDE_TILES ? 128 : 256;
+
+    /** Leaves room for two vectors after a row's last value. */
+    static final int PITCH = DEPTH + 2 * LANES;
 
     @Override
     int blockRows() {
