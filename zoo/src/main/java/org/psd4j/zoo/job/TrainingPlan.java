@@ -38,6 +38,9 @@ final class TrainingPlan {
     /** A dense layer gets as many epochs as make this many steps, within reason. */
     private static final int DENSE_STEPS = 1500;
 
+    /** Small-colour's wide stage is slow to train, and its features gain nothing after seeing this many images. */
+    private static final int SMALL_COLOUR_IMAGES = 2000;
+
     /** A signal's patches are sampled, up to this many. */
     private static final int SIGNAL_PATCHES = 50_000;
 
@@ -143,9 +146,12 @@ final class TrainingPlan {
     }
 
     private Settings forImages() {
+        int epochs = architecture == Architecture.SMALL_COLOUR
+                ? Math.min(IMAGE_EPOCHS, (SMALL_COLOUR_IMAGES - 1) / Math.max(1, all.size()) + 1)
+                : IMAGE_EPOCHS;
         return new Settings(
                 normalizationOr(Normalization.NONE),
-                epochsOr(IMAGE_EPOCHS),
+                epochsOr(epochs),
                 batchSizeOr(ROWS_PER_BATCH),
                 IMAGES_PER_BATCH);
     }
