@@ -185,6 +185,11 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>--add-modules jdk.incubator.vector</argLine>
+            <!-- The tests' arrays are small, so a second JVM does more for them than ND4J's own threads. -->
+            <forkCount>2</forkCount>
+            <environmentVariables>
+              <OMP_NUM_THREADS>1</OMP_NUM_THREADS>
+            </environmentVariables>
             <systemPropertyVariables>
               <java.awt.headless>true</java.awt.headless>
               <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>

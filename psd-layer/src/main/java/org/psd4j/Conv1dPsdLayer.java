@@ -302,9 +302,9 @@ public final class Conv1dPsdLayer extends BasePsdLayer {
         }
 
         /**
-         * Whether each channel of a patch loses its mean, and the patch is divided by √(variance + floor²), in pretraining and
-         * inference alike. Pretraining sets the floor to a tenth of the patches' usual deviation. It implies {@link
-         * #removePatchMean}.
+         * Whether each channel of a patch loses its mean, and the patch is divided by √(variance + floor²), in
+         * pretraining and inference alike. Pretraining sets the floor to a tenth of the patches' usual deviation. It
+         * implies {@link #removePatchMean}.
          *
          * @return this builder
          */

@@ -103,11 +103,19 @@ class GradientCheckTest {
 
     static Stream<Arguments> whitenedLayers() {
         return Stream.of(
-                Arguments.of(InputType.feedForward(3), new PsdLayer.Builder().nOut(4).whiten(true).build()),
-                Arguments.of(IMAGES, conv().whiten(true).normalizePatches(true).padding(1).build()),
+                Arguments.of(
+                        InputType.feedForward(3),
+                        new PsdLayer.Builder().nOut(4).whiten(true).build()),
                 Arguments.of(
                         IMAGES,
-                        conv().encoder(Encoder.THRESHOLD).rounds(2).whiten(true).normalizePatches(true).build()));
+                        conv().whiten(true).normalizePatches(true).padding(1).build()),
+                Arguments.of(
+                        IMAGES,
+                        conv().encoder(Encoder.THRESHOLD)
+                                .rounds(2)
+                                .whiten(true)
+                                .normalizePatches(true)
+                                .build()));
     }
 
     static Stream<Arguments> signalLayers() {

@@ -22,6 +22,7 @@ import org.psd4j.zoo.Pretrained;
 class SavedFilesTest {
     private static final Path TRAINED = Path.of("src/test/resources/fixtures/v1-trained");
     private static final Path SPARSE = Path.of("src/test/resources/fixtures/v2-sparse");
+    private static final Path ARCHITECTURES = Path.of("src/test/resources/fixtures/v2-architectures");
 
     static Stream<Path> versions() {
         return Stream.of("v1").map(Path.of("src/test/resources/fixtures")::resolve);
@@ -94,6 +95,12 @@ class SavedFilesTest {
         assertAsReleased(parameters, SPARSE, name + "-run", 1e-3);
     }
 
+    @Test
+    void signalAndColourModelsGiveTheOutputsOfTheirRelease() throws IOException {
+        assertOutputs(PsdModel.load(ARCHITECTURES.resolve("signal.zip")), ARCHITECTURES, "signal");
+        assertOutputs(Pretrained.NATURAL_MULTI_PATH.load(), ARCHITECTURES, "natural-multi-path");
+    }
+
     /** Keeps the report of each epoch that a run trains. */
     private static final class Epochs implements PretrainListener {
         final List<PretrainReport> reports = new ArrayList<>();
@@ -112,7 +119,11 @@ class SavedFilesTest {
         double[] expected = expected(folder, name);
         int at = 0;
         for (double[] part : TrainedFixtures.outputParts(model)) {
-            double rounding = 1e-6 * Arrays.stream(expected, at, at + part.length).map(Math::abs).max().orElseThrow();
+            double rounding = 1e-6
+                    * Arrays.stream(expected, at, at + part.length)
+                            .map(Math::abs)
+                            .max()
+                            .orElseThrow();
             for (double value : part) {
                 double tolerance = Math.max(rounding, 1e-4 * Math.max(1, Math.abs(expected[at])));
                 assertThat(value).as("%s[%d]", name, at).isCloseTo(expected[at], within(tolerance));

@@ -7,9 +7,9 @@ import org.nd4j.shade.jackson.annotation.JsonInclude;
 import org.psd4j.BasePsdLayer;
 import org.psd4j.ChannelMeanLayer;
 import org.psd4j.Conv1dPsdLayer;
-import org.psd4j.internal.layer.Wrappers;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
+import org.psd4j.internal.layer.Wrappers;
 import org.psd4j.options.Encoder;
 
 /** The {@code psd4j.json} entry of a model file; the components are its keys. */

@@ -15,6 +15,7 @@ import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.layer.Network;
+import org.psd4j.spi.Graphs;
 
 /** Puts an output layer on a network's features. */
 final class OutputLayers {
@@ -45,7 +46,7 @@ final class OutputLayers {
 
     /** The same for a graph with one input and one output. */
     static ComputationGraph replace(ComputationGraph graph, InputType input, OutputLayer head) {
-        ComputationGraphConfiguration conf = graph.getConfiguration().clone();
+        ComputationGraphConfiguration conf = Graphs.copy(graph.getConfiguration());
         if (conf.getNetworkInputs().size() != 1 || conf.getNetworkOutputs().size() != 1) {
             throw new IllegalArgumentException(
                     "A classifier needs a graph with one input and one output, but got %s and %s."
@@ -53,7 +54,9 @@ final class OutputLayers {
         }
         String output = conf.getNetworkOutputs().get(0);
         boolean hasHead = Network.of(graph).head().isPresent();
-        String source = hasHead ? Objects.requireNonNull(conf.getVertexInputs().get(output)).get(0) : output;
+        String source = hasHead
+                ? Objects.requireNonNull(conf.getVertexInputs().get(output)).get(0)
+                : output;
         String name = hasHead ? output : NAME;
         while (!hasHead && conf.getVertices().containsKey(name)) {
             name += "-top";

@@ -36,6 +36,7 @@ import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
 import org.psd4j.spi.AtomicFile;
+import org.psd4j.spi.Graphs;
 import org.psd4j.spi.Series;
 
 /**
@@ -409,7 +410,9 @@ public final class PsdModel {
 
     private static Model copy(Model network) {
         try (MemoryWorkspace ignored = Nd4j.getMemoryManager().scopeOutOfWorkspaces()) {
-            return network instanceof ComputationGraph graph ? graph.clone() : ((MultiLayerNetwork) network).clone();
+            return network instanceof ComputationGraph graph
+                    ? Graphs.copy(graph)
+                    : ((MultiLayerNetwork) network).clone();
         }
     }
 

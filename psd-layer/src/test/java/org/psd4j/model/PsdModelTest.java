@@ -21,7 +21,11 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
+import org.deeplearning4j.nn.conf.CNN2DFormat;
+import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
+import org.deeplearning4j.nn.conf.graph.MergeVertex;
 import org.deeplearning4j.nn.conf.inputs.InputType;
+import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.util.ModelSerializer;
 import org.junit.jupiter.api.Test;
@@ -104,6 +108,31 @@ class PsdModelTest {
         try (FileSystem zip = FileSystems.newFileSystem(folder.resolve("model.zip"))) {
             return Files.readString(zip.getPath("psd4j.json"));
         }
+    }
+
+    @Test
+    void aGraphKeepsMergingChannelsLastUnderAClassifierAndInAFile() throws IOException {
+        InputType channelsLast = InputType.convolutional(6, 6, 1, CNN2DFormat.NHWC);
+        ComputationGraph graph = new ComputationGraph(new NeuralNetConfiguration.Builder()
+                .seed(1)
+                .graphBuilder()
+                .addInputs("image")
+                .addLayer("left", new ConvPsdLayer.Builder(3).nOut(2).build(), "image")
+                .addLayer("right", new ConvPsdLayer.Builder(3).nOut(3).build(), "image")
+                .addVertex("both", new MergeVertex(), "left", "right")
+                .setOutputs("both")
+                .setInputTypes(channelsLast)
+                .build());
+        graph.init();
+        INDArray images = gaussian(2, 12, 6, 6, 1);
+        INDArray features = graph.outputSingle(images).dup('c').reshape(12, -1);
+        LinearClassifier.Fit fit =
+                LinearClassifier.logistic().regularization(1e-3).fit(features, oneHot(DataType.FLOAT, 12, 2));
+        ComputationGraph classifier = fit.appendTo(graph, channelsLast);
+
+        PsdModel.builder(graph, Preprocessing.none(6, 6, 1)).build().save(folder.resolve("graph.zip"));
+        assertClose(PsdModel.load(folder.resolve("graph.zip")).features(images), features, 0);
+        assertThat(classifier.outputSingle(images).argMax(1).toIntVector()).containsExactly(fit.predict(features));
     }
 
     @Test

@@ -42,7 +42,9 @@ class WhiteningTest {
 
     @Test
     void unequalBlocksGiveTheRootsOfTheWholeCovariance() {
-        INDArray rows = gaussian(DataType.DOUBLE, 1, 50, 4).mmul(gaussian(DataType.DOUBLE, 2, 4, 4)).addi(7);
+        INDArray rows = gaussian(DataType.DOUBLE, 1, 50, 4)
+                .mmul(gaussian(DataType.DOUBLE, 2, 4, 4))
+                .addi(7);
         Whitening whitening = new Whitening(4);
         split(rows, 17).forEach(block -> whitening.add(block.getFeatures()));
 
@@ -50,7 +52,10 @@ class WhiteningTest {
         INDArray identity = Nd4j.eye(4).castTo(DataType.DOUBLE);
         double floor = 0.1 * centred.mul(centred).meanNumber().doubleValue();
         Whitening.Roots roots = whitening.roots(0.1);
-        assertClose(roots.root().mmul(roots.root()), centred.transpose().mmul(centred).div(50).add(identity.mul(floor)), 1e-8);
+        assertClose(
+                roots.root().mmul(roots.root()),
+                centred.transpose().mmul(centred).div(50).add(identity.mul(floor)),
+                1e-8);
         assertClose(roots.root().mmul(roots.inverse()), identity, 1e-8);
     }
 }

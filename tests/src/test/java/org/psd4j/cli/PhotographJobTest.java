@@ -53,9 +53,7 @@ class PhotographJobTest {
                 "--unlabelled",
                 photographs("more", 5, false),
                 "--units",
-                16,
-                "--epochs",
-                1,
+                64,
                 "--out",
                 model,
                 "--json");
@@ -90,7 +88,7 @@ class PhotographJobTest {
     void largerPhotographsGetAGraphThatEveryCommandTakes() throws IOException {
         Path model = folder.resolve("model.zip");
         Path labelled = photographs("labelled", 4, true);
-        Psd trained = Psd.succeed("train", labelled, "--size=66x70", "--units=16", "--epochs=1", "--out", model);
+        Psd trained = Psd.succeed("train", labelled, "--size=66x70", "--units=64", "--out", model);
         assertThat(trained.err()).contains("architecture multi-path");
         Path fresh = photographs("fresh", 2, true);
         assertThat(Psd.succeed("evaluate", model, fresh, "--json").number("meanClassAccuracy"))

@@ -19,7 +19,7 @@ import org.deeplearning4j.nn.conf.ConvolutionMode;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.distribution.NormalDistribution;
 import org.deeplearning4j.nn.conf.graph.MergeVertex;
-import org.deeplearning4j.nn.conf.graph.ScaleVertex;
+import org.deeplearning4j.nn.conf.graph.ShiftVertex;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.ActivationLayer;
 import org.deeplearning4j.nn.conf.layers.BatchNormalization;
@@ -166,8 +166,8 @@ class StockLayersTest {
                 "ActivationReLU with a maximum");
         assertRefused(folder, list(rows, new ActivationLayer(Activation.RRELU), dense()), ROW, "ActivationRReLU");
         GraphBuilder scaled =
-                graph(rows).addVertex("half", new ScaleVertex(0.5), "in").addLayer("out", head(), "half");
-        assertRefused(folder, new ComputationGraph(scaled.build()), ROW, "ScaleVertex, at \"half\"");
+                graph(rows).addVertex("half", new ShiftVertex(0.5), "in").addLayer("out", head(), "half");
+        assertRefused(folder, new ComputationGraph(scaled.build()), ROW, "ShiftVertex, at \"half\"");
         GraphBuilder pair = graph(rows).addInputs("other").setInputTypes(rows).addLayer("out", head(), "in", "other");
         assertRefused(folder, new ComputationGraph(pair.build()), ROW, "[in, other]");
         assertRefused(folder, list(InputType.recurrent(3), signal(), head()), SIGNAL, "Pool over time");

@@ -3,9 +3,7 @@ package org.psd4j.zoo;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 import org.deeplearning4j.nn.conf.layers.Layer;
-import org.psd4j.ContrastNormalizationLayer;
 import org.psd4j.ConvPsdLayer;
 import org.psd4j.LengthNormalizationLayer;
 import org.psd4j.PowerNormalizationLayer;
@@ -37,7 +35,7 @@ public enum Architecture {
     SIGNAL,
     /** Two whitened stages and a grid of averages, for colour images of 28 to 64 pixels. */
     SMALL_COLOUR,
-    /** Paths of two whitened stages side by side, for photographs. It is a graph: see {@link PsdZooModel#initGraph}. */
+    /** Paths of two stages side by side, for photographs. It is a graph: see {@link PsdZooModel#initGraph}. */
     MULTI_PATH;
 
     private static final int SMALLEST_IMAGE = 16;
@@ -90,15 +88,10 @@ public enum Architecture {
             case ANOMALY -> AnomalyLayers.of(shape, overrides);
             case DENSE -> dense(overrides, classifies);
             case SIGNAL -> SignalRecipe.layers(shape[1], overrides);
-            case ONE_STAGE -> onRawPixels(oneStage(shape[0], overrides));
-            case TWO_STAGE -> onRawPixels(TwoStage.layers(shape[0], overrides));
+            case ONE_STAGE -> Stacks.onRawPixels(oneStage(shape[0], overrides));
+            case TWO_STAGE -> Stacks.onRawPixels(TwoStage.layers(shape[0], overrides));
             case SMALL_IMAGE -> smallImage(shape[0], Math.min(shape[1], shape[2]), overrides);
         };
-    }
-
-    private static List<Layer> onRawPixels(List<Layer> stages) {
-        return Stream.concat(Stream.of(new ContrastNormalizationLayer(9)), stages.stream())
-                .toList();
     }
 
     private static List<Layer> dense(Overrides overrides, boolean classifies) {

@@ -15,7 +15,8 @@ import org.psd4j.model.PsdModel;
 public enum Pretrained {
     NATURAL_ONE_STAGE(Architecture.ONE_STAGE, 2064924175L, "The paper's features, for grey photographs"),
     NATURAL_TWO_STAGE(Architecture.TWO_STAGE, 3338779484L, "Two-stage features, for grey photographs"),
-    MNIST(Architecture.SMALL_IMAGE, 1466592730L, "A classifier of handwritten digits");
+    MNIST(Architecture.SMALL_IMAGE, 1466592730L, "A classifier of handwritten digits"),
+    NATURAL_MULTI_PATH(Architecture.MULTI_PATH, 2943386042L, "The most accurate features, for colour photographs");
 
     private final Architecture architecture;
     private final long checksum;

@@ -238,7 +238,9 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
     private List<Layer> layers() {
         return architecture.isGraph()
                 ? List.copyOf(NetworkLayers.byName(graphConf()).values())
-                : conf().getConfs().stream().map(NeuralNetConfiguration::getLayer).toList();
+                : conf().getConfs().stream()
+                        .map(NeuralNetConfiguration::getLayer)
+                        .toList();
     }
 
     @Override

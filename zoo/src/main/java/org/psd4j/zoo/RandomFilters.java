@@ -14,6 +14,7 @@ import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.ops.transforms.Transforms;
 import org.psd4j.BasePsdLayer;
 import org.psd4j.model.PsdModel;
+import org.psd4j.spi.Graphs;
 import org.psd4j.zoo.internal.NetworkLayers;
 
 /**
@@ -32,7 +33,7 @@ public final class RandomFilters {
 
     /** {@return a copy of a trained graph, with random filters} */
     public static ComputationGraph of(ComputationGraph trained, long seed) {
-        return randomized(trained.clone(), seed);
+        return randomized(Graphs.copy(trained), seed);
     }
 
     /** {@return a model with the same preprocessing, whose features come from random filters} */

@@ -5,18 +5,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import org.deeplearning4j.nn.api.Layer;
+import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.graph.ComputationGraph;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.nd4j.linalg.dataset.DataSet;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.zoo.PretrainedType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.learning.config.Adam;
 import org.psd4j.PsdCoder;
@@ -26,7 +28,9 @@ import org.psd4j.options.Encoder;
 class PsdZooModelTest {
 
     @ParameterizedTest
-    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = {"ANOMALY", "MULTI_PATH"})
+    @EnumSource(
+            mode = EnumSource.Mode.EXCLUDE,
+            names = {"ANOMALY", "MULTI_PATH"})
     void everyClassifyingArchitectureTakesTheUsersSizeAndClassesAndFineTunes(Architecture architecture) {
         boolean signal = architecture == Architecture.SIGNAL;
         MultiLayerNetwork network = PsdZooModel.builder(architecture)
@@ -70,17 +74,19 @@ class PsdZooModelTest {
     @ParameterizedTest
     @EnumSource(Pretrained.class)
     void pretrainedWeightsLoadIntoANetworkOfAnotherSize(Pretrained weights) throws IOException {
-        PsdModel model = weights.load();
+        PsdModel saved = weights.load();
+        int channels = saved.preprocessing().shape()[0];
         PsdZooModel zoo = PsdZooModel.builder(weights.architecture())
-                .inputShape(model.preprocessing().shape()[0], 44, 47)
+                .inputShape(channels, 66, 71)
                 .classes(4)
                 .build();
-        MultiLayerNetwork network = (MultiLayerNetwork) zoo.initPretrained();
+        Model network = zoo.initPretrained();
         assertThat(zoo.pretrainedAvailable(PretrainedType.IMAGENET)).isTrue();
-        assertThat(PsdCoder.of(network, "stage1").dictionary())
-                .isEqualTo(PsdCoder.of(model.network(), "stage1").dictionary());
-        assertThat(network.output(Nd4j.rand(
-                                DataType.FLOAT, 1, model.preprocessing().shape()[0], 44, 47))
+        assertThat(network).isInstanceOf(zoo.modelType());
+        String first = weights.architecture().isGraph() ? "colour1" : "stage1";
+        assertThat(PsdCoder.of(network, first).dictionary())
+                .isEqualTo(PsdCoder.of(saved.network(), first).dictionary());
+        assertThat(output(network, Nd4j.rand(DataType.FLOAT, 1, channels, 66, 71))
                         .shape())
                 .containsExactly(1, 4);
     }
@@ -90,17 +96,35 @@ class PsdZooModelTest {
     void settingsOfTrainingLeaveThePretrainedFeaturesAsSaved(Pretrained weights) throws IOException {
         PsdModel saved = weights.load();
         int[] shape = saved.preprocessing().shape();
-        MultiLayerNetwork network = PsdZooModel.builder(weights.architecture())
+        Model network = PsdZooModel.builder(weights.architecture())
                 .classes(saved.classNames().size())
                 .lambda(0.3)
                 .alpha(2)
                 .updater(new Adam(1e-3))
                 .seed(7)
                 .build()
-                .initPretrained(PretrainedType.IMAGENET);
+                .initPretrained();
         INDArray image =
                 Nd4j.rand(DataType.FLOAT, 1, shape[0], shape[1], shape[2]).muli(255);
-        assertThat(network.output(image)).isEqualTo(((MultiLayerNetwork) saved.network()).output(image));
+        assertThat(output(network, image)).isEqualTo(output(saved.network(), image));
+    }
+
+    @Test
+    void aPretrainedGraphHasTheSameFeaturesUnderAClassifier() throws IOException {
+        PsdModel saved = Pretrained.NATURAL_MULTI_PATH.load();
+        Model graph =
+                PsdZooModel.builder(Architecture.MULTI_PATH).classes(2).build().initPretrained();
+        PsdModel model = PsdModel.builder(graph, saved.preprocessing())
+                .classNames(List.of("a", "b"))
+                .build();
+        INDArray image = Nd4j.rand(DataType.FLOAT, 1, 3, 143, 143).muli(255);
+        assertThat(model.features(image)).isEqualTo(saved.features(image));
+    }
+
+    private static INDArray output(Model network, INDArray input) {
+        return network instanceof ComputationGraph graph
+                ? graph.outputSingle(input)
+                : ((MultiLayerNetwork) network).output(input);
     }
 
     @Test

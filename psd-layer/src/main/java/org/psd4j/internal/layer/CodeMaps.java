@@ -143,7 +143,8 @@ public final class CodeMaps {
             if (originals == null) {
                 images = patches.overlapAdd(window);
             } else if (isJoint(originals)) {
-                images = space.restored(patches.overlapAdd(window), kernels().arrays().samples(originals, from, to));
+                images = space.restored(
+                        patches.overlapAdd(window), kernels().arrays().samples(originals, from, to));
             } else {
                 Rows samples = kernels().arrays().samples(originals, from, to).patches(geometry.windowOver(originals));
                 images = space.restored(patches, samples.dense()).overlapAdd(window);

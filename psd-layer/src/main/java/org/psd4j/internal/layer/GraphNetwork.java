@@ -17,6 +17,7 @@ import org.deeplearning4j.nn.graph.vertex.GraphVertex;
 import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import org.deeplearning4j.optimize.api.TrainingListener;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.spi.Graphs;
 
 /** A {@code ComputationGraph}. */
 record GraphNetwork(ComputationGraph model) implements Network {
@@ -32,7 +33,7 @@ record GraphNetwork(ComputationGraph model) implements Network {
 
     @Override
     public Network sharingParameters() {
-        ComputationGraph copy = new ComputationGraph(model.getConfiguration().clone());
+        ComputationGraph copy = new ComputationGraph(Graphs.copy(model.getConfiguration()));
         copy.init(model.params(), false);
         return new GraphNetwork(copy);
     }

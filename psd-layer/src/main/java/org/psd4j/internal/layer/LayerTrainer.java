@@ -82,7 +82,10 @@ public final class LayerTrainer {
         List<INDArray> parts = new ArrayList<>(List.of(optimizer().state()));
         if (layer.spec().whitens()) {
             ArrayBridge arrays = layer.kernels().arrays();
-            state.parameters().weights().parts().forEach(part -> parts.add(arrays.toArray(part).reshape(-1)));
+            state.parameters()
+                    .weights()
+                    .parts()
+                    .forEach(part -> parts.add(arrays.toArray(part).reshape(-1)));
         }
         return parts.size() == 1 ? parts.get(0) : Nd4j.concat(0, parts.toArray(INDArray[]::new));
     }

@@ -190,7 +190,8 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
                     .map(part -> part.dense().scaled(factor))
                     .toList());
             gradients.write(
-                    Param::isLearnt, space.convert(slopes, Whitener::foldGradient).parts());
+                    Param::isLearnt,
+                    space.convert(slopes, Whitener::foldGradient).parts());
             return fit.statistics();
         });
         // No step follows it, but the loss has a slope in a λ that adapts, and a check perturbs every parameter.

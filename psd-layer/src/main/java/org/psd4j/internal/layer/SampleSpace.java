@@ -49,15 +49,20 @@ public final class SampleSpace {
         if (spec.normalizesPatches()) {
             DoubleSummaryStatistics squares = new DoubleSummaryStatistics();
             new SampleSpace(spec, null, null)
-                    .forEachBlock(kernels, samples, rows -> Arrays.stream(rows.toDoubles())
-                            .forEach(value -> squares.accept(value * value)));
+                    .forEachBlock(
+                            kernels,
+                            samples,
+                            rows -> Arrays.stream(rows.toDoubles()).forEach(value -> squares.accept(value * value)));
             double floor = PatchNormalization.FLOOR_SHARE * Math.sqrt(squares.getAverage());
             space = floor > 0 ? new SampleSpace(spec, spec.patchNormalization(floor), space.whitener) : space;
         }
         if (spec.whitens()) {
             Whitening estimate = new Whitening(spec.geometry().atomLength());
             new SampleSpace(spec, space.normalization, null)
-                    .forEachBlock(kernels, samples, rows -> estimate.add(kernels.arrays().toArray(rows)));
+                    .forEachBlock(
+                            kernels,
+                            samples,
+                            rows -> estimate.add(kernels.arrays().toArray(rows)));
             if (estimate.meanVariance() > 0) {
                 Whitener whitener = Whitener.of(kernels, estimate, spec.whiteningFloor());
                 space = new SampleSpace(spec, space.normalization, whitener);

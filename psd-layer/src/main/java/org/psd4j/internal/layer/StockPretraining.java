@@ -52,7 +52,8 @@ final class StockPretraining {
         Supplier<Matrix> samples = () -> new TrainingSamples(layer).draw(features, batch);
         refineSpace(samples);
         trainer.reload(); // anything may have changed the layer since the last call
-        Statistics statistics = trainer.step(samples, new StepControl(layer.conf().getEpochCount(), 1, true), batch);
+        Statistics statistics =
+                trainer.step(samples, new StepControl(layer.conf().getEpochCount(), 1, true), batch);
         trainer.publish();
         recent.add(statistics);
         int steps = trainer.state().counts().steps();

@@ -45,7 +45,10 @@ public final class TransformRuntime extends AbstractLayer<NoParamLayer> {
         INDArray output = workspaces.createUninitialized(ArrayType.ACTIVATIONS, dataType, seen.outputShape(), 'c');
         Kernels kernels = Kernels.forType(dataType);
         INDArray batch = kernels.arrays().contiguous(input);
-        forEachChunk(kernels, seen, (from, to) -> transform.forward(kernels, seen.input(), batch, from, to, seen.output(), output));
+        forEachChunk(
+                kernels,
+                seen,
+                (from, to) -> transform.forward(kernels, seen.input(), batch, from, to, seen.output(), output));
         return output;
     }
 
@@ -80,7 +83,8 @@ public final class TransformRuntime extends AbstractLayer<NoParamLayer> {
     }
 
     private void forEachChunk(Kernels kernels, Shapes seen, Workers.Chunk work) {
-        kernels.chunks().forEach((int) input.size(0), kernels.chunks().size(seen.input().size()), work);
+        kernels.chunks()
+                .forEach((int) input.size(0), kernels.chunks().size(seen.input().size()), work);
     }
 
     @Override

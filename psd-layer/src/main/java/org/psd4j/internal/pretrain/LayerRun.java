@@ -53,7 +53,8 @@ final class LayerRun {
             progress.layer.stepsPerEpoch = sequence.stepsPerEpoch().orElse(0);
             progress.layer.statistics = layer.spec().noStatistics();
             if (settings.estimatesSpace(layer)) {
-                layer.estimateSpace(sequence.sample(Math.min(SampleSpace.MOST_SAMPLES, layer.spec().defaultSampleSize())));
+                layer.estimateSpace(sequence.sample(
+                        Math.min(SampleSpace.MOST_SAMPLES, layer.spec().defaultSampleSize())));
             }
             if (settings.dictionary() != null) {
                 layer.startFrom(settings.dictionary());
@@ -175,8 +176,7 @@ final class LayerRun {
         at.direction = trainer.state().direction();
         at.fullBatch = counts.fullBatch();
         at.samplesSinceActive = counts.samplesSinceActive();
-        Map<String, INDArray> arrays =
-                new HashMap<>(Map.of(Checkpoint.UPDATER, trainer.snapshot()));
+        Map<String, INDArray> arrays = new HashMap<>(Map.of(Checkpoint.UPDATER, trainer.snapshot()));
         if (bestParameters != null) {
             arrays.put(Checkpoint.BEST, bestParameters);
         }

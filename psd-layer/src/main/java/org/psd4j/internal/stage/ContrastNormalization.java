@@ -49,7 +49,8 @@ public record ContrastNormalization(int size) implements Transform {
     public Matrix backward(Matrix maps, Grid grid, Matrix gradient) {
         GaussianBlur blur = new GaussianBlur(size, grid);
         Contrast contrast = measure(maps, grid, blur);
-        double[] spread = blur.adjoint(varianceGradient(contrast.divisors(), gradient.rowDots(contrast.centred()), grid.cells()));
+        double[] spread =
+                blur.adjoint(varianceGradient(contrast.divisors(), gradient.rowDots(contrast.centred()), grid.cells()));
         Matrix centredGradient = gradient.scaleRows(contrast.divisors().inverses())
                 .plus(2.0 / maps.columns(), contrast.centred().scaleRows(spread));
         return centredGradient.shiftRows(

@@ -40,9 +40,15 @@ final class Restarts {
                 unit -> batch.wasActive(unit) ? 0 : samplesSinceActive[unit] + batch.informativeRows());
     }
 
-    /** Restarts dead units, as far as these targets, which the step left with this residual, have candidates for them. */
+    /**
+     * Restarts dead units, as far as these targets, which the step left with this residual, have candidates for them.
+     */
     static void apply(
-            TrainingState state, Objective objective, Statistics statistics, Matrix targets, Supplier<Matrix> residual) {
+            TrainingState state,
+            Objective objective,
+            Statistics statistics,
+            Matrix targets,
+            Supplier<Matrix> residual) {
         long[] samplesSinceActive = state.counts().samplesSinceActive();
         int units = samplesSinceActive.length;
         double least =
@@ -57,7 +63,8 @@ final class Restarts {
         Parameters trained = state.parameters();
         boolean topK = objective.codeStep().sparsity().fixedCount().isPresent();
         Matrix unexplained = topK ? refitResidual(objective, trained, targets) : residual.get();
-        Matrix candidates = candidates(objective.geometry().map(trained.weights().atoms()).inputs(unexplained));
+        Matrix candidates =
+                candidates(objective.geometry().map(trained.weights().atoms()).inputs(unexplained));
         int[] worst = worstRows(candidates, dead.length);
         if (worst.length == 0) {
             return;
@@ -85,12 +92,14 @@ final class Restarts {
     }
 
     /**
-     * What the chosen atoms could not explain with any values. A top-k predictor's own residual also holds its overshoot,
-     * and new atoms along that would overshoot more, until training diverged.
+     * What the chosen atoms could not explain with any values. A top-k predictor's own residual also holds its
+     * overshoot, and new atoms along that would overshoot more, until training diverged.
      */
     private static Matrix refitResidual(Objective objective, Parameters trained, Matrix targets) {
         Objective refit = new Objective(
-                objective.predictor(), objective.geometry(), CodeStep.of(0, objective.codeStep().sparsity()));
+                objective.predictor(),
+                objective.geometry(),
+                CodeStep.of(0, objective.codeStep().sparsity()));
         Matrix few = targets.rowRange(0, Math.min(REFITTED_CANDIDATES, targets.rows()));
         return refit.fit(trained.weights(), 0, few, trained.scale()).residual();
     }

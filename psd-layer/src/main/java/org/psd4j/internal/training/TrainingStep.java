@@ -95,13 +95,19 @@ public record TrainingStep(Objective objective, Optimizer optimizer, boolean lea
                     state,
                     statistics,
                     targets,
-                    () -> objective.fit(mean.weights(), mean.lambda(), targets, mean.scale()).residual(),
+                    () -> objective
+                            .fit(mean.weights(), mean.lambda(), targets, mean.scale())
+                            .residual(),
                     control);
         }
     }
 
     private void restartUnits(
-            TrainingState state, Statistics statistics, Matrix targets, Supplier<Matrix> residual, StepControl control) {
+            TrainingState state,
+            Statistics statistics,
+            Matrix targets,
+            Supplier<Matrix> residual,
+            StepControl control) {
         Restarts.observe(statistics, state.counts().samplesSinceActive());
         if (learnsDictionary && control.mayRestart()) {
             Restarts.apply(state, objective, statistics, targets, residual);

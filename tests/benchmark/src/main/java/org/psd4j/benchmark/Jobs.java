@@ -99,7 +99,8 @@ final class Jobs {
 
     private static Job exact(SparseSolver solver, PsdLayer layer, INDArray training, INDArray signals) {
         double lambda = Objects.requireNonNull(layer.getLambda());
-        INDArray dictionary = PsdCoder.of(Inputs.trained(layer, training, BATCH), 0).dictionary();
+        INDArray dictionary =
+                PsdCoder.of(Inputs.trained(layer, training, BATCH), 0).dictionary();
         return new Job(
                 Map.of("input", signals, "dictionary", dictionary, "lambda", Nd4j.createFromArray(lambda)),
                 () -> solver.prepare(dictionary).solve(signals, lambda).codes());
@@ -125,7 +126,8 @@ final class Jobs {
     }
 
     private static Job pretrainSparse(int iterations) {
-        return pretrain(sparseLayer(iterations), Inputs.patches(10 * BATCH, 32, 1), Inputs.patches(BATCH, 32, 2), BATCH);
+        return pretrain(
+                sparseLayer(iterations), Inputs.patches(10 * BATCH, 32, 1), Inputs.patches(BATCH, 32, 2), BATCH);
     }
 
     private static Job pretrainOnCrops(int iterations) {

@@ -18,8 +18,8 @@ public final class SmallColour {
         ConvPsdLayer.Builder first = WhitenedStages.onPixels("stage1", overrides.kernel(5), 96)
                 .nonNegative(true)
                 .pooling(Pooling.average(2 * stride).stride(stride));
-        ConvPsdLayer.Builder second = WhitenedStages.onCodes("stage2", 3, 1024, 0.03, overrides)
-                .nonNegative(true);
+        ConvPsdLayer.Builder second =
+                WhitenedStages.onCodes("stage2", 3, 1024, 0.03, overrides).nonNegative(true);
         return List.of(
                 overrides.lower(first, 0.08).build(),
                 new PowerNormalizationLayer(),

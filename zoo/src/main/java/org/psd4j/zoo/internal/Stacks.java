@@ -1,11 +1,13 @@
 package org.psd4j.zoo.internal;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.psd4j.ContrastNormalizationLayer;
 import org.psd4j.ConvPsdLayer;
 import org.psd4j.options.Rectifier;
 
@@ -46,5 +48,11 @@ public final class Stacks {
         return defaults.list(layers.toArray(Layer[]::new))
                 .setInputType(inputType(shape))
                 .build();
+    }
+
+    /** Puts contrast normalisation before stages that expect it. */
+    public static List<Layer> onRawPixels(List<Layer> stages) {
+        return Stream.concat(Stream.of(new ContrastNormalizationLayer(9)), stages.stream())
+                .toList();
     }
 }

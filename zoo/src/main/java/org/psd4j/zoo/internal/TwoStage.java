@@ -13,7 +13,7 @@ import org.psd4j.options.Rectifier;
 public final class TwoStage {
     private TwoStage() {}
 
-    /** Returns the layers for images whose contrast has already been normalised. The set is not used. */
+    /** Returns the layers for images whose contrast has already been normalised. */
     public static List<Layer> layers(int channels, Overrides overrides) {
         ConvPsdLayer.Builder first = Stacks.rectified(new ConvPsdLayer.Builder(overrides.kernel(9)), 64, channels)
                 .name("stage1")

@@ -57,7 +57,8 @@ final class AnomalyFit {
         int width = samples.shape()[0];
         Whitening whitening = new Whitening(width);
         samples.forEachBatch((batch, from) -> whitening.add(batch));
-        INDArray matrix = Nd4j.hstack(whitening.roots(EIGENVALUE_FLOOR).inverse(), Nd4j.zeros(DataType.DOUBLE, width, 1));
+        INDArray matrix =
+                Nd4j.hstack(whitening.roots(EIGENVALUE_FLOOR).inverse(), Nd4j.zeros(DataType.DOUBLE, width, 1));
         INDArray shift = Nd4j.createFromArray(new double[][] {whitening.mean()})
                 .mmul(matrix)
                 .negi();

@@ -41,8 +41,9 @@ record MemoryEstimate(double step, double total) {
 
     /** Estimates for samples of this shape, read {@code perRead} at a time, and steps of rows or patches. */
     static MemoryEstimate of(MultiLayerConfiguration network, int[] shape, int samples, int perRead, int perStep) {
-        List<Layer> layers =
-                network.getConfs().stream().map(NeuralNetConfiguration::getLayer).toList();
+        List<Layer> layers = network.getConfs().stream()
+                .map(NeuralNetConfiguration::getLayer)
+                .toList();
         return of(layers, network.getLayerActivationTypes(Stacks.inputType(shape)), shape, samples, perRead, perStep);
     }
 

@@ -82,14 +82,12 @@ final class TrainingPlan {
         settings = architecture == Architecture.DENSE ? forRows() : isSignal() ? forSignals() : forImages();
         network = network();
         heldOut = isDenseTopK() ? HeldOutFit.choose(all.size(), choices.seed()) : new BitSet();
-        PsdPretrainer.Builder builder = pretrainer();
-        memory().requireAvailable();
-        pretrainer = builder.build();
+        pretrainer = pretrainer().build();
     }
 
     /** Throws what planning would, without allocating a network. {@code all} is the data, then any unlabelled more. */
     static void check(Choices choices, Samples data, Samples all) {
-        TrainingPlan unused = new TrainingPlan(choices, data, all, new Warnings(warning -> {}), false);
+        new TrainingPlan(choices, data, all, new Warnings(warning -> {}), false).requireMemory();
     }
 
     /** Plans and pretrains. A checkpoint that today's defaults do not fit may be one that the first release left. */
@@ -116,11 +114,12 @@ final class TrainingPlan {
         return photographs && choices.allowsGraph() ? Architecture.MULTI_PATH : list;
     }
 
-    private MemoryEstimate memory() {
+    private void requireMemory() {
         int[] shape = data.shape();
-        return architecture.isGraph()
+        MemoryEstimate estimate = architecture.isGraph()
                 ? MemoryEstimate.of(network.graphConf(), shape, all.size(), settings.perRead(), settings.perStep())
                 : MemoryEstimate.of(network.conf(), shape, all.size(), settings.perRead(), settings.perStep());
+        estimate.requireAvailable();
     }
 
     private Settings forRows() {
@@ -150,10 +149,7 @@ final class TrainingPlan {
                 ? Math.min(IMAGE_EPOCHS, (SMALL_COLOUR_IMAGES - 1) / Math.max(1, all.size()) + 1)
                 : IMAGE_EPOCHS;
         return new Settings(
-                normalizationOr(Normalization.NONE),
-                epochsOr(epochs),
-                batchSizeOr(ROWS_PER_BATCH),
-                IMAGES_PER_BATCH);
+                normalizationOr(Normalization.NONE), epochsOr(epochs), batchSizeOr(ROWS_PER_BATCH), IMAGES_PER_BATCH);
     }
 
     private Normalization normalizationOr(Normalization usual) {
@@ -217,6 +213,7 @@ final class TrainingPlan {
     }
 
     private Outcome run(Consumer<String> messages) {
+        requireMemory();
         String scaling = settings.normalization().name().toLowerCase(Locale.ROOT);
         Map<String, String> facts = new LinkedHashMap<>();
         facts.put("samples", Integer.toString(all.size()));

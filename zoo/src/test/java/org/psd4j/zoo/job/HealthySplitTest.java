@@ -16,7 +16,9 @@ class HealthySplitTest {
     void aLogsLatestRowsAreTrainedOnAndNoneOfThemIsHeldOut(@TempDir Path folder) throws IOException {
         Path log = Files.write(
                 folder.resolve("log.csv"),
-                IntStream.rangeClosed(0, 400).mapToObj(row -> row == 0 ? "a,b" : row + "," + row).toList());
+                IntStream.rangeClosed(0, 400)
+                        .mapToObj(row -> row == 0 ? "a,b" : row + "," + row)
+                        .toList());
         try (Samples windows = new DataReader().window(10).open(log)) {
             HealthySplit split = HealthySplit.of(windows, 0.01, 1);
 

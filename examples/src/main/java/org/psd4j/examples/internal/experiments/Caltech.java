@@ -22,17 +22,34 @@ final class Caltech {
     private final Context context;
     private final Samples images;
 
-    /** Decodes every image once. A quick run takes 12 images of each of 8 classes. */
+    /** Decodes every image once. */
     Caltech(Context context, Datasets data, ImagePipeline pipeline) throws IOException {
+        this(context, decoded(context, listed(context, data, pipeline)));
+    }
+
+    private Caltech(Context context, Samples images) {
         this.context = context;
+        this.images = images;
+    }
+
+    /** Decodes an image whenever it is read, and so holds none in memory. */
+    static Caltech streamed(Context context, Datasets data, ImagePipeline pipeline) throws IOException {
+        return new Caltech(context, listed(context, data, pipeline));
+    }
+
+    /** A quick run takes 12 images of each of 8 classes. */
+    private static Samples listed(Context context, Datasets data, ImagePipeline pipeline) throws IOException {
         Samples all = data.caltech().samples(pipeline);
         List<String> classes = all.classNames().stream().limit(8).toList();
-        Samples used = context.quick()
+        return context.quick()
                 ? Split.draw(all.filter(row -> classes.contains(all.label(row))), 12, 0, 0)
                         .train()
                 : all;
-        context.say("Reading %d images", used.size());
-        this.images = used.cached(UnaryOperator.identity());
+    }
+
+    private static Samples decoded(Context context, Samples images) {
+        context.say("Reading %d images", images.size());
+        return images.cached(UnaryOperator.identity());
     }
 
     Samples images() {

@@ -30,7 +30,7 @@ public final class CaltechPaths {
 
     public static void run(Context context, Datasets data, Report report) throws IOException {
         long start = System.nanoTime();
-        Caltech caltech = new Caltech(context, data, ImagePipeline.colour().resize(143, 143));
+        Caltech caltech = Caltech.streamed(context, data, ImagePipeline.colour().resize(143, 143));
         List<Split> splits =
                 IntStream.range(0, caltech.splits()).mapToObj(caltech::split).toList();
         Set<List<String>> tested = ids(splits.stream().map(Split::test));
@@ -76,7 +76,9 @@ public final class CaltechPaths {
         context.say("Computing the features of %d images", used.size());
         try (INDArray matrix = used.collect(model::features)) {
             Samples features = Samples.of(matrix)
-                    .withLabels(IntStream.range(0, used.size()).mapToObj(used::label).toList());
+                    .withLabels(IntStream.range(0, used.size())
+                            .mapToObj(used::label)
+                            .toList());
             Function<Samples, Samples> featuresOf = part -> features.select(rowsOf(part, used));
             return IntStream.range(0, splits.size())
                     .mapToDouble(index -> caltech.accuracy(

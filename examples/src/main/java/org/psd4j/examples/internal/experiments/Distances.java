@@ -43,10 +43,7 @@ final class Distances {
 
     /** Mahalanobis's distance, with this added to the eigenvalues. */
     double[] mahalanobis(INDArray raw, double floor) {
-        return centred(raw)
-                .mmul(covariance.roots(floor).inverse())
-                .norm2(1)
-                .toDoubleVector();
+        return centred(raw).mmul(covariance.roots(floor).inverse()).norm2(1).toDoubleVector();
     }
 
     /** The column which, left free, lowers that distance most: the largest (Px)ⱼ² / Pⱼⱼ for the precision P. */

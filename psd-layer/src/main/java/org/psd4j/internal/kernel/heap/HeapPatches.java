@@ -65,7 +65,8 @@ final class HeapPatches {
         for (int y = 0; y < output.height(); y++) {
             Arrays.fill(columns, 0);
             for (int tap = 0; tap < window.kernel().height(); tap++) {
-                int line = y * window.stride().height() + tap * window.dilation().height();
+                int line =
+                        y * window.stride().height() + tap * window.dilation().height();
                 for (int x = 0; x < width; x++) {
                     columns[x] += map[line * width + x];
                 }

@@ -2,7 +2,9 @@ package org.psd4j.internal.kernel.heap;
 
 import java.util.function.IntFunction;
 
-/** The right side of a product, cut into strips of one tile's width, each stored without gaps. The last may be narrower. */
+/**
+ * The right side of a product, cut into strips of one tile's width, each stored without gaps. The last may be narrower.
+ */
 record Panels(float[] data, int rows, int stride) {
 
     /** Packs a matrix into a new one of the given arrays, unless it is a single panel already. */

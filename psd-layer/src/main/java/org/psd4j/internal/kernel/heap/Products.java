@@ -23,8 +23,8 @@ class Products {
 
     /**
      * Multiplies {@code count} rows of the left side, which start at {@code starts}, and writes each result at {@code
-     * outAt + outStarts[row]}. Both tables repeat their last entry to fill a partial tile. It writes at least the columns
-     * {@code from} up to {@code to}, of which the first starts a panel of the widest kind.
+     * outAt + outStarts[row]}. Both tables repeat their last entry to fill a partial tile. It writes at least the
+     * columns {@code from} up to {@code to}, of which the first starts a panel of the widest kind.
      */
     void multiply(
             StridedRows left,

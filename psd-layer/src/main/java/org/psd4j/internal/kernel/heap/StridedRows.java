@@ -96,7 +96,9 @@ record StridedRows(float[] data, int rows, Strides down, int columns, Strides ac
         multiply(from, to, right, right.stride(), out, outAt);
     }
 
-    /** Writes the product of the {@code count} rows that begin at {@code starts}. Both tables need room for a tile more. */
+    /**
+     * Writes the product of the {@code count} rows that begin at {@code starts}. Both tables need room for a tile more.
+     */
     void multiply(int[] starts, int[] outStarts, int count, Panels right, float[] out) {
         Arrays.fill(starts, count, count + TILE_ROWS, starts[count - 1]);
         Arrays.fill(outStarts, count, count + TILE_ROWS, outStarts[count - 1]);

@@ -45,7 +45,8 @@ final class VectorNarrowTile {
         FloatVector s50 = fromArray(SPECIES, from, out);
         FloatVector s51 = fromArray(SPECIES, from, out + LANES);
         for (int k = 0; k < depth; k++) {
-            // Unlike the wide tile's, this index keeps its bounds check. Without it, Java 17 runs at half speed on AVX2.
+            // Unlike the wide tile's, this index keeps its bounds check. Without it, Java 17 runs at half speed on
+            // AVX2.
             int at = bAt + k * 2 * LANES;
             FloatVector b0 = fromArray(SPECIES, b, at);
             FloatVector b1 = fromArray(SPECIES, b, at + LANES);

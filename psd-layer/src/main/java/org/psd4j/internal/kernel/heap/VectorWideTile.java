@@ -21,8 +21,8 @@ final class VectorWideTile {
     private VectorWideTile() {}
 
     /**
-     * Sets c = a · b, or c += a · b if {@code adds}. The rows of a are packed, and {@code depth} values of each from {@code
-     * row} on are used; b is a panel from {@code bAt} on; row r of c begins at {@code cStarts[row + r] + cAt}.
+     * Sets c = a · b, or c += a · b if {@code adds}. The rows of a are packed, and {@code depth} values of each from
+     * {@code row} on are used; b is a panel from {@code bAt} on; row r of c begins at {@code cStarts[row + r] + cAt}.
      */
     static void multiply(
             float[] a, int row, int depth, float[] b, int bAt, float[] c, int[] cStarts, int cAt, boolean adds) {

@@ -14,6 +14,7 @@ import org.deeplearning4j.nn.conf.graph.GraphVertex;
 import org.deeplearning4j.nn.conf.graph.LayerVertex;
 import org.deeplearning4j.nn.conf.graph.MergeVertex;
 import org.deeplearning4j.nn.conf.graph.PreprocessorVertex;
+import org.deeplearning4j.nn.conf.graph.ScaleVertex;
 import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
@@ -96,6 +97,11 @@ final class Network {
             Value merged = Value.concat(axis, sources.stream().map(Flow::value).toList());
             INDArray[] examples = sources.stream().map(Flow::example).toArray(INDArray[]::new);
             return new Ends(first, new Flow(merged, Nd4j.concat(axis, examples)));
+        }
+        if (vertex instanceof ScaleVertex scale) {
+            double factor = scale.getScaleFactor();
+            return new Ends(
+                    first, new Flow(first.value().times(factor), first.example().mul(factor)));
         }
         throw new UnsupportedPart(vertex);
     }
