@@ -34,7 +34,7 @@ public final class Cifar {
                 .value("fewLabelRandomFilterAccuracy", random[0])
                 .value("randomFilterAccuracy", random[1])
                 .table("Test accuracy, %", few + " labels a class", "All labels")
-                .row(model.provenance().get("architecture"), learnt[0], learnt[1])
+                .row("psd4j", learnt[0], learnt[1])
                 .row("Random filters", random[0], random[1]);
         report.text("Training with all labels took %.0f s, with its cross-validation and controls.", seconds);
     }
