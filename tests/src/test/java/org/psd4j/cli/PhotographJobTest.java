@@ -87,7 +87,7 @@ class PhotographJobTest {
     @Test
     void largerPhotographsGetAGraphThatEveryCommandTakes() throws IOException {
         Path model = folder.resolve("model.zip");
-        Path labelled = photographs("labelled", 4, true);
+        Path labelled = photographs("labelled", 20, true);
         Psd trained = Psd.succeed("train", labelled, "--size=66x70", "--units=64", "--out", model);
         assertThat(trained.err()).contains("architecture multi-path");
         Path fresh = photographs("fresh", 2, true);
