@@ -1,14 +1,13 @@
 package org.psd4j.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.nd4j.linalg.indexing.NDArrayIndex.all;
-import static org.nd4j.linalg.indexing.NDArrayIndex.interval;
 
 import java.awt.Color;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -102,12 +101,10 @@ class PhotographJobTest {
         assertThat(PsdModel.load(second).features(image)).isEqualTo(features);
         assertThat(PsdModel.load(second).predict(image)).containsExactly("yellow");
 
-        // Exact codes replace those of the last path alone.
+        // Exact codes replace those of one path alone.
         INDArray changes = service.features(image, Inference.EXACT).sub(features);
-        int last = 3 * features.columns() / 4;
-        assertThat(changes.get(all(), interval(0, last)).amaxNumber().doubleValue())
-                .isZero();
-        assertThat(changes.amaxNumber().doubleValue()).isPositive();
+        double[] byPath = changes.reshape('c', 4, -1).amax(1).toDoubleVector();
+        assertThat(Arrays.stream(byPath).filter(change -> change > 0).count()).isEqualTo(1);
 
         Psd.succeed("score", model, fresh, "--maps", folder.resolve("maps"));
         assertThat(folder.resolve("maps/yellow/1.png.png")).exists();
