@@ -118,7 +118,7 @@ public enum Architecture {
                 .name("stage1")
                 .encoder(Encoder.SHRINKAGE)
                 .removePatchMean(true)
-                .pooling(Pooling.average(side < 48 ? 2 : 3));
+                .pooling(Pooling.average(Stacks.poolingStride(side)));
         ConvPsdLayer.Builder second = new ConvPsdLayer.Builder(5)
                 .name("stage2")
                 .nOut(overrides.units(256))

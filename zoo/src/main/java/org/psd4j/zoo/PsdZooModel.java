@@ -236,11 +236,7 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
     }
 
     private List<Layer> layers() {
-        return architecture.isGraph()
-                ? List.copyOf(NetworkLayers.byName(graphConf()).values())
-                : conf().getConfs().stream()
-                        .map(NeuralNetConfiguration::getLayer)
-                        .toList();
+        return architecture.isGraph() ? NetworkLayers.configured(graphConf()) : NetworkLayers.configured(conf());
     }
 
     @Override

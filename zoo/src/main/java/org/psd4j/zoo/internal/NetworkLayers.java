@@ -1,13 +1,13 @@
 package org.psd4j.zoo.internal;
 
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.conf.ComputationGraphConfiguration;
+import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
+import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.graph.LayerVertex;
 import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.layers.wrapper.BaseWrapperLayer;
@@ -29,15 +29,17 @@ public final class NetworkLayers {
         return List.of(((MultiLayerNetwork) network).getLayers());
     }
 
+    /** The configurations of a list's layers. */
+    public static List<org.deeplearning4j.nn.conf.layers.Layer> configured(MultiLayerConfiguration list) {
+        return list.getConfs().stream().map(NeuralNetConfiguration::getLayer).toList();
+    }
+
     /** The configurations of a graph's layers, in the order in which they were added. */
-    public static Map<String, org.deeplearning4j.nn.conf.layers.Layer> byName(ComputationGraphConfiguration graph) {
-        Map<String, org.deeplearning4j.nn.conf.layers.Layer> layers = new LinkedHashMap<>();
-        graph.getVertices().forEach((name, vertex) -> {
-            if (vertex instanceof LayerVertex held) {
-                layers.put(name, held.getLayerConf().getLayer());
-            }
-        });
-        return layers;
+    public static List<org.deeplearning4j.nn.conf.layers.Layer> configured(ComputationGraphConfiguration graph) {
+        return graph.getVertices().values().stream()
+                .filter(LayerVertex.class::isInstance)
+                .map(vertex -> ((LayerVertex) vertex).getLayerConf().getLayer())
+                .toList();
     }
 
     /** The layer inside any wrappers, such as that of a frozen one. */

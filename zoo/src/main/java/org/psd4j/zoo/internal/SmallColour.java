@@ -14,7 +14,7 @@ public final class SmallColour {
 
     /** Returns the layers for images whose shorter side has this length. */
     public static List<Layer> layers(int side, Overrides overrides) {
-        int stride = side < 48 ? 2 : 3;
+        int stride = Stacks.poolingStride(side);
         ConvPsdLayer.Builder first = WhitenedStages.onPixels("stage1", overrides.kernel(5), 96)
                 .nonNegative(true)
                 .pooling(Pooling.average(2 * stride).stride(stride));

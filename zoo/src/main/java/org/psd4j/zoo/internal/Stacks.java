@@ -50,6 +50,11 @@ public final class Stacks {
                 .build();
     }
 
+    /** The stride of the first pooling, for small images whose shorter side has this length. */
+    public static int poolingStride(int side) {
+        return side < 48 ? 2 : 3;
+    }
+
     /** Puts contrast normalisation before stages that expect it. */
     public static List<Layer> onRawPixels(List<Layer> stages) {
         return Stream.concat(Stream.of(new ContrastNormalizationLayer(9)), stages.stream())

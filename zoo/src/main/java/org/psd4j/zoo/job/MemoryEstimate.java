@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Locale;
 import org.deeplearning4j.nn.conf.ComputationGraphConfiguration;
 import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
-import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.psd4j.BasePsdLayer;
@@ -41,16 +40,14 @@ record MemoryEstimate(double step, double total) {
 
     /** Estimates for samples of this shape, read {@code perRead} at a time, and steps of rows or patches. */
     static MemoryEstimate of(MultiLayerConfiguration network, int[] shape, int samples, int perRead, int perStep) {
-        List<Layer> layers = network.getConfs().stream()
-                .map(NeuralNetConfiguration::getLayer)
-                .toList();
-        return of(layers, network.getLayerActivationTypes(Stacks.inputType(shape)), shape, samples, perRead, perStep);
+        List<InputType> outputs = network.getLayerActivationTypes(Stacks.inputType(shape));
+        return of(NetworkLayers.configured(network), outputs, shape, samples, perRead, perStep);
     }
 
     static MemoryEstimate of(ComputationGraphConfiguration graph, int[] shape, int samples, int perRead, int perStep) {
         Collection<InputType> outputs =
                 graph.getLayerActivationTypes(Stacks.inputType(shape)).values();
-        return of(NetworkLayers.byName(graph).values(), outputs, shape, samples, perRead, perStep);
+        return of(NetworkLayers.configured(graph), outputs, shape, samples, perRead, perStep);
     }
 
     private static MemoryEstimate of(

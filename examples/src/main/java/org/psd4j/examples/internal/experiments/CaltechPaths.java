@@ -72,14 +72,15 @@ public final class CaltechPaths {
     /** The splits share most of their images, so each image's features are computed once. */
     private static double[] accuracies(Context context, Caltech caltech, PsdModel model, List<Split> splits) {
         Stream<Samples> parts = splits.stream().flatMap(split -> Stream.of(split.train(), split.test()));
-        Samples used = among(caltech.images(), parts);
+        Samples used = caltech.images().select(rowsOf(parts, caltech.images()));
         context.say("Computing the features of %d images", used.size());
+        // Samples.cached would leave these gigabytes to the collector while the control computes its own.
         try (INDArray matrix = used.collect(model::features)) {
             Samples features = Samples.of(matrix)
                     .withLabels(IntStream.range(0, used.size())
                             .mapToObj(used::label)
                             .toList());
-            Function<Samples, Samples> featuresOf = part -> features.select(rowsOf(part, used));
+            Function<Samples, Samples> featuresOf = part -> features.select(rowsOf(Stream.of(part), used));
             return IntStream.range(0, splits.size())
                     .mapToDouble(index -> caltech.accuracy(
                             "Split " + (index + 1),
@@ -92,13 +93,8 @@ public final class CaltechPaths {
         }
     }
 
-    private static Samples among(Samples all, Stream<Samples> parts) {
+    private static int[] rowsOf(Stream<Samples> parts, Samples all) {
         Set<List<String>> ids = ids(parts);
-        return all.filter(row -> ids.contains(all.id(row)));
-    }
-
-    private static int[] rowsOf(Samples part, Samples all) {
-        Set<List<String>> ids = ids(Stream.of(part));
         return IntStream.range(0, all.size())
                 .filter(row -> ids.contains(all.id(row)))
                 .toArray();
