@@ -41,8 +41,9 @@ public final class InnerLoop {
     public Result solve(Matrix correlations, Matrix prediction) {
         Kernels kernels = prediction.kernels();
         int rows = map.codeRows();
-        // A chunk iterates until its slowest sample stops, so small ones waste less.
-        int chunk = Math.max(rows == 1 ? 32 : 1, kernels.chunks().size(8L * rows * prediction.columns()));
+        // A chunk iterates until its slowest sample stops, so small ones waste less. But each reads all the atoms.
+        int least = rows > 1 ? 1 : hessian.gram() == null ? 64 : 32;
+        int chunk = Math.max(least, kernels.chunks().size(8L * rows * prediction.columns()));
         List<Result> parts = kernels.chunks().map(prediction.rows() / rows, chunk, (from, to) -> {
             Matrix start = prediction.rowRange(from * rows, to * rows);
             Matrix target = correlations.rowRange(from * rows, to * rows).plus(step.alpha(), start);

@@ -6,6 +6,8 @@ import java.util.function.IntFunction;
  * The right side of a product, cut into strips of one tile's width, each stored without gaps. The last may be narrower.
  */
 record Panels(float[] data, int rows, int stride) {
+    /** So many rows of a panel stay in the first-level cache while its columns are written. */
+    private static final int CACHED_ROWS = 64;
 
     /** Packs a matrix into a new one of the given arrays, unless it is a single panel already. */
     static Panels of(HeapMatrix matrix, IntFunction<float[]> arrays) {
@@ -38,19 +40,23 @@ record Panels(float[] data, int rows, int stride) {
     /** Takes up some rows of the matrix whose transpose these panels hold. */
     void copyTransposed(HeapMatrix matrix, int from, int to) {
         int width = width();
-        for (int first = from, end; first < to; first = end) {
-            int start = first - first % width;
-            end = Math.min(Math.min(to, first + 4), start + width);
-            interleave(matrix, first, end, indexOf(0, start) + first - start, widthAt(start));
+        for (int depth = 0; depth < rows; depth += CACHED_ROWS) {
+            int count = Math.min(CACHED_ROWS, rows - depth);
+            for (int first = from, end; first < to; first = end) {
+                int start = first - first % width;
+                end = Math.min(Math.min(to, first + 4), start + width);
+                int at = indexOf(depth, start) + first - start;
+                interleave(matrix, first * matrix.stride() + depth, end - first, count, at, widthAt(start));
+            }
         }
     }
 
-    /** Writes up to four rows of a matrix as neighbouring columns of a panel. */
-    private void interleave(HeapMatrix matrix, int first, int end, int at, int width) {
+    /** Writes {@code count} values from each of up to four rows of a matrix as neighbouring columns of a panel. */
+    private void interleave(HeapMatrix matrix, int from, int lines, int count, int at, int width) {
         float[] values = matrix.data();
         int step = matrix.stride();
-        if (end - first == 4) {
-            for (int k = first * step, last = k + rows, to = at; k < last; k++, to += width) {
+        if (lines == 4) {
+            for (int k = from, to = at; k < from + count; k++, to += width) {
                 data[to] = values[k];
                 data[to + 1] = values[k + step];
                 data[to + 2] = values[k + 2 * step];
@@ -58,9 +64,9 @@ record Panels(float[] data, int rows, int stride) {
             }
             return;
         }
-        for (int row = first; row < end; row++) {
-            for (int k = 0; k < rows; k++) {
-                data[at + row - first + k * width] = values[row * step + k];
+        for (int line = 0; line < lines; line++) {
+            for (int k = 0; k < count; k++) {
+                data[at + line + k * width] = values[from + line * step + k];
             }
         }
     }

@@ -96,7 +96,7 @@ class StepLoops {
         float rate = (float) step.rate();
         float beta1 = (float) step.beta1();
         float beta2 = (float) step.beta2();
-        float epsilon = Math.max(Float.MIN_NORMAL, (float) step.epsilon());
+        float epsilon = epsilonOf(step);
         for (int i = 0; i < length; i++) {
             float g = factor * gradient[from + i];
             m[at + i] = beta1 * m[at + i] + (1 - beta1) * g;
@@ -106,6 +106,11 @@ class StepLoops {
             weights[i] -= rate * m[i] / ((float) Math.sqrt(v[i]) + epsilon);
         }
         Loops.ROWS.dot(weights, at, weights, at, length, lanes);
+    }
+
+    /** Never zero, or the padding would become 0/0. */
+    static float epsilonOf(Variable.AdamStep step) {
+        return Math.max(Float.MIN_NORMAL, (float) step.epsilon());
     }
 
     /** What lies beyond the two bounds, without a branch. */

@@ -65,8 +65,7 @@ final class VectorStepLoops extends StepLoops {
         float rate = (float) step.rate();
         float beta1 = (float) step.beta1();
         float beta2 = (float) step.beta2();
-        // Never zero, or the padding would become 0/0.
-        float epsilon = Math.max(Float.MIN_NORMAL, (float) step.epsilon());
+        float epsilon = epsilonOf(step);
         FloatVector square = broadcast(SPECIES, 0);
         for (int i = 0; i < value.stride(); i += LANES) {
             FloatVector g = fromArray(SPECIES, gradient, from + i).mul(factor);
