@@ -19,12 +19,12 @@ public final class SmallColour {
                 .nonNegative(true)
                 .pooling(Pooling.average(2 * stride).stride(stride));
         ConvPsdLayer.Builder second =
-                WhitenedStages.onCodes("stage2", 3, 1024, 0.03, overrides).nonNegative(true);
+                WhitenedStages.onCodes("stage2", 3, 1024, 0.05, overrides).nonNegative(true);
         return List.of(
                 overrides.lower(first, 0.08).build(),
                 new PowerNormalizationLayer(),
                 second.build(),
-                PyramidPoolingLayer.average(3),
+                PyramidPoolingLayer.max(1, 2, 3),
                 new PowerNormalizationLayer(),
                 new LengthNormalizationLayer());
     }
