@@ -90,16 +90,20 @@ public final class PretrainReport {
 
     @Override
     public String toString() {
+        // At α = ∞ the codes are the prediction, so it has no error to report.
+        String predictor = predictorSnr() == Double.POSITIVE_INFINITY
+                ? ""
+                : String.format(Locale.ROOT, ", predictor %.1f dB", predictorSnr());
         return String.format(
                 Locale.ROOT,
-                "%s epoch %d/%d: loss %.4g, lambda %.3g, density %.3f, predictor %.1f dB, explained %.3f, %d dead",
+                "%s epoch %d/%d: loss %.4g, lambda %.3g, density %.3f%s, explained %.3f, %d dead",
                 layer(),
                 epoch(),
                 summary.epochs(),
                 loss(),
                 lambda(),
                 density(),
-                predictorSnr(),
+                predictor,
                 explainedVariance(),
                 deadUnits());
     }

@@ -68,6 +68,15 @@ class PsdPretrainerTest {
     }
 
     @Test
+    void onlyAPredictorThatCanMissItsCodesHasItsErrorReported() {
+        PsdLayer.Builder layer = new PsdLayer.Builder().nOut(9).lambda(0.1);
+        assertThat(pretrain(dense(12, layer), data, 1).toString()).containsPattern("predictor -?[0-9.]+ dB");
+        assertThat(pretrain(dense(12, layer.alpha(Double.POSITIVE_INFINITY)), data, 1)
+                        .toString())
+                .containsPattern("density [0-9.]+, explained");
+    }
+
+    @Test
     void lowerLayersRunOnceHoweverManyEpochsAnUpperOneHas() {
         AtomicInteger reads = new AtomicInteger();
         DataSetIterator counted = batches(data, 64);
