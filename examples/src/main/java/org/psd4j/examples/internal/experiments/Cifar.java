@@ -10,17 +10,21 @@ import org.psd4j.examples.internal.Split;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.RandomFilters;
+import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.job.Training;
 
 /** The defaults of {@code psd train} on small colour images, with few labels and with all. */
 public final class Cifar {
+    private static final int QUICK_IMAGES = 200;
+
     private Cifar() {}
 
     public static void run(Context context, Datasets data, Report report) throws IOException {
-        Split split = data.cifar();
+        Split all = data.cifar();
+        Split split = context.quick() ? new Split(thinned(all.train()), thinned(all.test())) : all;
         Training training = new Training().seed(context.seed()).messages(context.progress());
         if (context.quick()) {
-            training.epochs(1).adjust(zoo -> zoo.units(32));
+            training.epochs(1);
         }
         long start = System.nanoTime();
         PsdModel model = training.run(split.train()).model();
@@ -37,6 +41,11 @@ public final class Cifar {
                 .row("psd4j", learnt[0], learnt[1])
                 .row("Random filters", random[0], random[1]);
         report.text("Training with all labels took %.0f s, with its cross-validation and controls.", seconds);
+    }
+
+    private static Samples thinned(Samples images) {
+        int step = Math.max(1, images.size() / QUICK_IMAGES);
+        return images.filter(row -> row % step == 0);
     }
 
     /** With a few labels a class, as the mean of several draws, and then with all. */
