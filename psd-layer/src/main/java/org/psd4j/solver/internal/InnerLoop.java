@@ -41,9 +41,7 @@ public final class InnerLoop {
     public Result solve(Matrix correlations, Matrix prediction) {
         Kernels kernels = prediction.kernels();
         int rows = map.codeRows();
-        // A chunk iterates until its slowest sample stops, so small ones waste less. But each reads all the atoms.
-        int least = rows > 1 ? 1 : hessian.gram() == null ? 64 : 32;
-        int chunk = Math.max(least, kernels.chunks().size(8L * rows * prediction.columns()));
+        int chunk = Math.max(leastChunk(), kernels.chunks().size(8L * rows * prediction.columns()));
         List<Result> parts = kernels.chunks().map(prediction.rows() / rows, chunk, (from, to) -> {
             Matrix start = prediction.rowRange(from * rows, to * rows);
             Matrix target = correlations.rowRange(from * rows, to * rows).plus(step.alpha(), start);
@@ -54,6 +52,17 @@ public final class InnerLoop {
         return new Result(
                 kernels.stack(parts.stream().map(part -> part.codes().dense()).toList()),
                 parts.stream().mapToInt(Result::unconverged).sum());
+    }
+
+    /**
+     * A chunk iterates until its slowest sample stops, so small ones waste less. But without a Gram matrix, each chunk
+     * reads all the atoms twice in every iteration.
+     */
+    private int leastChunk() {
+        if (map.codeRows() > 1) {
+            return 1;
+        }
+        return hessian.gram() == null ? 64 : 32;
     }
 
     /** Descends over all units, given Bᵀy + αF. */

@@ -20,10 +20,10 @@ public final class Cifar {
     private Cifar() {}
 
     public static void run(Context context, Datasets data, Report report) throws IOException {
-        Split all = data.cifar();
-        Split split = context.quick() ? new Split(thinned(all.train()), thinned(all.test())) : all;
+        Split split = data.cifar();
         Training training = new Training().seed(context.seed()).messages(context.progress());
         if (context.quick()) {
+            split = new Split(thinned(split.train()), thinned(split.test()));
             training.epochs(1);
         }
         long start = System.nanoTime();
