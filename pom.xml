@@ -5,7 +5,7 @@
 
   <groupId>org.psd4j</groupId>
   <artifactId>psd4j</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
 
   <name>psd4j</name>

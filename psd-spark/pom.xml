@@ -6,7 +6,7 @@
   <parent>
     <groupId>org.psd4j</groupId>
     <artifactId>psd4j</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>psd-spark</artifactId>
   <description>Pretraining and encoding on Apache Spark</description>

@@ -17,7 +17,7 @@
     <dependency>
       <groupId>org.psd4j</groupId>
       <artifactId>psd-layer</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
     <dependency>
       <groupId>org.nd4j</groupId>
@@ -41,7 +41,7 @@
         <dependency>
           <groupId>org.psd4j</groupId>
           <artifactId>psd-zoo</artifactId>
-          <version>0.1.0</version>
+          <version>0.2.0</version>
         </dependency>
       </dependencies>
     </profile>
@@ -54,7 +54,7 @@
         <dependency>
           <groupId>org.psd4j</groupId>
           <artifactId>psd-zoo</artifactId>
-          <version>0.1.0</version>
+          <version>0.2.0</version>
           <exclusions>
             <exclusion>
               <groupId>org.bytedeco</groupId>
