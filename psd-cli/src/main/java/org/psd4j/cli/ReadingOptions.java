@@ -1,6 +1,7 @@
 package org.psd4j.cli;
 
 import java.nio.charset.Charset;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.zoo.data.DataReader;
@@ -28,6 +29,21 @@ final class ReadingOptions {
     Missing missing;
 
     @Option(
+            names = "--missing-values",
+            split = ",",
+            paramLabel = "TEXT",
+            description = "More markers of a missing value, as in --missing-values=-9999,unavailable.")
+    @Nullable
+    List<String> missingValues;
+
+    @Option(
+            names = "--time-format",
+            paramLabel = "PATTERN",
+            description = "How a log's times are written, such as 'dd/MM/yyyy HH:mm', if day and month are ambiguous.")
+    @Nullable
+    String timeFormat;
+
+    @Option(
             names = "--window",
             paramLabel = "N",
             description = "Cut a log, or a folder of logs, into windows of N rows.")
@@ -50,6 +66,12 @@ final class ReadingOptions {
         }
         if (missing != null) {
             reader.missing(missing);
+        }
+        if (missingValues != null) {
+            reader.missingValues(missingValues);
+        }
+        if (timeFormat != null) {
+            reader.timeFormat(timeFormat);
         }
         if (window != null) {
             reader.window(window);

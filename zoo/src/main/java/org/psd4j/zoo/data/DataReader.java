@@ -46,6 +46,8 @@ public final class DataReader {
     private @Nullable Path labels;
     private Charset charset = StandardCharsets.UTF_8;
     private @Nullable Missing missing;
+    private List<String> missingValues = List.of();
+    private @Nullable String timeFormat;
     private @Nullable Trained trained;
     private boolean trainedToFill;
     private boolean signals;
@@ -156,6 +158,27 @@ public final class DataReader {
      */
     public DataReader missing(Missing missing) {
         this.missing = missing;
+        return this;
+    }
+
+    /**
+     * Names the numbers and texts, such as -9999 or "unavailable", that mean a missing value. A model remembers them.
+     *
+     * @return this reader
+     */
+    public DataReader missingValues(List<String> markers) {
+        missingValues = List.copyOf(markers);
+        return this;
+    }
+
+    /**
+     * Says how a log's times are written, as a {@link java.time.format.DateTimeFormatter} pattern such as {@code
+     * dd/MM/yyyy HH:mm}. It is needed only where the day cannot be told from the month.
+     *
+     * @return this reader
+     */
+    public DataReader timeFormat(String pattern) {
+        timeFormat = pattern;
         return this;
     }
 
@@ -300,7 +323,8 @@ public final class DataReader {
         List<String> allIds = group == null || ids.contains(group) || (!table && ids.isEmpty())
                 ? ids
                 : Stream.concat(ids.stream(), Stream.of(group)).toList();
-        Request request = new Request(charset, header, label, allIds, ignored, policy, trained, warnings);
+        Request request = new Request(
+                charset, header, label, allIds, ignored, policy, missingValues, timeFormat, trained, warnings);
         if (table && rows != null) {
             int step = hop != null ? hop : trained == null ? 1 : Math.max(1, trained.hop());
             return LogWindows.open(data, request, rows, step, group);

@@ -79,6 +79,8 @@ final class LabelFile {
                         request.ids(),
                         request.ignored(),
                         request.missing(),
+                        request.missingValues(),
+                        request.timeFormat(),
                         null,
                         warning -> {}));
         List<String> names = columns.names();

@@ -5,5 +5,7 @@ public enum Missing {
     /** Stops at the first, and says where it is. */
     REFUSE,
     /** Takes the mean of that column in the training data. A model trained so does the same with later data. */
-    MEAN
+    MEAN,
+    /** For anomaly models: takes whichever value makes the sample least unusual, so that a gap raises no alarm. */
+    IGNORE
 }

@@ -10,6 +10,8 @@ import org.psd4j.model.Columns;
  * What the user said about a table or an array. Columns are names, or numbers from 1.
  *
  * @param header null to tell from the rows
+ * @param missingValues the numbers and texts that mark a missing value, besides the usual ones
+ * @param timeFormat the pattern of a log's times, or null to tell from the rows
  * @param trained what to read the data like, or null for training data
  */
 record Request(
@@ -19,6 +21,8 @@ record Request(
         List<String> ids,
         List<String> ignored,
         Missing missing,
+        List<String> missingValues,
+        @Nullable String timeFormat,
         @Nullable Trained trained,
         Consumer<String> warnings) {
 
@@ -40,12 +44,13 @@ record Request(
             int hop) {}
 
     Request like(Trained other) {
-        return new Request(charset, header, label, ids, ignored, missing, other, warnings);
+        return new Request(charset, header, label, ids, ignored, missing, missingValues, timeFormat, other, warnings);
     }
 
     Request withoutId(String column) {
         List<String> others = ids.stream().filter(id -> !id.equals(column)).toList();
-        return new Request(charset, header, label, others, ignored, missing, trained, warnings);
+        return new Request(
+                charset, header, label, others, ignored, missing, missingValues, timeFormat, trained, warnings);
     }
 
     @Nullable
