@@ -1,6 +1,6 @@
 package org.psd4j.cli;
 
-import org.psd4j.examples.Report;
+import org.psd4j.zoo.job.Report;
 import picocli.CommandLine.Command;
 
 @Command(name = "classpath", description = "Print the runtime classpath, for notebooks and single-file programs.")

@@ -5,10 +5,10 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
-import org.psd4j.examples.Report;
 import org.psd4j.model.PsdModel;
 import org.psd4j.spi.AtomicFile;
 import org.psd4j.zoo.data.Samples;
+import org.psd4j.zoo.job.Report;
 import picocli.CommandLine.Option;
 
 /** A command whose result is a row of CSV for each sample. */

@@ -6,11 +6,11 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.psd4j.examples.Report;
 import org.psd4j.model.Inference;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.job.Encoding;
+import org.psd4j.zoo.job.Report;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 

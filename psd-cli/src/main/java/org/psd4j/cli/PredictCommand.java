@@ -2,10 +2,10 @@ package org.psd4j.cli;
 
 import java.io.IOException;
 import java.io.Writer;
-import org.psd4j.examples.Report;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.job.Predictions;
+import org.psd4j.zoo.job.Report;
 import picocli.CommandLine.Command;
 
 @Command(name = "predict", description = "Give each sample's class and score, as CSV.")

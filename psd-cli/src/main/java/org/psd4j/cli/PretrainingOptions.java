@@ -4,6 +4,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -116,7 +117,8 @@ final class PretrainingOptions {
     boolean resume;
 
     @Option(names = "--checkpoint-seconds", paramLabel = "X", description = "Time between checkpoints (default: 30).")
-    double checkpointSeconds = 30;
+    @Nullable
+    Double checkpointSeconds;
 
     void configure(DataReader reader, Training training, Path checkpoint, Consumer<String> say) {
         if (learningRate != null && !(learningRate > 0 && Double.isFinite(learningRate))) {
@@ -135,9 +137,15 @@ final class PretrainingOptions {
         given(epochs, training::epochs);
         given(batchSize, training::batchSize);
         given(learningRate, rate -> training.provenance("learningRate", rate.toString()));
-        training.adjust(this::adjust).pretraining(pretrainer -> {
+        training.adjust(this::adjust);
+        // An anomaly model has no checkpoints, so it is only given these settings, to refuse, if the user asked.
+        if (architecture == Architecture.ANOMALY && learningRate == null && checkpointSeconds == null) {
+            return;
+        }
+        double seconds = Objects.requireNonNullElse(checkpointSeconds, 30.0);
+        training.pretraining(pretrainer -> {
             pretrainer
-                    .checkpoint(checkpoint, Duration.ofNanos((long) (1e9 * checkpointSeconds)))
+                    .checkpoint(checkpoint, Duration.ofNanos((long) (1e9 * seconds)))
                     .resume(resume)
                     .listener(PretrainListener.progressBar());
             given(learningRate, rate -> pretrainer.updater(new Adam(rate)));

@@ -3,7 +3,7 @@ package org.psd4j.cli;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.psd4j.examples.Quickstart;
-import org.psd4j.examples.Report;
+import org.psd4j.zoo.job.Report;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 

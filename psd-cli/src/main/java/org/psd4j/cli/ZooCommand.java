@@ -1,7 +1,7 @@
 package org.psd4j.cli;
 
-import org.psd4j.examples.Report;
 import org.psd4j.zoo.Pretrained;
+import org.psd4j.zoo.job.Report;
 import picocli.CommandLine.Command;
 
 @Command(name = "zoo", description = "List the pretrained models, whose names work wherever MODEL does.")
