@@ -1,80 +1,250 @@
 package org.psd4j.zoo.data;
 
-import java.time.LocalDateTime;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeParseException;
-import java.time.temporal.TemporalAccessor;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
+import java.util.function.IntPredicate;
+import java.util.function.ToDoubleFunction;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Finds where a log's clock jumps. The clock is the first id column of numbers or ISO times that mostly rise. */
+/**
+ * Warns where a log's clock jumps, goes back or stands still. The clock is the first id column of times or numbers that
+ * changes in most rows. A column of dates and the column of times after it count as one.
+ */
 final class LogGaps {
     /** Loggers jitter and drop single rows, so only a step this many times the usual one is a gap. */
     private static final double GAP = 5;
 
-    private LogGaps() {}
+    private static final double DAY = 86_400;
+    private static final Pattern TIME_NAME =
+            Pattern.compile("(?i)(.*[_ .-])?(date|time|datetime|timestamp)([_ (\\[].*)?");
+    private static final Pattern LIKE_A_TIME = Pattern.compile("\\d:\\d\\d|^\\d{1,4}([-/.])\\d\\d?\\1\\d{2,4}$");
 
-    /** Describes the gaps within the given runs of rows, each a start and an end, if there are any. */
-    static Optional<String> find(Samples log, List<int[]> runs) {
-        int[] rows = runs.stream()
-                .flatMapToInt(run -> IntStream.range(run[0] + 1, run[1]))
-                .toArray();
-        for (int column = 0; rows.length > 0 && column < log.idNames().size(); column++) {
-            int clock = column;
-            if (Double.isNaN(time(log.id(0).get(clock)))) {
-                continue;
-            }
-            double[] times = IntStream.range(0, log.size())
-                    .mapToDouble(row -> time(log.id(row).get(clock)))
-                    .toArray();
-            double[] steps = Arrays.stream(rows)
-                    .mapToDouble(row -> times[row] - times[row - 1])
+    private final Path file;
+    private final Samples log;
+    private final Request request;
+    /** Step i leads from the row {@code from[i]} to the next row of its run, {@code to[i]}. */
+    private final int[] from;
+
+    private final int[] to;
+    /** Why columns that seem to hold times could not be read. */
+    private final List<String> doubts = new ArrayList<>();
+
+    /** A column and its steps, which are NaN beside an empty cell. */
+    private record Clock(String name, List<String> cells, double[] steps) {
+        double usualStep() {
+            double[] moves = Arrays.stream(steps)
+                    .filter(step -> Math.abs(step) > 0)
                     .sorted()
                     .toArray();
-            double usual = steps[(steps.length - 1) / 2];
-            // A falling number may be a countdown, but a falling time is a log with its newest row first.
-            if (usual < 0 && !TableNumbers.isNumber(log.id(0).get(clock))) {
-                return Optional.of("\"%s\" runs backwards, and so do the windows. Put the oldest row first."
-                        .formatted(log.idNames().get(clock)));
-            }
-            if (usual > 0) {
-                int[] gaps = Arrays.stream(rows)
-                        .filter(row -> times[row] < times[row - 1] || times[row] - times[row - 1] > GAP * usual)
-                        .toArray();
-                return Arrays.stream(gaps)
-                        .mapToObj(row -> ("there is a gap at row %d, where \"%s\" goes from %s to %s (%d in all)."
-                                        + " Windows run across gaps. To prevent that, split the log there into files"
-                                        + " in one folder.")
-                                .formatted(
-                                        row + 1,
-                                        log.idNames().get(clock),
-                                        log.id(row - 1).get(clock),
-                                        log.id(row).get(clock),
-                                        gaps.length))
-                        .findFirst();
-            }
+            return moves.length == 0 ? 0 : moves[(moves.length - 1) / 2];
         }
-        return Optional.empty();
+
+        boolean mostlyMoves() {
+            return 2 * Arrays.stream(steps).filter(step -> Math.abs(step) > 0).count() >= steps.length - 1;
+        }
     }
 
-    /** Returns a number as it is, a time in seconds, and NaN for anything else. */
-    private static double time(String cell) {
-        try {
-            if (TableNumbers.isNumber(cell)) {
-                return Double.parseDouble(cell.replace(',', '.'));
-            }
-            TemporalAccessor parsed = DateTimeFormatter.ISO_DATE_TIME.parseBest(
-                    cell.replace(' ', 'T'), OffsetDateTime::from, LocalDateTime::from);
-            OffsetDateTime time = parsed instanceof LocalDateTime local
-                    ? local.atOffset(ZoneOffset.UTC)
-                    : OffsetDateTime.from(parsed);
-            return (double) time.toEpochSecond() + time.getNano() / 1e9;
-        } catch (NumberFormatException | DateTimeParseException notATime) {
-            return Double.NaN;
+    private LogGaps(Path file, Samples log, List<int[]> runs, Request request) {
+        this.file = file;
+        this.log = log;
+        this.request = request;
+        from = runs.stream()
+                .flatMapToInt(run -> Arrays.stream(run).limit(Math.max(0, run.length - 1)))
+                .toArray();
+        to = runs.stream().flatMapToInt(run -> Arrays.stream(run).skip(1)).toArray();
+    }
+
+    /** Checks each run, which lists the rows of one group in the file's order, and gives the request any warnings. */
+    static void check(Path file, Samples log, List<int[]> runs, Request request) {
+        LogGaps gaps = new LogGaps(file, log, runs, request);
+        if (gaps.to.length > 0) {
+            gaps.check();
         }
+    }
+
+    private void check() {
+        List<Clock> clocks = new ArrayList<>();
+        for (int column = 0; column < log.idNames().size() && clocks.stream().noneMatch(Clock::mostlyMoves); column++) {
+            String name = log.idNames().get(column);
+            List<String> cells = cells(column);
+            if (column + 1 < log.idNames().size() && isDateAndTime(first(cells), first(cells(column + 1)))) {
+                List<String> dates = cells;
+                List<String> times = cells(++column);
+                cells = IntStream.range(0, log.size())
+                        .mapToObj(row -> (dates.get(row) + " " + times.get(row)).strip())
+                        .toList();
+            }
+            read(name, cells, clocks);
+        }
+        if (clocks.isEmpty() && doubts.isEmpty() && request.timeFormat() != null) {
+            warn("no id column has times in the format %s. Name the column of times in `idColumns(...)`."
+                    .formatted(request.timeFormat()));
+        }
+        doubts.stream().limit(1).forEach(this::warn);
+        clocks.stream()
+                .filter(Clock::mostlyMoves)
+                .findFirst()
+                .or(() -> clocks.stream().findFirst())
+                .ifPresent(this::report);
+    }
+
+    private static boolean isDateAndTime(String date, String time) {
+        return !date.contains(":")
+                && time.contains(":")
+                && !TableTimes.fitting(date + " " + time, null).isEmpty();
+    }
+
+    private List<String> cells(int column) {
+        return IntStream.range(0, log.size())
+                .mapToObj(row -> log.id(row).get(column))
+                .toList();
+    }
+
+    private static String first(List<String> cells) {
+        return cells.stream()
+                .filter(cell -> !TableNumbers.isMissing(cell))
+                .findFirst()
+                .orElse("");
+    }
+
+    /** Adds the column to the clocks if it is one, or to the doubts if it only seems to be. */
+    private void read(String name, List<String> cells, List<Clock> clocks) {
+        String first = first(cells);
+        List<double[]> readings = new ArrayList<>();
+        int unread = cells.indexOf(first);
+        for (TableTimes way : TableTimes.fitting(first, request.timeFormat())) {
+            double[] times = read(cells, way::seconds);
+            if (times.length == cells.size()) {
+                readings.add(steps(times, !way.hasDate(first)));
+            } else {
+                unread = Math.max(unread, times.length);
+            }
+        }
+        boolean namedAsTime = TIME_NAME.matcher(name).matches();
+        if (readings.stream().anyMatch(steps -> !Arrays.equals(steps, readings.get(0)))) {
+            doubts.add(("the dates in \"%s\", such as %s, could have the day or the month first, so gaps were not"
+                            + " looked for. Say which with `timeFormat(...)` and a pattern such as dd/MM/yyyy HH:mm:ss.")
+                    .formatted(name, first));
+        } else if (!readings.isEmpty()) {
+            clocks.add(new Clock(name, cells, readings.get(0)));
+        } else if (TableNumbers.isNumber(first)) {
+            double[] numbers = read(cells, TableNumbers::valueOf);
+            Clock clock =
+                    new Clock(name, cells, numbers.length == cells.size() ? steps(numbers, false) : new double[0]);
+            if (numbers.length < cells.size() && namedAsTime) {
+                doubts.add(notUnderstood(name, cells, numbers.length));
+            } else if (request.timeFormat() == null && clock.mostlyMoves() && (namedAsTime || rises(clock))) {
+                clocks.add(clock);
+            }
+        } else if (unread >= 0 && (namedAsTime || LIKE_A_TIME.matcher(first).find())) {
+            doubts.add(notUnderstood(name, cells, unread));
+        }
+    }
+
+    /** Numbers that fall may be a countdown, and numbers in no order are no clock either. */
+    private static boolean rises(Clock clock) {
+        return clock.usualStep() > 0
+                && 4 * Arrays.stream(clock.steps()).filter(step -> step < 0).count() <= clock.steps().length;
+    }
+
+    private String notUnderstood(String name, List<String> cells, int row) {
+        return ("the time \"%s\" in row %d of \"%s\" %s, so gaps were not looked for."
+                        + " Correct it, or give its pattern with `timeFormat(...)`.")
+                .formatted(
+                        TableNumbers.abbreviated(cells.get(row)),
+                        row + 1,
+                        name,
+                        request.timeFormat() == null ? "was not understood" : "does not fit " + request.timeFormat());
+    }
+
+    /** Returns the cells' values up to the first that cannot be read. An empty cell gives NaN. */
+    private static double[] read(List<String> cells, ToDoubleFunction<String> parser) {
+        double[] values = new double[cells.size()];
+        for (int row = 0; row < values.length; row++) {
+            boolean missing = TableNumbers.isMissing(cells.get(row));
+            values[row] = missing ? Double.NaN : parser.applyAsDouble(cells.get(row));
+            if (!missing && Double.isNaN(values[row])) {
+                return Arrays.copyOf(values, row);
+            }
+        }
+        return values;
+    }
+
+    /** Times of day without a date start again at midnight, so each of their steps takes the shorter way round. */
+    private double[] steps(double[] times, boolean daily) {
+        return IntStream.range(0, to.length)
+                .mapToDouble(step -> times[to[step]] - times[from[step]])
+                .map(step -> daily ? Math.IEEEremainder(step, DAY) : step)
+                .toArray();
+    }
+
+    private void report(Clock clock) {
+        double[] steps = clock.steps();
+        double usual = clock.usualStep();
+        if (usual < 0) {
+            warn("\"%s\" runs backwards, and so do the windows. Put the oldest row first.".formatted(clock.name()));
+            return;
+        }
+        report(
+                clock,
+                step -> steps[step] > GAP * usual,
+                "there is a gap",
+                "Windows run across gaps. To prevent that, split the log there into files in one folder.");
+        report(
+                clock,
+                step -> steps[step] < 0,
+                "the time goes back",
+                "Rows are taken in the file's order, so sort them.");
+        report(
+                clock,
+                step -> steps[step] == 0,
+                "a time is repeated",
+                "Remove repeated rows or, if they are of several machines, tell those apart with `groupColumn(...)`.");
+    }
+
+    private void report(Clock clock, IntPredicate isFaulty, String fault, String advice) {
+        int[] found = IntStream.range(0, to.length).filter(isFaulty).toArray();
+        if (found.length > 0) {
+            warn("%s at row %d, where \"%s\" goes from %s to %s (%d in all). %s"
+                    .formatted(
+                            fault,
+                            to[found[0]] + 1,
+                            clock.name(),
+                            clock.cells().get(from[found[0]]),
+                            clock.cells().get(to[found[0]]),
+                            found.length,
+                            advice));
+        }
+    }
+
+    private void warn(String message) {
+        request.warnings().accept(file + ": " + message);
+    }
+
+    /** Describes the first fault within the given runs of rows, each a start and an end. */
+    static java.util.Optional<String> find(Samples log, List<int[]> runs) {
+        List<String> found = new ArrayList<>();
+        Request request = new Request(
+                java.nio.charset.StandardCharsets.UTF_8,
+                null,
+                null,
+                List.of(),
+                List.of(),
+                Missing.REFUSE,
+                List.of(),
+                null,
+                null,
+                found::add);
+        check(
+                Path.of(""),
+                log,
+                runs.stream()
+                        .map(run -> IntStream.range(run[0], run[1]).toArray())
+                        .toList(),
+                request);
+        return found.stream().map(warning -> warning.substring(2)).findFirst();
     }
 }

@@ -39,6 +39,13 @@ final class TableNumbers {
         return NUMBER.matcher(cell).matches() || cell.equalsIgnoreCase("true") || cell.equalsIgnoreCase("false");
     }
 
+    /** Returns the value of a plain number whose point or comma is decimal, and NaN for any other cell. */
+    static double valueOf(String cell) {
+        return NUMBER.matcher(cell).matches()
+                ? Double.parseDouble(cell.replace(',', '.').replace('−', '-'))
+                : Double.NaN;
+    }
+
     static boolean isMissing(String cell) {
         return MISSING.contains(cell.toLowerCase(Locale.ROOT));
     }
