@@ -1,10 +1,7 @@
 package org.psd4j.zoo;
 
-import java.util.Map;
-import java.util.Objects;
 import java.util.Random;
 import java.util.stream.DoubleStream;
-import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
@@ -12,7 +9,8 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.ops.transforms.Transforms;
-import org.psd4j.BasePsdLayer;
+import org.psd4j.PsdLayer;
+import org.psd4j.PsdWeights;
 import org.psd4j.model.PsdModel;
 import org.psd4j.spi.Graphs;
 import org.psd4j.zoo.internal.NetworkLayers;
@@ -44,64 +42,41 @@ public final class RandomFilters {
 
     private static <T extends Model> T randomized(T network, long seed) {
         Random random = new Random(seed);
-        for (Layer wrapped : NetworkLayers.layersOf(network)) {
-            Layer layer = NetworkLayers.unwrapped(wrapped);
-            if (layer.conf().getLayer() instanceof BasePsdLayer) {
-                randomize(layer, random);
-            }
-        }
+        NetworkLayers.layersOf(network)
+                .forEach(layer -> PsdWeights.of(layer).ifPresent(weights -> randomize(weights, random)));
         return network;
     }
 
-    private static void randomize(Layer layer, Random random) {
-        INDArray stored = layer.getParam("W");
-        INDArray drawn = rows(Nd4j.createFromArray(DoubleStream.generate(random::nextGaussian)
-                        .limit(stored.length())
-                        .toArray())
-                .reshape(stored.shape()));
-        INDArray learnt = rows(stored);
+    private static void randomize(PsdWeights weights, Random random) {
+        INDArray learnt = weights.filters().castTo(DataType.DOUBLE);
+        INDArray draws = Nd4j.createFromArray(DoubleStream.generate(random::nextGaussian)
+                .limit(learnt.length())
+                .toArray());
+        // The draws fill the array in DL4J's shape, which for a dense layer is [inputs, units].
+        INDArray drawn = weights.settings() instanceof PsdLayer
+                ? draws.reshape(-1, learnt.rows()).transpose().dup('c')
+                : draws.reshape(learnt.shape());
         INDArray atoms = drawn.divColumnVector(drawn.norm2(true, 1));
-        INDArray bias = Nd4j.zeros(DataType.DOUBLE, drawn.rows());
-        INDArray filters;
-        if (layer.paramTable().containsKey("whitening")) {
-            // The layer stores its weights with the whitening folded in.
-            INDArray colouring = matrix(layer, "colouring", drawn.columns());
-            filters =
-                    drawn.mul(rootMeanSquare(learnt.mmul(colouring))).mmul(matrix(layer, "whitening", drawn.columns()));
-            atoms = atoms.mmul(colouring);
-            bias = filters.mmul(matrix(layer, "inputMean", 1)).negi();
+        if (weights.settings().isWhiten()) {
+            INDArray colouring = weights.colouring().castTo(DataType.DOUBLE);
+            INDArray filters = drawn.mul(rootMeanSquare(learnt.mmul(colouring)))
+                    .mmul(weights.whitening().castTo(DataType.DOUBLE));
+            weights.filters().assign(filters);
+            weights.atoms().assign(atoms.mmul(colouring));
+            weights.bias()
+                    .assign(weights.inputMean()
+                            .castTo(DataType.DOUBLE)
+                            .mmul(filters.transpose())
+                            .negi());
         } else {
-            filters = drawn.mul(rootMeanSquare(learnt));
+            weights.filters().assign(drawn.mul(rootMeanSquare(learnt)));
+            weights.atoms().assign(atoms);
+            weights.bias().assign(0);
         }
-        assignRows(stored, filters);
-        assignRows(layer.getParam("dictionary"), atoms);
-        assign(layer.getParam("b"), bias);
-        Map<String, INDArray> parameters = layer.paramTable();
-        for (String key : new String[] {"gain", "pretrainedGain", "roundGain", "threshold"}) {
-            if (parameters.containsKey(key)) {
-                INDArray byRound = matrix(layer, key, drawn.rows());
-                INDArray means = Transforms.abs(byRound).mean(true, 1);
-                assign(Objects.requireNonNull(parameters.get(key)), means.broadcast(byRound.shape()));
-            }
-        }
-    }
-
-    /** A dense layer stores its units as columns, and a convolutional one along the first axis. */
-    private static INDArray rows(INDArray bank) {
-        INDArray values = bank.castTo(DataType.DOUBLE);
-        return bank.rank() == 2 ? values.transpose().dup('c') : values.dup('c').reshape(bank.size(0), -1);
-    }
-
-    private static void assignRows(INDArray bank, INDArray rows) {
-        assign(bank, bank.rank() == 2 ? rows.transpose() : rows);
-    }
-
-    private static void assign(INDArray parameter, INDArray values) {
-        parameter.assign(values.dup('c').castTo(parameter.dataType()).reshape('c', parameter.shape()));
-    }
-
-    private static INDArray matrix(Layer layer, String key, int columns) {
-        return layer.getParam(key).castTo(DataType.DOUBLE).reshape('c', -1, columns);
+        weights.unitScales()
+                .forEach(scales -> scales.assign(Transforms.abs(scales.castTo(DataType.DOUBLE))
+                        .mean(true, 1)
+                        .broadcast(scales.shape())));
     }
 
     private static double rootMeanSquare(INDArray values) {

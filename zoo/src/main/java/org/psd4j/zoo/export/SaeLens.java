@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -19,6 +18,7 @@ import org.nd4j.shade.jackson.databind.ObjectMapper;
 import org.nd4j.shade.jackson.databind.json.JsonMapper;
 import org.nd4j.shade.jackson.databind.node.ObjectNode;
 import org.psd4j.PsdLayer;
+import org.psd4j.PsdWeights;
 import org.psd4j.model.Normalization;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
@@ -52,24 +52,24 @@ public final class SaeLens {
      * @throws IOException if a file cannot be written
      */
     public static int write(PsdModel model, Path folder) throws IOException {
-        Layer layer = exportableLayer(model);
-        // The normalisation is affine, so its inverse shows its mean at 0 and its deviation between 0 and 1.
-        INDArray zeros = Nd4j.zeros(DataType.DOUBLE, 1, layer.getParam("W").rows());
+        PsdWeights weights = exportableWeights(model);
+        // The normalisation is affine, so undoing it gives the mean at 0, and the mean plus the deviation at 1.
+        INDArray zeros = Nd4j.zeros(DataType.DOUBLE, 1, weights.filters().columns());
         INDArray mean = model.preprocessing().invert(zeros, zeros).reshape(-1);
         INDArray deviation =
                 model.preprocessing().invert(zeros.add(1), zeros).reshape(-1).sub(mean);
-        INDArray gain = floats(layer.getParam("gain")).reshape(-1);
-        INDArray encoder = floats(layer.getParam("W")).mulRowVector(gain).diviColumnVector(floats(deviation));
-        INDArray bias = floats(layer.getParam("b")).reshape(-1).mul(gain);
-        INDArray decoder = floats(model.coder().dictionary()).transpose().mulRowVector(floats(deviation));
-        PsdLayer settings = (PsdLayer) layer.conf().getLayer();
-        if (settings.isWhiten()) {
+        INDArray gain = floats(weights.gain()).reshape(-1);
+        INDArray encoder =
+                floats(weights.filters()).transpose().mulRowVector(gain).diviColumnVector(floats(deviation));
+        INDArray bias = floats(weights.bias()).reshape(-1).mul(gain);
+        INDArray decoder = floats(weights.atoms()).mulRowVector(floats(deviation));
+        if (weights.settings().isWhiten()) {
             // The layer adds its samples' mean to every reconstruction, which only b_dec can hold.
-            INDArray shift = deviation.mul(layer.getParam("inputMean").castTo(DataType.DOUBLE));
+            INDArray shift = deviation.mul(weights.inputMean().reshape(-1).castTo(DataType.DOUBLE));
             mean.addi(shift);
             bias.addi(floats(shift).reshape(1, -1).mmul(encoder).reshape(-1));
         }
-        if (!settings.isNonNegative()) {
+        if (!weights.settings().isNonNegative()) {
             // Of a response and its negative only one is positive, so the k largest are the k largest magnitudes.
             encoder = Nd4j.concat(1, encoder, encoder.neg());
             bias = Nd4j.concat(0, bias, bias.neg());
@@ -79,7 +79,7 @@ public final class SaeLens {
                 .put("architecture", "topk")
                 .put("d_in", mean.length())
                 .put("d_sae", bias.length())
-                .put("k", model.coder().active().orElseThrow())
+                .put("k", weights.active().orElseThrow())
                 .put("dtype", "float32")
                 .put("device", "cpu")
                 .put("apply_b_dec_to_input", true)
@@ -134,12 +134,12 @@ public final class SaeLens {
                         .nonNegative(true)
                         .alpha(Double.POSITIVE_INFINITY)
                         .build());
-        Layer layer = network.getLayer(0);
-        layer.getParam("W").assign(encoder);
-        layer.getParam("b").assign(bias);
-        layer.getParam("dictionary").assign(decoder.transpose());
-        List.of("gain", "pretrainedGain", "scale")
-                .forEach(key -> layer.getParam(key).assign(1));
+        PsdWeights weights = PsdWeights.of(network.getLayer(0)).orElseThrow();
+        weights.filters().assign(encoder.transpose());
+        weights.bias().assign(bias);
+        weights.gain().assign(1);
+        weights.atoms().assign(decoder);
+        weights.markPretrained(1);
         return PsdModel.builder(
                         network,
                         Preprocessing.fit(Normalization.CENTER, Samples.of(mean).iterator(1)))
@@ -157,25 +157,22 @@ public final class SaeLens {
         return List.of(folder.resolve(CONFIGURATION), folder.resolve(WEIGHTS));
     }
 
-    private static Layer exportableLayer(PsdModel model) {
+    private static PsdWeights exportableWeights(PsdModel model) {
         require(model.canReconstruct(), "one dense layer on the input. Train with the dense architecture");
-        Layer layer = NetworkLayers.layersOf(model.network()).stream()
-                .map(NetworkLayers::unwrapped)
-                .filter(each -> each.conf().getLayer() instanceof PsdLayer)
+        PsdWeights weights = NetworkLayers.layersOf(model.network()).stream()
+                .flatMap(layer -> PsdWeights.of(layer).stream())
                 .findFirst()
                 .orElseThrow();
-        PsdLayer settings = (PsdLayer) layer.conf().getLayer();
-        require(settings.getEncoder() == Encoder.TOP_K, "a top-k encoder. Train with `active(K)` and `rounds(1)`");
-        require(
-                settings.rounds() == 1,
-                "one round, but this model has " + settings.rounds() + ". Train with `rounds(1)`");
+        int rounds = weights.settings().rounds();
+        require(weights.active().isPresent(), "a top-k encoder. Train with `active(K)` and `rounds(1)`");
+        require(rounds == 1, "one round, but this model has " + rounds + ". Train with `rounds(1)`");
         require(
                 model.preprocessing().normalization() != Normalization.SAMPLE,
                 "one normalisation for all samples, but this model gives each its own. Train with another");
         require(
                 model.preprocessing().inputType() == DataType.FLOAT,
                 "inputs that floats can hold, but this model has a feature that needs doubles. Centre it first");
-        return layer;
+        return weights;
     }
 
     private static void require(boolean holds, String need) {

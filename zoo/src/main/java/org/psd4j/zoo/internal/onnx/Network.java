@@ -4,7 +4,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Supplier;
 import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.conf.ComputationGraphConfiguration;
 import org.deeplearning4j.nn.conf.InputPreProcessor;
@@ -15,13 +14,13 @@ import org.deeplearning4j.nn.conf.graph.LayerVertex;
 import org.deeplearning4j.nn.conf.graph.MergeVertex;
 import org.deeplearning4j.nn.conf.graph.PreprocessorVertex;
 import org.deeplearning4j.nn.conf.graph.ScaleVertex;
+import org.deeplearning4j.nn.conf.layers.Layer;
 import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
-import org.psd4j.PsdCoder;
 
 /** Walks a list or a graph of layers from its input to its first output. */
 final class Network {
@@ -57,14 +56,12 @@ final class Network {
         MultiLayerConfiguration conf = list.getLayerWiseConfigurations();
         Ends ends = new Ends(input, input);
         for (int i = 0; i < list.getnLayers(); i++) {
-            int index = i;
-            Flow below = ends.output();
-            var layer = conf.getConf(index).getLayer();
-            ends = named(
-                    Objects.requireNonNullElse(layer.getLayerName(), "layer" + index),
-                    () -> layer(
-                            new NetworkLayer(layer, list.getLayer(index), () -> PsdCoder.of(list, index)),
-                            preprocessed(conf.getInputPreProcess(index), below)));
+            var layer = conf.getConf(i).getLayer();
+            try {
+                ends = layer(layer, list.getLayer(i), preprocessed(conf.getInputPreProcess(i), ends.output()));
+            } catch (UnsupportedPart part) {
+                throw part.at(Objects.requireNonNullElse(layer.getLayerName(), "layer" + i));
+            }
         }
         return ends;
     }
@@ -74,8 +71,11 @@ final class Network {
         List<Flow> sources = Objects.requireNonNull(conf.getVertexInputs().get(name)).stream()
                 .map(source -> outputOf(graph, source))
                 .toList();
-        GraphVertex vertex = Objects.requireNonNull(conf.getVertices().get(name));
-        return named(name, () -> vertex(graph, name, vertex, sources));
+        try {
+            return vertex(graph, name, Objects.requireNonNull(conf.getVertices().get(name)), sources);
+        } catch (UnsupportedPart part) {
+            throw part.at(name);
+        }
     }
 
     private Ends vertex(ComputationGraph graph, String name, GraphVertex vertex, List<Flow> sources) {
@@ -85,9 +85,7 @@ final class Network {
         }
         if (vertex instanceof LayerVertex held) {
             return layer(
-                    new NetworkLayer(
-                            held.getLayerConf().getLayer(), graph.getLayer(name), () -> PsdCoder.of(graph, name)),
-                    preprocessed(held.getPreProcessor(), first));
+                    held.getLayerConf().getLayer(), graph.getLayer(name), preprocessed(held.getPreProcessor(), first));
         }
         if (vertex instanceof PreprocessorVertex held) {
             return new Ends(first, preprocessed(held.getPreProcessor(), first));
@@ -118,9 +116,10 @@ final class Network {
         return output;
     }
 
-    private static Ends layer(NetworkLayer layer, Flow below) {
-        Value value = layer.export(below.value(), below.example().shape());
-        INDArray example = layer.runtime().activate(below.example(), false, LayerWorkspaceMgr.noWorkspaces());
+    private static Ends layer(Layer conf, org.deeplearning4j.nn.api.Layer runtime, Flow below) {
+        Value value =
+                Layers.export(conf, runtime, below.value(), below.example().shape());
+        INDArray example = runtime.activate(below.example(), false, LayerWorkspaceMgr.noWorkspaces());
         return new Ends(below, new Flow(value, example));
     }
 
@@ -131,17 +130,5 @@ final class Network {
                         StockLayers.reshaped(
                                 conf, below.value(), below.example().shape(), input.value()),
                         conf.preProcess(below.example(), 1, LayerWorkspaceMgr.noWorkspaces()));
-    }
-
-    private static Ends named(String name, Supplier<Ends> export) {
-        try {
-            return export.get();
-        } catch (UnsupportedPart part) {
-            throw new IllegalArgumentException(
-                    ("%s, at \"%s\", cannot be exported to ONNX. Only psd4j's layers can, and DL4J's dense, output,"
-                                    + " activation, merge and pooling layers.")
-                            .formatted(part.getMessage(), name),
-                    part);
-        }
     }
 }

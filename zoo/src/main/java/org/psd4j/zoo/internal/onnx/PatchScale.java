@@ -18,7 +18,9 @@ final class PatchScale {
     }
 
     static UnaryOperator<Value> ofSignals(Predictor predictor, Value signals, Window window) {
-        return dividing(predictor, variance(signals, window, predictor.conf().getNIn()));
+        return dividing(
+                predictor,
+                variance(signals, window, predictor.weights().settings().getNIn()));
     }
 
     /** Each patch's mean square, once each of its channels has lost its own mean. */
@@ -29,7 +31,7 @@ final class PatchScale {
     }
 
     private static UnaryOperator<Value> dividing(Predictor predictor, Value variance) {
-        double floor = predictor.layer().getParam("patchFloor").getDouble(0);
+        double floor = predictor.weights().patchFloor().getDouble(0);
         Value divisor = variance.plus(floor * floor).op("Sqrt");
         Value factor = divisor.op("Reciprocal").where(divisor.above(divisor.constant(0)), divisor.constant(0));
         return maps -> maps.times(factor);

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import org.psd4j.Conv1dPsdLayer;
 import org.psd4j.ConvPsdLayer;
+import org.psd4j.PsdWeights;
 import org.psd4j.options.Pooling;
 import org.psd4j.options.Rectifier;
 
@@ -12,11 +13,17 @@ import org.psd4j.options.Rectifier;
 final class PsdLayers {
     private PsdLayers() {}
 
-    static Value dense(Predictor predictor, Value rows) {
-        return rectified(predictor.ofRows(rows), predictor.conf().getRectifier());
+    static Value export(PsdWeights weights, Value input) {
+        Predictor predictor = new Predictor(weights, weights.filters());
+        if (weights.settings() instanceof ConvPsdLayer image) {
+            return image(image, predictor, input);
+        }
+        return weights.settings() instanceof Conv1dPsdLayer signal
+                ? signal(signal, predictor, input)
+                : rectified(predictor.ofRows(input), weights.settings().getRectifier());
     }
 
-    static Value image(ConvPsdLayer conf, Predictor predictor, Value input) {
+    private static Value image(ConvPsdLayer conf, Predictor predictor, Value input) {
         Layout layout = Layout.of(conf.getDataFormat());
         Window window = new Window(
                 conf.getKernelSize(), conf.getStride(), new int[] {1, 1}, conf.getPadding(), conf.getConvolutionMode());
@@ -33,7 +40,7 @@ final class PsdLayers {
         return layout.fromMaps(pooling == null ? maps : pooled(maps, pooling));
     }
 
-    static Value signal(Conv1dPsdLayer conf, Predictor predictor, Value input) {
+    private static Value signal(Conv1dPsdLayer conf, Predictor predictor, Value input) {
         Layout layout = Layout.of(conf.getDataFormat());
         Value signals = layout.toMaps(input);
         Predictor filters = conf.isRemovePatchMean() ? predictor.centred(conf.getKernelSize()) : predictor;

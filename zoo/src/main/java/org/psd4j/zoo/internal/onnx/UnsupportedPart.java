@@ -15,4 +15,12 @@ final class UnsupportedPart extends IllegalArgumentException {
     UnsupportedPart(Object part, String setting) {
         super(part.getClass().getSimpleName() + " with " + setting);
     }
+
+    /** The error for the user, given the name of the layer or vertex that holds the part. */
+    IllegalArgumentException at(String name) {
+        return new IllegalArgumentException(
+                "%s, at \"%s\", cannot be exported to ONNX. docs/serving.md lists what can."
+                        .formatted(getMessage(), name),
+                this);
+    }
 }

@@ -1,7 +1,5 @@
 package org.psd4j.zoo.internal.onnx;
 
-import java.util.OptionalInt;
-import java.util.function.Supplier;
 import org.deeplearning4j.nn.conf.layers.ActivationLayer;
 import org.deeplearning4j.nn.conf.layers.DenseLayer;
 import org.deeplearning4j.nn.conf.layers.FeedForwardLayer;
@@ -15,36 +13,24 @@ import org.deeplearning4j.nn.conf.layers.misc.FrozenLayerWithBackprop;
 import org.psd4j.BasePsdLayer;
 import org.psd4j.ChannelMeanLayer;
 import org.psd4j.ContrastNormalizationLayer;
-import org.psd4j.Conv1dPsdLayer;
-import org.psd4j.ConvPsdLayer;
 import org.psd4j.LengthNormalizationLayer;
 import org.psd4j.PowerNormalizationLayer;
-import org.psd4j.PsdCoder;
-import org.psd4j.PsdLayer;
+import org.psd4j.PsdWeights;
 import org.psd4j.PyramidPoolingLayer;
-import org.psd4j.options.Encoder;
 
-/**
- * One layer of a network, and the one place that chooses its export.
- *
- * @param runtime the layer that holds the parameters
- * @param coder asked for only if this is a PSD layer
- */
-record NetworkLayer(Layer conf, org.deeplearning4j.nn.api.Layer runtime, Supplier<PsdCoder> coder) {
+/** Chooses each layer's export. DL4J's classes must match exactly, since a subclass may compute anything. */
+final class Layers {
+    private Layers() {}
 
-    /** The shape is the input's. DL4J's classes must match exactly, since a subclass may compute anything. */
-    Value export(Value input, long[] shape) {
+    /** The runtime layer holds the parameters, and the shape is that of the input. */
+    static Value export(Layer conf, org.deeplearning4j.nn.api.Layer runtime, Value input, long[] shape) {
         Class<?> kind = conf.getClass();
         if (conf instanceof FrozenLayer frozen) {
-            return new NetworkLayer(frozen.getLayer(), runtime, coder).export(input, shape);
+            return export(frozen.getLayer(), runtime, input, shape);
         } else if (conf instanceof FrozenLayerWithBackprop frozen) {
-            return new NetworkLayer(frozen.getUnderlying(), runtime, coder).export(input, shape);
-        } else if (conf instanceof PsdLayer dense) {
-            return PsdLayers.dense(predictor(dense), input);
-        } else if (conf instanceof ConvPsdLayer image) {
-            return PsdLayers.image(image, predictor(image), input);
-        } else if (conf instanceof Conv1dPsdLayer signal) {
-            return PsdLayers.signal(signal, predictor(signal), input);
+            return export(frozen.getUnderlying(), runtime, input, shape);
+        } else if (conf instanceof BasePsdLayer) {
+            return PsdLayers.export(PsdWeights.of(runtime).orElseThrow(), input);
         } else if (conf instanceof ContrastNormalizationLayer contrast) {
             return Transforms.contrast(contrast, input);
         } else if (conf instanceof PyramidPoolingLayer pyramid) {
@@ -66,10 +52,5 @@ record NetworkLayer(Layer conf, org.deeplearning4j.nn.api.Layer runtime, Supplie
             return StockLayers.globalPooling((GlobalPoolingLayer) conf, input, shape.length);
         }
         throw new UnsupportedPart(conf);
-    }
-
-    private Predictor predictor(BasePsdLayer psd) {
-        return Predictor.of(
-                psd, runtime, psd.getEncoder() == Encoder.TOP_K ? coder.get().active() : OptionalInt.empty());
     }
 }
