@@ -4,22 +4,17 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.psd4j.PretrainReport;
-import org.psd4j.model.AnomalyScorer;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.data.DataReader;
 import org.psd4j.zoo.data.Samples;
-import org.psd4j.zoo.job.HeldOutFit;
 import org.psd4j.zoo.job.Report;
 import org.psd4j.zoo.job.Training;
 import org.psd4j.zoo.job.TrainingResult;
@@ -161,55 +156,7 @@ final class TrainCommand extends Subcommand {
         Stream.of("architecture", "normalization")
                 .forEach(key -> Optional.ofNullable(result.model().provenance().get(key))
                         .ifPresent(value -> report.value(key, value)));
-        result.pretraining().ifPresent(pretrained -> {
-            PretrainReport last = pretrained.layers().get(pretrained.layers().size() - 1);
-            report.text("%s", pretrained.layers().stream().map(Object::toString).collect(Collectors.joining("\n")))
-                    .value("loss", last.loss())
-                    .value("lambda", last.lambda())
-                    .value("density", last.density())
-                    .value("predictorSnr", last.predictorSnr())
-                    .value("explainedVariance", last.explainedVariance())
-                    .value("deadUnits", last.deadUnits());
-        });
-        if (result.model().raisesAlarms()) {
-            double threshold = AnomalyScorer.of(result.model()).threshold();
-            report.value("threshold", threshold).text("A score above %.4g raises an alarm.", threshold);
-        }
-        result.heldOut().ifPresent(fit -> report(fit, report));
-        result.validation()
-                .ifPresent(validation -> report.value("accuracy", validation.accuracy())
-                        .value("accuracySpread", validation.spread())
-                        .value("randomFilterAccuracy", validation.randomFilterAccuracy())
-                        .value("randomFilterAccuracySpread", validation.randomFilterSpread())
-                        .value("rawAccuracy", validation.rawAccuracy())
-                        .value("rawAccuracySpread", validation.rawSpread())
-                        .table(
-                                "%d-fold cross-validation on %d samples"
-                                        .formatted(validation.folds(), validation.samples()),
-                                "Accuracy, %",
-                                "Spread")
-                        .row("PSD features", validation.accuracy(), validation.spread())
-                        .row("Random filters", validation.randomFilterAccuracy(), validation.randomFilterSpread())
-                        .row("Raw input", validation.rawAccuracy(), validation.rawSpread()));
-        return report.text("Saved %s", modelFile);
-    }
-
-    private static void report(HeldOutFit fit, Report report) {
-        double[] sorted = Arrays.stream(fit.frequencies()).sorted().toArray();
-        double median = sorted[sorted.length / 2];
-        report.value("heldOutSamples", fit.samples())
-                .value("heldOutExplainedVariance", fit.explainedVariance())
-                .value("pcaExplainedVariance", fit.pcaExplainedVariance())
-                .value("leastFrequency", sorted[0])
-                .value("medianFrequency", median)
-                .value("greatestFrequency", sorted[sorted.length - 1])
-                .text(
-                        "On %d held-out samples the codes explain %.1f%% of the variance,"
-                                + " and as many principal components %.1f%%.",
-                        fit.samples(), 100 * fit.explainedVariance(), 100 * fit.pcaExplainedVariance())
-                .text(
-                        "A unit fires on %.2f%% to %.2f%% of the samples; the median is %.2f%%.",
-                        100 * sorted[0], 100 * sorted[sorted.length - 1], 100 * median);
+        return report.append(result.report()).text("Saved %s", modelFile);
     }
 
     /** A model may be passed on, so it records no folders of the machine that made it. */

@@ -1,6 +1,8 @@
 package org.psd4j.zoo.job;
 
 import java.util.Arrays;
+import java.util.Locale;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
@@ -8,26 +10,96 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
 import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.model.Normalization;
+import org.psd4j.model.Preprocessing;
+import org.psd4j.model.PsdModel;
 import org.psd4j.spi.Draws;
 import org.psd4j.spi.Whitening;
+import org.psd4j.zoo.Architecture;
+import org.psd4j.zoo.PsdZooModel;
 import org.psd4j.zoo.data.Samples;
+import org.psd4j.zoo.data.Scaling;
+import org.psd4j.zoo.internal.AnomalyLayers;
 
 /**
  * Fits an anomaly network's whitening and dictionary. With one active unit the dictionary is its own exact predictor,
  * so equation 4 is ‖u − zb‖² alone, and training can alternate between exact codes and exact atoms.
  * Gradient steps do badly here: the atoms are nearly parallel, and a few come to win every sample.
  */
-final class AnomalyFit {
+final class AnomalyFit implements ScoreFit {
+    /** Whitening takes time as the cube of the width. */
+    private static final int MOST_VALUES = 2048;
+
+    private static final int LEAST_SAMPLES = 8;
+
+    /** With more atoms than one for this many samples, they learn the samples' noise. */
+    private static final int SAMPLES_PER_UNIT = 4;
+
+    private static final int MOST_EPOCHS = 10;
+    private static final int LEAST_EPOCHS = 2;
+
+    /** On long logs, fewer epochs make about this many visits to samples. */
+    private static final int VISITS = 1_000_000;
+
     private static final int MOST_SAMPLES_TO_WHITEN = 50_000;
     private static final int ROWS_PER_BATCH = 1024;
     private static final double EIGENVALUE_FLOOR = 0.1;
     /** The appended constant, in typical lengths of a sample. It makes an atom a place and not only a direction. */
     private static final double CONSTANT = 3;
 
-    private AnomalyFit() {}
+    private final Choices choices;
+    private final Samples healthy;
+    private final PsdZooModel architecture;
+    private final int epochs;
+
+    AnomalyFit(Choices choices, Samples healthy) {
+        this.choices = choices;
+        this.healthy = healthy;
+        int[] shape = healthy.shape();
+        int width = Arrays.stream(shape).reduce(1, Math::multiplyExact);
+        if (shape.length > 2 || width > MOST_VALUES) {
+            throw new IllegalArgumentException(
+                    "The anomaly architecture takes rows or windows of at most %d values, but the samples are %s."
+                            .formatted(MOST_VALUES, Arrays.toString(shape)));
+        }
+        int size = healthy.size();
+        if (size < LEAST_SAMPLES) {
+            throw new IllegalStateException(
+                    "An anomaly model needs %d samples to train on, besides those that set its threshold, and has %d."
+                            .formatted(LEAST_SAMPLES, size));
+        }
+        PsdZooModel.Builder zoo = PsdZooModel.builder(Architecture.ANOMALY)
+                .inputShape(width)
+                .units(Math.min(AnomalyLayers.MOST_UNITS, size / SAMPLES_PER_UNIT))
+                .seed(choices.seed);
+        choices.adjustments.accept(zoo);
+        architecture = zoo.build();
+        epochs = Objects.requireNonNullElse(
+                choices.epochs, Math.max(LEAST_EPOCHS, Math.min(MOST_EPOCHS, VISITS / size)));
+        if (epochs < 1) {
+            throw new IllegalArgumentException("epochs must be at least 1, but got " + epochs + ".");
+        }
+        MemoryEstimate.of(architecture.conf(), new int[] {width}, size, 1, 1).requireAvailable();
+    }
+
+    @Override
+    public PsdModel.Builder fit(Warnings warned) {
+        Normalization normalization = Objects.requireNonNullElse(choices.normalization, Normalization.COLUMN);
+        Preprocessing preprocessing = Scaling.fit(normalization, healthy, warned::onWarning);
+        Samples input = healthy.as(preprocessing.inputType())
+                .map(preprocessing::apply)
+                .as(DataType.FLOAT)
+                .flattened();
+        MultiLayerNetwork network = architecture.init();
+        Inspection.describeLayers(network).forEach(choices.messages);
+        fit(network, input, epochs, choices.seed);
+        return PsdModel.builder(network, preprocessing)
+                .provenance("normalization", normalization.name().toLowerCase(Locale.ROOT))
+                .provenance("epochs", Integer.toString(epochs));
+    }
 
     /** Sets the network's parameters from normalised samples of [width]. */
-    static void fit(MultiLayerNetwork network, Samples input, int epochs, long seed) {
+    private static void fit(MultiLayerNetwork network, Samples input, int epochs, long seed) {
         int[] order = Draws.permutation(input.size(), Draws.at(seed, 1));
         Layer linear = network.getLayer(0);
         double length = whiten(

@@ -12,13 +12,20 @@ public final class TrainingResult {
     private final Optional<Validation> validation;
     private final Optional<HeldOutFit> heldOut;
     private final List<String> warnings;
+    private final Report report;
+
+    TrainingResult(PsdModel model, List<String> warnings, Report report) {
+        this(model, Optional.empty(), Optional.empty(), Optional.empty(), warnings, report);
+    }
 
     TrainingResult(
             PsdModel model,
             Optional<PretrainResult> pretraining,
             Optional<Validation> validation,
             Optional<HeldOutFit> heldOut,
-            List<String> warnings) {
+            List<String> warnings,
+            Report report) {
+        this.report = report;
         this.heldOut = heldOut;
         this.model = model;
         this.pretraining = pretraining;
@@ -49,5 +56,10 @@ public final class TrainingResult {
     /** {@return each distinct warning of the run, those of pretraining included, in the order that they arose} */
     public List<String> warnings() {
         return warnings;
+    }
+
+    /** {@return the figures that {@code psd train} prints} */
+    public Report report() {
+        return report;
     }
 }

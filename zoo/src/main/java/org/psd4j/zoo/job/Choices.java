@@ -1,0 +1,57 @@
+package org.psd4j.zoo.job;
+
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.psd4j.PsdPretrainer;
+import org.psd4j.model.LinearClassifier;
+import org.psd4j.model.Normalization;
+import org.psd4j.model.PsdModel;
+import org.psd4j.zoo.Architecture;
+import org.psd4j.zoo.PsdZooModel;
+import org.psd4j.zoo.data.Samples;
+
+/** What the user told {@link Training}. A null is left to the job. */
+final class Choices {
+    final Map<String, String> provenance = new LinkedHashMap<>();
+
+    @Nullable
+    Architecture architecture;
+
+    @Nullable
+    Normalization normalization;
+
+    @Nullable
+    Samples unlabelled;
+
+    @Nullable
+    Samples calibration;
+
+    @Nullable
+    PsdModel base;
+
+    @Nullable
+    Integer epochs;
+
+    @Nullable
+    Integer batchSize;
+
+    Consumer<PsdZooModel.Builder> adjustments = builder -> {};
+    Consumer<PsdPretrainer.Builder> pretraining = builder -> {};
+    LinearClassifier classifier = LinearClassifier.logistic();
+    Consumer<String> messages = message -> {};
+    double falseAlarms = 0.01;
+    long seed = 1;
+    boolean allowsGraph;
+
+    /** Returns the samples, and then any that were given for pretraining only. */
+    Samples withUnlabelled(Samples data) {
+        return unlabelled == null ? data : data.followedBy(unlabelled);
+    }
+
+    void say(String format, Object... arguments) {
+        messages.accept(String.format(Locale.ROOT, format, arguments));
+    }
+}

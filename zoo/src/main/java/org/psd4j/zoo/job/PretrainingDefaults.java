@@ -1,0 +1,97 @@
+package org.psd4j.zoo.job;
+
+import java.util.Arrays;
+import java.util.IntSummaryStatistics;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
+import org.jspecify.annotations.Nullable;
+import org.psd4j.PsdPretrainer;
+import org.psd4j.model.Normalization;
+import org.psd4j.spi.Series;
+import org.psd4j.zoo.Architecture;
+import org.psd4j.zoo.PsdZooModel;
+import org.psd4j.zoo.data.Samples;
+import org.psd4j.zoo.internal.SignalRecipe;
+
+/**
+ * How a {@link FeatureJob} pretrains on one kind of sample, unless the user says otherwise.
+ *
+ * @param perStep the rows, patches or crops in a training step
+ * @param perRead the samples that are read at a time
+ * @param network suits the architecture to the samples
+ * @param pretrainer suits the pretrainer to them, given how many are trained on
+ */
+record PretrainingDefaults(
+        Normalization normalization,
+        int epochs,
+        int perStep,
+        int perRead,
+        Consumer<PsdZooModel.Builder> network,
+        ObjIntConsumer<PsdPretrainer.Builder> pretrainer) {
+    private static final int ROWS_PER_BATCH = 128;
+    private static final int IMAGES_PER_BATCH = 32;
+    private static final int IMAGE_EPOCHS = 3;
+    private static final int MOST_EPOCHS = 300;
+
+    /** A dense layer gets as many epochs as make this many steps, within reason. */
+    private static final int DENSE_STEPS = 1500;
+
+    /** Small-colour's wide stage is slow to train, and its features gain nothing after seeing this many images. */
+    private static final int SMALL_COLOUR_IMAGES = 2000;
+
+    /** A signal's patches are sampled, up to this many. */
+    private static final int SIGNAL_PATCHES = 50_000;
+
+    /**
+     * Chooses for the labelled {@code data}, which {@code all} follows with any unlabelled samples.
+     *
+     * @param firstRelease whether to choose as the first release did, so that its checkpoints resume
+     */
+    static PretrainingDefaults of(
+            Architecture architecture, Samples data, Samples all, @Nullable Integer batchSize, boolean firstRelease) {
+        int perStep = Objects.requireNonNullElse(batchSize, ROWS_PER_BATCH);
+        if (architecture == Architecture.DENSE) {
+            // With plenty of rows, larger steps share the cost of each update.
+            int multiple = Math.max(1, Math.min(4, all.size() / (ROWS_PER_BATCH * DENSE_STEPS)));
+            return forRows(data, all, batchSize != null || firstRelease ? perStep : multiple * perStep, firstRelease);
+        }
+        // The architecture itself refuses samples that are not series.
+        if (architecture == Architecture.SIGNAL && data.shape().length == 2) {
+            return forSeries(data, all, perStep);
+        }
+        int epochs = architecture == Architecture.SMALL_COLOUR
+                ? Math.min(IMAGE_EPOCHS, (SMALL_COLOUR_IMAGES - 1) / Math.max(1, all.size()) + 1)
+                : IMAGE_EPOCHS;
+        return new PretrainingDefaults(
+                Normalization.NONE, epochs, perStep, IMAGES_PER_BATCH, network -> {}, (pretrainer, size) -> {});
+    }
+
+    private static PretrainingDefaults forRows(Samples data, Samples all, int perStep, boolean firstRelease) {
+        double stepsPerEpoch = Math.ceil((double) all.size() / Math.max(1, perStep));
+        return new PretrainingDefaults(
+                data.columns().isPresent() ? Normalization.COLUMN : Normalization.CENTER,
+                (int) Math.min(MOST_EPOCHS, Math.ceil(DENSE_STEPS / stepsPerEpoch)),
+                perStep,
+                perStep,
+                firstRelease ? network -> {} : network -> network.suitedTo(all.size()),
+                firstRelease
+                        ? (pretrainer, size) -> {}
+                        : (pretrainer, size) -> pretrainer.batchesPerEpoch((size - 1) / Math.max(1, perStep) + 1));
+    }
+
+    /** Gives few or short series as many steps as two passes over a full sample. Most have at least two dilations. */
+    private static PretrainingDefaults forSeries(Samples data, Samples all, int perStep) {
+        IntSummaryStatistics lengths = new IntSummaryStatistics();
+        all.forEachBatch((batch, from) ->
+                lengths.combine(Arrays.stream(Series.lengths(batch)).summaryStatistics()));
+        long patches = Math.min(SIGNAL_PATCHES, 2L * all.size() * data.shape()[1]);
+        return new PretrainingDefaults(
+                Normalization.COLUMN,
+                (int) Math.min(MOST_EPOCHS, 2 * SIGNAL_PATCHES / patches),
+                perStep,
+                IMAGES_PER_BATCH,
+                network -> network.kernel(SignalRecipe.tapsFor(lengths.getMin())),
+                (pretrainer, size) -> pretrainer.sampleSize(SIGNAL_PATCHES));
+    }
+}
