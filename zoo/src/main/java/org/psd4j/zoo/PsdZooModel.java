@@ -61,23 +61,14 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
         classes = builder.classes;
         seed = builder.seed;
         updater = builder.updater;
-        Overrides given = new Overrides(
-                builder.units,
-                builder.kernel,
-                builder.lambda,
-                builder.density,
-                builder.active,
-                builder.alpha,
-                builder.encoder,
-                builder.rounds,
-                builder.nonNegative);
+
         Preprocessing.none(shape); // checks it
         overrides = builder.samples != null && architecture == Architecture.DENSE
-                ? DenseRecipe.complete(given, Arrays.stream(shape).reduce(1, Math::multiplyExact))
-                : given;
+                ? DenseRecipe.complete(builder.overrides, Arrays.stream(shape).reduce(1, Math::multiplyExact))
+                : builder.overrides;
         // With a split rectifier each unit has two outputs, and DL4J counts those in an int.
-        if (builder.units != null && builder.units > Integer.MAX_VALUE / 2) {
-            throw new IllegalArgumentException("units must be below 2^30, but got " + builder.units + ".");
+        if (overrides.units(1) > Integer.MAX_VALUE / 2) {
+            throw new IllegalArgumentException("units must be below 2^30, but got " + overrides.units(1) + ".");
         }
         if (classes < 0 || classes == 1) {
             throw new IllegalArgumentException(
@@ -280,17 +271,9 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
         private int[] shape;
         private int classes;
         private long seed = 1;
-        private @Nullable Double alpha;
-        private @Nullable Integer rounds;
-        private @Nullable Boolean nonNegative;
+        private Overrides overrides = Overrides.NONE;
         private @Nullable Integer samples;
         private @Nullable IUpdater updater;
-        private @Nullable Integer units;
-        private @Nullable Integer kernel;
-        private @Nullable Double lambda;
-        private @Nullable Double density;
-        private @Nullable Double active;
-        private @Nullable Encoder encoder;
 
         private Builder(Architecture architecture) {
             this.architecture = architecture;
@@ -331,53 +314,44 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
         }
 
         public Builder units(int units) {
-            this.units = units;
-            return this;
+            return with(Overrides.UNITS, units);
         }
 
         /** The side of the first stage's filters. */
         public Builder kernel(int kernel) {
-            this.kernel = kernel;
-            return this;
+            return with(Overrides.KERNEL, kernel);
         }
 
         public Builder lambda(double lambda) {
-            this.lambda = lambda;
-            return this;
+            return with(Overrides.LAMBDA, lambda);
         }
 
         public Builder density(double density) {
-            this.density = density;
-            return this;
+            return with(Overrides.DENSITY, density);
         }
 
         /** The mean number of non-zero units: a density, given as a count. */
         public Builder active(double active) {
-            this.active = active;
-            return this;
+            return with(Overrides.ACTIVE, active);
         }
 
-        /** For every stage. */
+        /** The weight of the prediction term, in every stage. */
         public Builder alpha(double alpha) {
-            this.alpha = alpha;
-            return this;
+            return with(Overrides.ALPHA, alpha);
         }
 
         public Builder encoder(Encoder encoder) {
-            this.encoder = encoder;
-            return this;
+            return with(Overrides.ENCODER, encoder);
         }
 
         /** How many times a threshold or top-k predictor runs. */
         public Builder rounds(int rounds) {
-            this.rounds = rounds;
-            return this;
+            return with(Overrides.ROUNDS, rounds);
         }
 
         /** Whether codes are kept from going below zero. */
         public Builder nonNegative(boolean nonNegative) {
-            this.nonNegative = nonNegative;
-            return this;
+            return with(Overrides.NON_NEGATIVE, nonNegative);
         }
 
         /**
@@ -396,6 +370,11 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
          */
         public PsdZooModel build() {
             return new PsdZooModel(this);
+        }
+
+        private <T> Builder with(Overrides.Setting<T> setting, T value) {
+            overrides = overrides.with(setting, value);
+            return this;
         }
     }
 }

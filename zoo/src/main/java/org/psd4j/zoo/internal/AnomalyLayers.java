@@ -1,8 +1,6 @@
 package org.psd4j.zoo.internal;
 
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.deeplearning4j.nn.conf.layers.DenseLayer;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.nd4j.linalg.activations.Activation;
@@ -19,18 +17,7 @@ public final class AnomalyLayers {
         if (shape.length != 1) {
             throw new IllegalArgumentException("The anomaly architecture takes flat rows. Use Training for windows.");
         }
-        if (Stream.of(
-                        given.kernel(),
-                        given.alpha(),
-                        given.lambda(),
-                        given.density(),
-                        given.active(),
-                        given.encoder(),
-                        given.rounds())
-                .anyMatch(Objects::nonNull)) {
-            throw new IllegalArgumentException("The anomaly architecture has one active unit, so it takes no kernel,"
-                    + " alpha, lambda, density, active, encoder or rounds. Its size is set by `units(...)`.");
-        }
+        given.requireOnly("anomaly", Overrides.UNITS, Overrides.NON_NEGATIVE);
         return List.of(
                 new DenseLayer.Builder()
                         .name("whitening")

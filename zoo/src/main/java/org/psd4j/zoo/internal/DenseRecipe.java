@@ -1,10 +1,8 @@
 package org.psd4j.zoo.internal;
 
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 import org.psd4j.options.Encoder;
 
-/** Today's best settings for a dense model, where the user gave none. */
+/** Chooses the settings of a dense model that the user left open. The choices may change between releases. */
 public final class DenseRecipe {
     /** Four rounds of top-k explain 3 to 4 points more of embeddings' variance than one. */
     private static final int TOP_K_ROUNDS = 4;
@@ -19,43 +17,21 @@ public final class DenseRecipe {
 
     /** Fills in the settings for rows of this width. */
     public static Overrides complete(Overrides given, int width) {
-        Double active = given.active();
-        boolean countGiven = active != null && active % 1 == 0 && given.lambda() == null && given.density() == null;
-        if (given.encoder() == Encoder.TOP_K || (given.encoder() == null && countGiven)) {
-            int rounds = (int) Math.max(1, Math.min(TOP_K_ROUNDS, Objects.requireNonNullElse(active, 1.0)));
+        double active = given.get(Overrides.ACTIVE).orElse(1.0);
+        boolean countGiven = given.has(Overrides.ACTIVE) && active % 1 == 0;
+        Overrides chosen = countGiven ? given.withDefault(Overrides.ENCODER, Encoder.TOP_K) : given;
+        if (chosen.isTopK()) {
             // Solving for the codes in each step costs half as much again, and explains no more.
-            return with(given, given.units(), given.density(), Double.POSITIVE_INFINITY, Encoder.TOP_K, rounds);
+            return chosen.withDefault(Overrides.ALPHA, Double.POSITIVE_INFINITY)
+                    .withDefault(Overrides.ROUNDS, (int) Math.max(1, Math.min(TOP_K_ROUNDS, active)));
         }
-        if (given.encoder() == null && (width <= NARROW || given.rounds() != null)) {
-            boolean sparsityGiven = active != null || given.lambda() != null || given.density() != null;
-            boolean narrow = width <= NARROW;
-            return with(
-                    given,
-                    narrow ? Integer.valueOf(given.units(2 * width <= NARROW ? 64 : 128)) : given.units(),
-                    narrow && !sparsityGiven ? Double.valueOf(NARROW_DENSITY) : given.density(),
-                    1,
-                    Encoder.THRESHOLD,
-                    NARROW_ROUNDS);
+        if (given.has(Overrides.ENCODER) || (width > NARROW && !given.has(Overrides.ROUNDS))) {
+            return given;
         }
-        return given;
-    }
-
-    private static Overrides with(
-            Overrides given,
-            @Nullable Integer units,
-            @Nullable Double density,
-            double alpha,
-            Encoder encoder,
-            int rounds) {
-        return new Overrides(
-                units,
-                given.kernel(),
-                given.lambda(),
-                density,
-                given.active(),
-                Objects.requireNonNullElse(given.alpha(), alpha),
-                encoder,
-                Objects.requireNonNullElse(given.rounds(), rounds),
-                given.nonNegative());
+        if (width <= NARROW) {
+            chosen = chosen.withDefault(Overrides.UNITS, 2 * width <= NARROW ? 64 : 128);
+            chosen = given.givesSparsity() ? chosen : chosen.with(Overrides.DENSITY, NARROW_DENSITY);
+        }
+        return chosen.with(Overrides.ENCODER, Encoder.THRESHOLD).withDefault(Overrides.ROUNDS, NARROW_ROUNDS);
     }
 }

@@ -18,10 +18,10 @@ public final class MultiPath {
     private static final int UNITS = 512;
     private static final double DENSITY = 0.04;
 
-    /** Two-stage's features are never zero, so they vary less than the others' do at the same length. */
+    /** The two-stage path's features are never zero, so at unit length they vary less. This evens the paths out. */
     private static final double TWO_STAGE_WEIGHT = 1.6;
 
-    /** A whitened path. All but the last two settings are its first stage's. */
+    /** A path of two whitened stages. The settings before {@code secondKernel} belong to the first stage. */
     private record Path(
             String name,
             int kernel,
@@ -79,7 +79,7 @@ public final class MultiPath {
         return nonNegative ? stage.nonNegative(true) : stage.rectifier(Rectifier.ABS);
     }
 
-    /** It normalises contrast where the others whiten, and so makes other mistakes. */
+    /** This path normalises contrast where the others whiten, so its errors differ from theirs. */
     private static String addTwoStage(GraphBuilder graph, String input, Overrides overrides) {
         List<Layer> layers = Stacks.onRawPixels(TwoStage.layers(1, overrides));
         graph.addLayer("two-stage0", layers.get(0), input);

@@ -1,67 +1,114 @@
 package org.psd4j.zoo.internal;
 
-import java.util.Objects;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.BasePsdLayer;
 import org.psd4j.options.Encoder;
 
 /**
  * A user's changes to an architecture. The kernel is the first stage's, α is every stage's, and the rest are the last
- * stage's.
+ * stage's. The layers' builders validate the values.
  */
-public record Overrides(
-        @Nullable Integer units,
-        @Nullable Integer kernel,
-        @Nullable Double lambda,
-        @Nullable Double density,
-        @Nullable Double active,
-        @Nullable Double alpha,
-        @Nullable Encoder encoder,
-        @Nullable Integer rounds,
-        @Nullable Boolean nonNegative) {
+public record Overrides(Map<Setting<?>, Object> given) {
+    public static final Overrides NONE = new Overrides(Map.of());
+
+    public static final Setting<Integer> UNITS = new Setting<>("units", Integer.class);
+    public static final Setting<Integer> KERNEL = new Setting<>("kernel", Integer.class);
+    public static final Setting<Double> LAMBDA = new Setting<>("lambda", Double.class);
+    public static final Setting<Double> DENSITY = new Setting<>("density", Double.class);
+    public static final Setting<Double> ACTIVE = new Setting<>("active", Double.class);
+    public static final Setting<Double> ALPHA = new Setting<>("alpha", Double.class);
+    public static final Setting<Encoder> ENCODER = new Setting<>("encoder", Encoder.class);
+    public static final Setting<Integer> ROUNDS = new Setting<>("rounds", Integer.class);
+    public static final Setting<Boolean> NON_NEGATIVE = new Setting<>("nonNegative", Boolean.class);
+
+    /** A setting, named as the method of the zoo's builder that gives it. */
+    public record Setting<T>(String name, Class<T> type) {}
+
+    public <T> Overrides with(Setting<T> setting, T value) {
+        Map<Setting<?>, Object> changed = new LinkedHashMap<>(given);
+        changed.put(setting, value);
+        return new Overrides(changed);
+    }
+
+    /** Gives a setting this value, unless it has one already. */
+    <T> Overrides withDefault(Setting<T> setting, T value) {
+        return has(setting) ? this : with(setting, value);
+    }
+
+    <T> Optional<T> get(Setting<T> setting) {
+        return Optional.ofNullable(given.get(setting)).map(setting.type()::cast);
+    }
+
+    boolean has(Setting<?> setting) {
+        return get(setting).isPresent();
+    }
 
     public int units(int standard) {
-        return Objects.requireNonNullElse(units, standard);
+        return get(UNITS).orElse(standard);
     }
 
     public int kernel(int standard) {
-        return Objects.requireNonNullElse(kernel, standard);
+        return get(KERNEL).orElse(standard);
+    }
+
+    boolean isTopK() {
+        return given.get(ENCODER) == Encoder.TOP_K;
+    }
+
+    /** Refuses every setting but these, for an architecture that would ignore the others. */
+    public void requireOnly(String architecture, Setting<?>... accepted) {
+        for (Setting<?> setting : given.keySet()) {
+            if (!List.of(accepted).contains(setting)) {
+                throw new IllegalArgumentException("The %s architecture has no use for `%s(...)`. Leave it out."
+                        .formatted(architecture, setting.name()));
+            }
+        }
     }
 
     /** Finishes a stage below the last. At α = ∞ it has no density to aim for, and shares the last one's λ. */
     public <T extends BasePsdLayer.Builder<T>> T lower(T stage, double standardDensity) {
-        double weight = Objects.requireNonNullElse(alpha, 1.0);
-        return Double.isInfinite(weight) && lambda != null
-                ? stage.alpha(weight).lambda(lambda)
-                : stage.alpha(weight).density(standardDensity);
+        get(ALPHA).ifPresent(stage::alpha);
+        return get(LAMBDA)
+                .filter(lambda -> Double.isInfinite(get(ALPHA).orElse(1.0)))
+                .map(stage::lambda)
+                .orElseGet(() -> stage.density(standardDensity));
     }
 
     /** Finishes the last stage; with no standard density, the layer's own default applies. */
     public <T extends BasePsdLayer.Builder<T>> T last(
             T stage, int stageUnits, Encoder standardEncoder, @Nullable Double standardDensity) {
-        boolean topK = encoder == Encoder.TOP_K;
-        if (active != null && (density != null || lambda != null || !(active > 0 && (active < stageUnits || topK)))) {
+        stage.encoder(get(ENCODER).orElse(standardEncoder));
+        get(ALPHA).ifPresent(stage::alpha);
+        get(ROUNDS).ifPresent(stage::rounds);
+        get(NON_NEGATIVE).ifPresent(stage::nonNegative);
+        get(LAMBDA).ifPresent(stage::lambda);
+        get(DENSITY).ifPresent(stage::density);
+        get(ACTIVE).ifPresent(active -> setActive(stage, stageUnits, active));
+        return givesSparsity() || standardDensity == null ? stage : stage.density(standardDensity);
+    }
+
+    boolean givesSparsity() {
+        return has(ACTIVE) || has(LAMBDA) || has(DENSITY);
+    }
+
+    /** Except for top-k, the count is a mean that may have a fraction, so the layer gets it as a density. */
+    private void setActive(BasePsdLayer.Builder<?> stage, int stageUnits, double active) {
+        if (has(DENSITY) || has(LAMBDA) || !(active > 0 && (active < stageUnits || isTopK()))) {
             throw new IllegalArgumentException(
                     "active must be above 0 and below the %d units, with no lambda or density, but got %s."
                             .formatted(stageUnits, active));
         }
-        stage.alpha(Objects.requireNonNullElse(alpha, 1.0))
-                .encoder(Objects.requireNonNullElse(encoder, standardEncoder))
-                .rounds(Objects.requireNonNullElse(rounds, 1))
-                .nonNegative(Objects.requireNonNullElse(nonNegative, false));
-        if (lambda != null) {
-            stage.lambda(lambda);
+        if (!isTopK()) {
+            stage.density(active / stageUnits);
+        } else if (active % 1 == 0) {
+            stage.active((int) active);
+        } else {
+            throw new IllegalArgumentException(
+                    "A top-k encoder keeps a whole number of units, but got " + active + ".");
         }
-        if (topK && active != null) {
-            if (active % 1 != 0) {
-                throw new IllegalArgumentException(
-                        "A top-k encoder keeps a whole number of units, but got " + active + ".");
-            }
-            return stage.active(active.intValue());
-        }
-        Double target = active != null
-                ? Double.valueOf(active / stageUnits)
-                : density != null || lambda != null ? density : standardDensity;
-        return target == null ? stage : stage.density(target);
     }
 }

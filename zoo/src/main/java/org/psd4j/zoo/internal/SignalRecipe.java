@@ -43,7 +43,7 @@ public final class SignalRecipe {
                 .convolutionMode(ConvolutionMode.Same)
                 .removePatchMean(true)
                 .poolOverTime(true);
-        Encoder encoder = overrides.lambda() == null ? Encoder.TOP_K : Encoder.THRESHOLD;
+        Encoder encoder = overrides.has(Overrides.LAMBDA) ? Encoder.THRESHOLD : Encoder.TOP_K;
         return List.of(overrides.last(stage, units, encoder, DENSITY).build(), new PowerNormalizationLayer());
     }
 }

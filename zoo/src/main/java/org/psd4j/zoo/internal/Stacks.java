@@ -11,7 +11,7 @@ import org.psd4j.ContrastNormalizationLayer;
 import org.psd4j.ConvPsdLayer;
 import org.psd4j.options.Rectifier;
 
-/** Puts layers in a row. */
+/** Helpers for the architectures that are a plain list of layers. */
 public final class Stacks {
     private Stacks() {}
 
