@@ -95,6 +95,7 @@ public enum Architecture {
     }
 
     private static List<Layer> dense(Overrides overrides, boolean classifies) {
+        overrides.refuse("dense", Overrides.KERNEL);
         PsdLayer.Builder stage = new PsdLayer.Builder()
                 .name("stage1")
                 .nOut((classifies ? 2 : 1) * overrides.units(256))

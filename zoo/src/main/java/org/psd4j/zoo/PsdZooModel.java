@@ -83,7 +83,7 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
     /**
      * {@return an untrained network}
      *
-     * @throws IllegalArgumentException if a setting is invalid, or does not suit the input shape
+     * @throws IllegalArgumentException if a setting is invalid, or does not suit the architecture or the input shape
      * @throws IllegalStateException if the architecture is a graph
      */
     @Override
@@ -96,7 +96,7 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
     /**
      * {@return the network's configuration, which allocates no parameters}
      *
-     * @throws IllegalArgumentException if a setting is invalid, or does not suit the input shape
+     * @throws IllegalArgumentException if a setting is invalid, or does not suit the architecture or the input shape
      * @throws IllegalStateException if the architecture is a graph
      */
     public MultiLayerConfiguration conf() {
@@ -110,7 +110,7 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
     /**
      * {@return an untrained graph}
      *
-     * @throws IllegalArgumentException if a setting is invalid, or does not suit the input shape
+     * @throws IllegalArgumentException if a setting is invalid, or does not suit the architecture or the input shape
      * @throws IllegalStateException unless the architecture {@link Architecture#isGraph is a graph}
      */
     public ComputationGraph initGraph() {
@@ -122,7 +122,7 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
     /**
      * {@return the graph's configuration, which allocates no parameters}
      *
-     * @throws IllegalArgumentException if a setting is invalid, or does not suit the input shape
+     * @throws IllegalArgumentException if a setting is invalid, or does not suit the architecture or the input shape
      * @throws IllegalStateException unless the architecture {@link Architecture#isGraph is a graph}
      */
     public ComputationGraphConfiguration graphConf() {

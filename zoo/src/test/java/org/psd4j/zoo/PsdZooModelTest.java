@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.within;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.graph.ComputationGraph;
@@ -155,5 +157,49 @@ class PsdZooModelTest {
             }
         }
         assertThat(Pretrained.MNIST.load().predict(digits)).containsExactly("1", "7");
+    }
+
+    @ParameterizedTest
+    @EnumSource(Architecture.class)
+    void everySettingChangesTheNetworkOrIsRefused(Architecture architecture) {
+        List<BiFunction<PsdZooModel.Builder, Integer, PsdZooModel.Builder>> settings = List.of(
+                (model, n) -> model.units(40 * n),
+                (model, n) -> model.kernel(2 + n),
+                (model, n) -> model.lambda(n),
+                (model, n) -> model.density(0.25 * n),
+                (model, n) -> model.active(n),
+                (model, n) -> model.alpha(n),
+                (model, n) -> model.encoder(Encoder.values()[n]),
+                (model, n) -> model.rounds(n),
+                (model, n) -> model.nonNegative(n == 1));
+        for (int setting = 0; setting < settings.size(); setting++) {
+            Optional<String> first = jsonOf(settings.get(setting).apply(PsdZooModel.builder(architecture), 1));
+            Optional<String> second = jsonOf(settings.get(setting).apply(PsdZooModel.builder(architecture), 2));
+            assertThat(first.isEmpty() || !first.equals(second))
+                    .as("setting %d", setting)
+                    .isTrue();
+        }
+    }
+
+    @Test
+    void aRefusalNamesTheSettingAndTheArchitecture() {
+        assertThatThrownBy(() -> PsdZooModel.builder(Architecture.DENSE)
+                        .kernel(5)
+                        .build()
+                        .init())
+                .hasMessageContainingAll("dense", "`kernel(...)`");
+    }
+
+    /** Returns the network's JSON, or nothing if the settings are refused. */
+    private static Optional<String> jsonOf(PsdZooModel.Builder builder) {
+        try {
+            PsdZooModel model = builder.build();
+            return Optional.of(
+                    model.modelType() == ComputationGraph.class
+                            ? model.graphConf().toJson()
+                            : model.conf().toJson());
+        } catch (IllegalArgumentException refused) {
+            return Optional.empty();
+        }
     }
 }

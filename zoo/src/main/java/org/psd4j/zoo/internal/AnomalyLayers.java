@@ -18,6 +18,7 @@ public final class AnomalyLayers {
             throw new IllegalArgumentException("The anomaly architecture takes flat rows. Use Training for windows.");
         }
         given.requireOnly("anomaly", Overrides.UNITS, Overrides.NON_NEGATIVE);
+        given.refuseSignedCodes("anomaly");
         return List.of(
                 new DenseLayer.Builder()
                         .name("whitening")

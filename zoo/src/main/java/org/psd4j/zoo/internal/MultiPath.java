@@ -42,6 +42,7 @@ public final class MultiPath {
 
     /** Adds the paths above the graph's input, and returns the name of the vertex that joins them. */
     public static String addTo(GraphBuilder graph, String input, int channels, Overrides overrides) {
+        overrides.refuseSignedCodes("multi-path");
         List<String> ends = new ArrayList<>();
         String grey = input;
         if (channels > 1) {

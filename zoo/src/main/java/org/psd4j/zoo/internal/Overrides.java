@@ -61,11 +61,25 @@ public record Overrides(Map<Setting<?>, Object> given) {
 
     /** Refuses every setting but these, for an architecture that would ignore the others. */
     public void requireOnly(String architecture, Setting<?>... accepted) {
-        for (Setting<?> setting : given.keySet()) {
-            if (!List.of(accepted).contains(setting)) {
-                throw new IllegalArgumentException("The %s architecture has no use for `%s(...)`. Leave it out."
-                        .formatted(architecture, setting.name()));
-            }
+        given.keySet().stream()
+                .filter(setting -> !List.of(accepted).contains(setting))
+                .forEach(setting -> refuse(architecture, setting));
+    }
+
+    /** Refuses one setting, if it was given. */
+    public void refuse(String architecture, Setting<?> setting) {
+        if (has(setting)) {
+            throw new IllegalArgumentException("The %s architecture has no use for `%s(...)`. Leave it out."
+                    .formatted(architecture, setting.name()));
+        }
+    }
+
+    /** Refuses {@code nonNegative(false)}, for an architecture that depends on codes that are never negative. */
+    void refuseSignedCodes(String architecture) {
+        if (!get(NON_NEGATIVE).orElse(true)) {
+            throw new IllegalArgumentException(
+                    "The %s architecture needs non-negative codes, so nonNegative(false) cannot apply."
+                            .formatted(architecture));
         }
     }
 

@@ -14,6 +14,7 @@ public final class SmallColour {
 
     /** Returns the layers for images whose shorter side has this length. */
     public static List<Layer> layers(int side, Overrides overrides) {
+        overrides.refuseSignedCodes("small-colour");
         int stride = Stacks.poolingStride(side);
         ConvPsdLayer.Builder first = WhitenedStages.onPixels("stage1", overrides.kernel(5), 96)
                 .nonNegative(true)
