@@ -2,6 +2,8 @@ package org.psd4j.model;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.shade.jackson.annotation.JsonInclude;
 import org.psd4j.BasePsdLayer;
@@ -10,6 +12,7 @@ import org.psd4j.Conv1dPsdLayer;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
 import org.psd4j.internal.layer.Wrappers;
+import org.psd4j.model.Input.MissingPolicy;
 import org.psd4j.options.Encoder;
 
 /** The {@code psd4j.json} entry of a model file; the components are its keys. */
@@ -19,25 +22,61 @@ record Manifest(
         Preprocessing preprocessing,
         List<String> classNames,
         @Nullable Columns columns,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Cells cells,
         @Nullable UsualRange usualRange,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Calibration alarms,
         Map<String, String> provenance) {
 
     /** The newest version that can be read. A file states the oldest that can hold it, so older releases open it. */
-    static final int NEWEST_VERSION = 2;
+    static final int NEWEST_VERSION = 3;
 
-    /** The oldest version whose readers would compute this network rightly. */
-    static int versionFor(Network network, @Nullable Calibration alarms) {
+    private static final Set<Encoder> FIRST_ENCODERS = Set.of(Encoder.TANH, Encoder.SHRINKAGE);
+
+    /** The parts of an {@link Input.Reading} that version 3 added. */
+    record Cells(
+            @Nullable String group,
+            boolean ignoreMissing,
+            List<String> missingValues,
+            @Nullable String timeFormat) {
+        private static final Cells NONE = new Cells(null, false, List.of(), null);
+
+        /** Returns null if the older keys say everything. */
+        static @Nullable Cells of(Input.Reading reading) {
+            Cells cells = new Cells(
+                    reading.group(),
+                    reading.missing() == MissingPolicy.IGNORE,
+                    reading.missingValues(),
+                    reading.timeFormat());
+            return cells.equals(NONE) ? null : cells;
+        }
+    }
+
+    /** Puts the input together from the keys among which the versions have spread it. */
+    Input input() {
+        Cells known = Objects.requireNonNullElse(cells, Cells.NONE);
+        Input plain = preprocessing.input();
+        MissingPolicy missing =
+                known.ignoreMissing() ? MissingPolicy.IGNORE : plain.reading().missing();
+        return plain.with(
+                new Input.Reading(columns, known.group(), missing, known.missingValues(), known.timeFormat()));
+    }
+
+    /** Returns the oldest version whose readers would use this model rightly. */
+    static int versionFor(
+            Network network, Preprocessing preprocessing, @Nullable Cells cells, @Nullable Calibration alarms) {
+        if (cells != null || (alarms != null && preprocessing.input() instanceof Input.Image)) {
+            return 3;
+        }
         boolean needsSecond = network.layers().stream()
                 .flatMap(layer -> PsdRuntime.unwrap(layer).stream())
                 .anyMatch(layer -> layer.spec().estimatesSpace() || needsSecond((BasePsdLayer) layer.layerConf()));
         boolean averagesChannels = network.layers().stream()
                 .anyMatch(layer -> Wrappers.innermost(layer).conf().getLayer() instanceof ChannelMeanLayer);
-        return needsSecond || averagesChannels || alarms != null ? 2 : 1;
+        return needsSecond || averagesChannels || alarms != null ? 2 : preprocessing.formatVersion();
     }
 
     private static boolean needsSecond(BasePsdLayer layer) {
-        return layer.getEncoder().compareTo(Encoder.SHRINKAGE) > 0
+        return !FIRST_ENCODERS.contains(layer.getEncoder())
                 || layer instanceof Conv1dPsdLayer
                 || layer.isNonNegative()
                 || layer.getActive() != null;

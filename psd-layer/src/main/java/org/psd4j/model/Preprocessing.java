@@ -59,6 +59,7 @@ public final class Preprocessing {
     @JsonInclude(JsonInclude.Include.NON_DEFAULT)
     private final int hop;
 
+    private final transient Input input;
     private final transient AtomicBoolean warnedOfFloats = new AtomicBoolean();
 
     @JsonCreator
@@ -70,11 +71,10 @@ public final class Preprocessing {
             @JsonProperty("fill") double @Nullable [] fill,
             @JsonProperty("doubleInput") boolean doubleInput,
             @JsonProperty("hop") int hop) {
-        if (shape.length < 1 || shape.length > 3 || Arrays.stream(shape).anyMatch(size -> size < 1)) {
-            throw new IllegalArgumentException(
-                    "A sample's shape must be [width] or that of a signal or an image, but got "
-                            + Arrays.toString(shape) + ".");
-        }
+        Input plain = Input.of(shape);
+        Input.Reading reading = new Input.Reading(
+                null, null, fill == null ? Input.MissingPolicy.REFUSE : Input.MissingPolicy.MEAN, List.of(), null);
+        input = hop == 0 ? plain.with(reading) : new Input.Windows(plain.features(), plain.steps(), hop, reading);
         if (fill != null
                 && (fill.length != features(shape) || !Arrays.stream(fill).allMatch(Double::isFinite))) {
             throw new IllegalArgumentException("Samples of %s need %d finite values to fill in, but got %d values."
@@ -140,6 +140,30 @@ public final class Preprocessing {
             DataSetIterator data,
             BiFunction<Integer, Integer, String> place,
             Consumer<String> warnings) {
+        return measure(normalization, null, data, place, warnings);
+    }
+
+    /**
+     * Does the same for samples of a known input, whose batches of series need not all have its full length.
+     *
+     * @return the normalisation with its statistics
+     * @throws IllegalArgumentException if there is no batch, or a value is not finite or leaves the rest all but equal
+     */
+    public static Preprocessing fit(
+            Normalization normalization,
+            Input input,
+            DataSetIterator data,
+            BiFunction<Integer, Integer, String> place,
+            Consumer<String> warnings) {
+        return measure(normalization, input, data, place, warnings);
+    }
+
+    private static Preprocessing measure(
+            Normalization normalization,
+            @Nullable Input known,
+            DataSetIterator data,
+            BiFunction<Integer, Integer, String> place,
+            Consumer<String> warnings) {
         if (data.resetSupported()) {
             data.reset();
         }
@@ -148,8 +172,12 @@ public final class Preprocessing {
         }
         DataSet firstBatch = data.next();
         INDArray first = firstBatch.getFeatures();
-        int[] shape =
-                Arrays.stream(first.shape()).skip(1).mapToInt(Math::toIntExact).toArray();
+        int[] shape = known != null
+                ? known.shape()
+                : Arrays.stream(first.shape())
+                        .skip(1)
+                        .mapToInt(Math::toIntExact)
+                        .toArray();
         if (normalization == Normalization.NONE || normalization == Normalization.SAMPLE) {
             return withoutStatistics(shape, normalization);
         }
@@ -334,6 +362,22 @@ public final class Preprocessing {
     public INDArray invert(INDArray values, INDArray raw) {
         INDArray shaped = shaped(doubleInput ? values.castTo(DataType.DOUBLE) : values);
         return normalization == Normalization.NONE ? shaped : transform(shaped, filled(shaped(raw)), true);
+    }
+
+    /** Returns as much of the input as the shape, the hop and the fill values tell. */
+    Input input() {
+        return input;
+    }
+
+    /** Returns a copy for the given samples, which may differ from these in their length and hop alone. */
+    Preprocessing takingIn(Input other) {
+        if (other.hasTime() != input.hasTime() || other.features() != input.features()) {
+            throw new IllegalArgumentException("The preprocessing takes samples of %s, but the input is %s."
+                    .formatted(Arrays.toString(shape), Arrays.toString(other.shape())));
+        }
+        int step = other instanceof Input.Windows windows ? windows.hop() : 0;
+        return new Preprocessing(
+                other.hasTime() ? other.shape() : shape, normalization, mean, deviation, fill, doubleInput, step);
     }
 
     /** Returns the oldest version of the model format that can hold this. */

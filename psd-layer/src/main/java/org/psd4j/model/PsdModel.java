@@ -301,6 +301,11 @@ public final class PsdModel {
         return manifest.preprocessing();
     }
 
+    /** {@return the kind and size of the samples that the model takes, and how its training data was read} */
+    public Input input() {
+        return manifest.input();
+    }
+
     /** {@return the classes in the order of the scores; none if there is no classifier} */
     public List<String> classNames() {
         return List.copyOf(manifest.classNames());
@@ -384,7 +389,7 @@ public final class PsdModel {
                 .scoped(() -> Double.isFinite(kernels.arrays().samples(input).sum()))) {
             throw new IllegalArgumentException("The samples hold NaN or infinity.");
         }
-        if (!raisesAlarms()) {
+        if (!raisesAlarms() || input() instanceof Input.Image) {
             return input;
         }
         int[] shape = preprocessing().shape();
@@ -419,7 +424,8 @@ public final class PsdModel {
     /** Builds a {@link PsdModel} around a copy of the network. */
     public static final class Builder {
         private final Network network;
-        private final Preprocessing preprocessing;
+        private Preprocessing preprocessing;
+        private Manifest.@Nullable Cells cells;
         private final Map<String, String> provenance = new LinkedHashMap<>();
         private @Nullable List<String> classNames;
         private @Nullable Columns columns;
@@ -443,6 +449,26 @@ public final class PsdModel {
          */
         public Builder classNames(List<String> names) {
             classNames = List.copyOf(names);
+            return this;
+        }
+
+        /**
+         * Records how the training samples were read, so that later data is read alike. The length and hop of series or
+         * windows replace those of the preprocessing.
+         *
+         * @return this builder
+         * @throws IllegalArgumentException if the preprocessing takes other samples, or has no values to fill in where
+         *     the input allows missing ones
+         */
+        public Builder input(Input input) {
+            if (input.reading().missing() != Input.MissingPolicy.REFUSE
+                    && preprocessing.fillValues().isEmpty()) {
+                throw new IllegalArgumentException(
+                        "The input allows missing values, so its preprocessing needs `withFillValues(...)`.");
+            }
+            preprocessing = preprocessing.takingIn(input);
+            columns = input.reading().columns();
+            cells = Manifest.Cells.of(input.reading());
             return this;
         }
 
@@ -471,12 +497,25 @@ public final class PsdModel {
          *
          * @param healthyScores of samples that training did not see; with none, no alarm is ever raised
          * @return this builder
-         * @throws IllegalArgumentException unless the rate is between 0 and 1, and the network is a linear {@code
-         *     DenseLayer} with one more output than inputs, followed by a {@code PsdLayer}
+         * @throws IllegalArgumentException unless the rate is between 0 and 1, and {@link #alarms(Calibration)} takes
+         *     the network
          */
         public Builder alarms(double falseAlarms, double... healthyScores) {
-            AnomalyNetwork.require(network);
-            alarms = Calibration.of(falseAlarms, healthyScores);
+            return alarms(Calibration.of(falseAlarms, healthyScores));
+        }
+
+        /**
+         * Makes this an anomaly model. For images, the network's output is a map of how unusual each place is.
+         *
+         * @return this builder
+         * @throws IllegalArgumentException if the samples are not images, and the network is not a linear {@code
+         *     DenseLayer} with one more output than inputs, followed by a {@code PsdLayer}
+         */
+        public Builder alarms(Calibration calibration) {
+            if (!(preprocessing.input() instanceof Input.Image)) {
+                AnomalyNetwork.require(network);
+            }
+            alarms = calibration;
             return this;
         }
 
@@ -507,13 +546,18 @@ public final class PsdModel {
                 throw new IllegalArgumentException(
                         "The network has %d classes, but %d names were given.".formatted(outputs, names.size()));
             }
+            if (cells != null && cells.ignoreMissing() && alarms == null) {
+                throw new IllegalArgumentException(
+                        "`missing(Missing.IGNORE)` needs an anomaly model. Use `missing(Missing.MEAN)`.");
+            }
             boolean graph = network.model() instanceof ComputationGraph;
             Manifest manifest = new Manifest(
-                    Math.max(preprocessing.formatVersion(), Manifest.versionFor(network, alarms)),
+                    Manifest.versionFor(network, preprocessing, cells, alarms),
                     graph,
                     preprocessing,
                     names,
                     columns,
+                    cells,
                     usualRange,
                     alarms,
                     new LinkedHashMap<>(provenance));
