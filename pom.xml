@@ -329,8 +329,6 @@
                   <exclude>*.internal</exclude>
                   <!-- Public only because it is nested in an interface, which is itself package-private. -->
                   <exclude>org.psd4j.zoo.job.RowWriter$Format</exclude>
-                  <!-- It took an internal type, so no program could rely on it. -->
-                  <exclude>org.psd4j.PsdPretrainer#pretrain(org.deeplearning4j.nn.api.Model,org.psd4j.internal.pretrain.Source)</exclude>
                 </excludes>
               </parameter>
             </configuration>
