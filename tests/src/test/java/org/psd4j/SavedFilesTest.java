@@ -3,18 +3,23 @@ package org.psd4j;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.psd4j.cli.CommandFixtures;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.Pretrained;
 
@@ -23,6 +28,15 @@ class SavedFilesTest {
     private static final Path TRAINED = Path.of("src/test/resources/fixtures/v1-trained");
     private static final Path SPARSE = Path.of("src/test/resources/fixtures/v2-sparse");
     private static final Path ARCHITECTURES = Path.of("src/test/resources/fixtures/v2-architectures");
+    private static final Path COMMAND = Path.of("src/test/resources/fixtures/v2-command");
+
+    @TempDir
+    static Path data;
+
+    @BeforeAll
+    static void writeData() throws IOException {
+        CommandFixtures.writeData(data);
+    }
 
     static Stream<Path> versions() {
         return Stream.of("v1").map(Path.of("src/test/resources/fixtures")::resolve);
@@ -99,6 +113,60 @@ class SavedFilesTest {
     void signalAndColourModelsGiveTheOutputsOfTheirRelease() throws IOException {
         assertOutputs(PsdModel.load(ARCHITECTURES.resolve("signal.zip")), ARCHITECTURES, "signal");
         assertOutputs(Pretrained.NATURAL_MULTI_PATH.load(), ARCHITECTURES, "natural-multi-path");
+    }
+
+    @ParameterizedTest
+    @FieldSource("org.psd4j.cli.CommandFixtures#MODELS")
+    void theCommandGivesTheResultsOfTheReleaseThatTrainedTheModel(CommandFixtures.Case model, @TempDir Path scratch)
+            throws IOException {
+        assertResults(model, COMMAND, scratch, 2e-4);
+    }
+
+    @ParameterizedTest
+    @FieldSource("org.psd4j.cli.CommandFixtures#RUNS")
+    void theCommandFinishesARunAsTheReleaseWouldHave(CommandFixtures.Case run, @TempDir Path scratch)
+            throws IOException {
+        Files.copy(run.checkpoint(COMMAND), run.checkpoint(scratch));
+        ByteArrayOutputStream progress = new ByteArrayOutputStream();
+        run.resume(data, scratch, progress);
+        assertThat(progress.toString(StandardCharsets.UTF_8))
+                .contains("epoch 6/6")
+                .doesNotContain("epoch 3/6");
+        assertResults(run, scratch, scratch, 1e-3);
+    }
+
+    /** Later versions may add columns. A number's tolerance is relative above 1. */
+    private static void assertResults(CommandFixtures.Case fixture, Path models, Path scratch, double tolerance)
+            throws IOException {
+        for (int call = 0; call < fixture.calls().length; call++) {
+            fixture.call(call, data, models, fixture.result(scratch, call));
+            List<List<String>> now = cells(fixture.result(scratch, call));
+            List<List<String>> then = cells(fixture.result(COMMAND, call));
+            assertThat(now).as(fixture.calls()[call]).hasSameSizeAs(then);
+            assertThat(now.get(0)).containsSubsequence(then.get(0));
+            for (int row = 1; row < then.size(); row++) {
+                for (int column = 0; column < then.get(0).size(); column++) {
+                    String name = then.get(0).get(column);
+                    String expected = then.get(row).get(column);
+                    String actual = now.get(row).get(now.get(0).indexOf(name));
+                    String place = "%s, row %d, column %s".formatted(fixture.calls()[call], row, name);
+                    if (NumberUtils.isCreatable(expected)) {
+                        double value = Double.parseDouble(expected);
+                        assertThat(Double.parseDouble(actual))
+                                .as(place)
+                                .isCloseTo(value, within(tolerance * Math.max(1, Math.abs(value))));
+                    } else {
+                        assertThat(actual).as(place).isEqualTo(expected);
+                    }
+                }
+            }
+        }
+    }
+
+    private static List<List<String>> cells(Path csv) throws IOException {
+        return Files.readAllLines(csv).stream()
+                .map(line -> List.of(line.split(",", -1)))
+                .toList();
     }
 
     /** Keeps the report of each epoch that a run trains. */
