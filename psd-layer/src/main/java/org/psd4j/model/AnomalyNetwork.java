@@ -3,8 +3,10 @@ package org.psd4j.model;
 import java.util.Arrays;
 import org.apache.commons.math3.linear.MatrixUtils;
 import org.apache.commons.math3.linear.QRDecomposition;
+import org.apache.commons.math3.linear.RealMatrix;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.conf.layers.DenseLayer;
+import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.activations.impl.ActivationIdentity;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -19,19 +21,15 @@ import org.psd4j.internal.layer.Network;
 final class AnomalyNetwork {
     private final NearestAtom nearestAtom;
     private final double[] offset;
-    private final double[][] unwhitening;
+    private final double[][] map;
+    /** Made on first use: only reconstructions need it, and its time grows with the cube of the width. */
+    private double @Nullable [][] inverse;
 
     AnomalyNetwork(Network network, PsdCoder coder, int channels) {
         Layer whitening = network.layers().get(0);
-        double[][] map = whitening.getParam("W").toDoubleMatrix();
+        map = whitening.getParam("W").toDoubleMatrix();
         offset = whitening.getParam("b").toDoubleVector();
-        nearestAtom =
-                new NearestAtom(map, offset, coder.dictionary().transpose().toDoubleMatrix(), channels);
-        unwhitening = new QRDecomposition(
-                        MatrixUtils.createRealMatrix(map).getSubMatrix(0, map.length - 1, 0, map.length - 1))
-                .getSolver()
-                .getInverse()
-                .getData();
+        nearestAtom = new NearestAtom(map, offset, coder.dictionary().toDoubleMatrix(), channels);
     }
 
     static void require(Network network) {
@@ -52,6 +50,7 @@ final class AnomalyNetwork {
 
     /** Takes [samples, inputs + 1] from the dictionary's space back to [samples, inputs]. */
     INDArray unwhiten(INDArray rebuilt) {
+        double[][] unwhitening = inverse();
         double[][] rows = rebuilt.toDoubleMatrix();
         Arrays.setAll(rows, row -> {
             double[] sample = new double[unwhitening.length];
@@ -61,5 +60,13 @@ final class AnomalyNetwork {
             return sample;
         });
         return Nd4j.createFromArray(rows).castTo(DataType.FLOAT);
+    }
+
+    private synchronized double[][] inverse() {
+        if (inverse == null) {
+            RealMatrix square = MatrixUtils.createRealMatrix(map).getSubMatrix(0, map.length - 1, 0, map.length - 1);
+            inverse = new QRDecomposition(square).getSolver().getInverse().getData();
+        }
+        return inverse;
     }
 }

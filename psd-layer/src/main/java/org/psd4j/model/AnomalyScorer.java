@@ -1,6 +1,5 @@
 package org.psd4j.model;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -129,8 +128,7 @@ public final class AnomalyScorer {
      * @throws IllegalArgumentException if the samples have another shape, or hold infinity or unfilled NaN
      */
     public List<Result> score(INDArray raw) {
-        return Arrays.stream(model.input(raw.castTo(DataType.DOUBLE)).toDoubleMatrix())
-                .map(nearestAtom::examine)
+        return nearestAtom.examine(model.input(raw.castTo(DataType.DOUBLE)).toDoubleMatrix()).stream()
                 .map(found -> new Result(found.score(), found.score() > threshold(), names.get(found.channel())))
                 .toList();
     }
