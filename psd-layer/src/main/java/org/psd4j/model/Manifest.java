@@ -64,7 +64,8 @@ record Manifest(
     /** Returns the oldest version whose readers would use this model rightly. */
     static int versionFor(
             Network network, Preprocessing preprocessing, @Nullable Cells cells, @Nullable Calibration alarms) {
-        if (cells != null || (alarms != null && preprocessing.input() instanceof Input.Image)) {
+        boolean findsDefects = ImageScorer.distanceOf(network).isPresent();
+        if (cells != null || findsDefects || (alarms != null && preprocessing.input() instanceof Input.Image)) {
             return 3;
         }
         boolean needsSecond = network.layers().stream()

@@ -226,6 +226,9 @@ public final class PsdModel {
     }
 
     AnomalyNetwork anomalyNetwork() {
+        if (input() instanceof Input.Image) {
+            throw new IllegalStateException("This anomaly model is for images. Score them with an ImageScorer.");
+        }
         AnomalyNetwork made = anomalyNetwork;
         if (made == null) {
             synchronized (master) {
@@ -364,6 +367,10 @@ public final class PsdModel {
         if (!canReconstruct()) {
             throw new IllegalStateException("Only a model with one dense PSD layer can reconstruct its input.");
         }
+    }
+
+    Network master() {
+        return master;
     }
 
     List<PsdRuntime> psdLayers() {

@@ -29,7 +29,10 @@ public enum Architecture {
     TWO_STAGE,
     /** Two stages and a spatial pyramid, for images of 28 to 64 pixels. */
     SMALL_IMAGE,
-    /** Whitening and one active unit of many, for alarms. {@code Training} fits the whitening and the threshold. */
+    /**
+     * For alarms: whitening and one active unit of many or, for images, a graph that maps their unusual places. {@code
+     * Training} fits the statistics and the threshold.
+     */
     ANOMALY,
     /** 64 filters along time at up to six dilations, pooled over the whole of a series of any length. */
     SIGNAL,

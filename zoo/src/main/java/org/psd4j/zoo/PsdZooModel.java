@@ -27,6 +27,7 @@ import org.nd4j.shade.jackson.databind.ObjectMapper;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
 import org.psd4j.options.Encoder;
+import org.psd4j.zoo.internal.DefectLayers;
 import org.psd4j.zoo.internal.DenseRecipe;
 import org.psd4j.zoo.internal.MultiPath;
 import org.psd4j.zoo.internal.NetworkLayers;
@@ -111,7 +112,7 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
      * {@return an untrained graph}
      *
      * @throws IllegalArgumentException if a setting is invalid, or does not suit the architecture or the input shape
-     * @throws IllegalStateException unless the architecture {@link Architecture#isGraph is a graph}
+     * @throws IllegalStateException unless the {@link #modelType} is a graph
      */
     public ComputationGraph initGraph() {
         ComputationGraph graph = new ComputationGraph(graphConf());
@@ -123,20 +124,29 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
      * {@return the graph's configuration, which allocates no parameters}
      *
      * @throws IllegalArgumentException if a setting is invalid, or does not suit the architecture or the input shape
-     * @throws IllegalStateException unless the architecture {@link Architecture#isGraph is a graph}
+     * @throws IllegalStateException unless the {@link #modelType} is a graph
      */
     public ComputationGraphConfiguration graphConf() {
-        if (!architecture.isGraph()) {
+        if (!isGraph()) {
             throw new IllegalStateException("The " + architecture + " architecture is a list of layers. Call init().");
         }
         architecture.requireSuits(shape);
+        if (architecture == Architecture.ANOMALY && classes > 0) {
+            throw new IllegalArgumentException("The anomaly architecture scores images, and has no classes.");
+        }
         ComputationGraphConfiguration.GraphBuilder graph =
                 defaults().graphBuilder().addInputs("image").setInputTypes(Stacks.inputType(shape));
-        String features = MultiPath.addTo(graph, "image", shape[0], overrides);
+        String features = architecture == Architecture.ANOMALY
+                ? DefectLayers.addTo(graph, "image", shape, overrides)
+                : MultiPath.addTo(graph, "image", shape[0], overrides);
         if (classes > 0) {
             graph.addLayer(CLASSIFIER, classifier(), features);
         }
         return graph.setOutputs(classes > 0 ? CLASSIFIER : features).build();
+    }
+
+    private boolean isGraph() {
+        return architecture.isGraph() || (architecture == Architecture.ANOMALY && shape.length == 3);
     }
 
     private OutputLayer classifier() {
@@ -160,9 +170,7 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
      */
     @Override
     public Model initPretrained() throws IOException {
-        return architecture.isGraph()
-                ? withWeights(initGraph(), PretrainedType.IMAGENET)
-                : initPretrained(PretrainedType.IMAGENET);
+        return isGraph() ? withWeights(initGraph(), PretrainedType.IMAGENET) : initPretrained(PretrainedType.IMAGENET);
     }
 
     /**
@@ -227,7 +235,7 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
     }
 
     private List<Layer> layers() {
-        return architecture.isGraph() ? NetworkLayers.configured(graphConf()) : NetworkLayers.configured(conf());
+        return isGraph() ? NetworkLayers.configured(graphConf()) : NetworkLayers.configured(conf());
     }
 
     @Override
@@ -253,7 +261,7 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
 
     @Override
     public Class<? extends Model> modelType() {
-        return architecture.isGraph() ? ComputationGraph.class : MultiLayerNetwork.class;
+        return isGraph() ? ComputationGraph.class : MultiLayerNetwork.class;
     }
 
     /** DL4J's call without arguments asks for IMAGENET, so that stands for an architecture's usual weights. */

@@ -15,7 +15,8 @@ public final class AnomalyLayers {
 
     public static List<Layer> of(int[] shape, Overrides given) {
         if (shape.length != 1) {
-            throw new IllegalArgumentException("The anomaly architecture takes flat rows. Use Training for windows.");
+            throw new IllegalArgumentException(
+                    "The anomaly layers take flat rows. Use Training for windows and images.");
         }
         given.requireOnly("anomaly", Overrides.UNITS, Overrides.NON_NEGATIVE);
         given.refuseSignedCodes("anomaly");

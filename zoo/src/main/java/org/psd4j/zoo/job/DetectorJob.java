@@ -7,6 +7,7 @@ import java.util.stream.IntStream;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.psd4j.model.AnomalyScorer;
 import org.psd4j.model.Calibration;
+import org.psd4j.model.Input;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.data.Samples;
@@ -31,7 +32,9 @@ final class DetectorJob implements Job {
     }
 
     private ScoreFit score() {
-        return new AnomalyFit(choices, split.training());
+        return Input.of(healthy.shape()) instanceof Input.Image
+                ? new DefectFit(choices, split.training())
+                : new AnomalyFit(choices, split.training());
     }
 
     @Override
@@ -61,10 +64,13 @@ final class DetectorJob implements Job {
                 .provenance("architecture", Architecture.ANOMALY.toString())
                 .build();
 
-        double[] scores = Anomalies.scores(AnomalyScorer.of(uncalibrated), split.heldOut());
+        double[] scores = score.scores(uncalibrated, split.heldOut());
         Calibration calibration = Calibration.of(choices.falseAlarms, scores);
         calibration.warning().ifPresent(warned::onWarning);
-        model.alarms(choices.falseAlarms, scores).usualRange(Anomalies.range(uncalibrated, healthy));
+        model.alarms(choices.falseAlarms, scores);
+        if (uncalibrated.canReconstruct()) {
+            model.usualRange(Anomalies.range(uncalibrated, healthy));
+        }
         Report report = new Report()
                 .value("threshold", calibration.threshold())
                 .text("A score above %.4g raises an alarm.", calibration.threshold());

@@ -3,6 +3,7 @@ package org.psd4j.zoo.job;
 import java.util.Arrays;
 import java.util.BitSet;
 import org.psd4j.model.AnomalyScorer;
+import org.psd4j.model.Input;
 import org.psd4j.spi.Draws;
 import org.psd4j.zoo.data.Samples;
 
@@ -15,15 +16,15 @@ record HealthySplit(Samples training, Samples heldOut) {
     private static final int WINDOW_LENGTHS_PER_STRETCH = 40;
 
     /**
-     * Holds out a quarter, or up to a third if the rate then holds: rows at random, and windows in stretches. A log's
-     * latest windows are most like those to come, so they are trained on.
+     * Holds out a quarter, or up to a third if the rate then holds: rows and images at random, and windows in
+     * stretches. A log's latest windows are most like those to come, so they are trained on.
      */
     static HealthySplit of(Samples all, double falseAlarms, long seed) {
         int size = all.size();
         long needed = AnomalyScorer.samplesNeeded(falseAlarms);
         int count = Math.max(Math.min(size / 4, MOST_HELD_OUT), needed <= size / 3 ? (int) needed : 1);
         BitSet held = new BitSet();
-        if (all.shape().length == 1) {
+        if (!Input.of(all.shape()).hasTime()) {
             Arrays.stream(Draws.permutation(size, Draws.at(seed))).limit(count).forEach(held::set);
         } else {
             int stretches = Math.max(1, Math.min(MOST_STRETCHES, size / all.shape()[1] / WINDOW_LENGTHS_PER_STRETCH));
