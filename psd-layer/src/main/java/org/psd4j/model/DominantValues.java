@@ -15,8 +15,8 @@ import java.util.stream.Stream;
 
 /**
  * Finds, in one pass, the values that set the scale of all the others, such as a -9999 that marks a failed reading. A
- * heavy tail thins out gradually, whereas these lie beyond a gap. One repeated value, a filler, is found at any share of
- * its column. Values that differ among themselves are found up to half of the data, beyond which they are the data.
+ * heavy tail thins out gradually, whereas these lie beyond a gap. One repeated value, a filler, is found however many
+ * rows hold it. Values that differ from each other are found only while they are at most half of the data.
  */
 final class DominantValues {
     /** Distances are measured from the median of this many first samples. */
@@ -97,8 +97,8 @@ final class DominantValues {
         return String.format(
                 Locale.ROOT,
                 "the value %s dominates the scale. %s %s%s times as far out as the rest of %s, so %s."
-                        + " If it marks a missing value, name it in `missingValues(...)`. Otherwise correct it, remove its"
-                        + " row, or take logarithms.",
+                        + " If it marks a missing value, name it in `missingValues(...)`."
+                        + " Otherwise correct it, remove its row, or take logarithms.",
                 (float) finding.cell().value(),
                 byColumn ? "It lies" : "Its row lies",
                 others,

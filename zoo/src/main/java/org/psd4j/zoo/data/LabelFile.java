@@ -69,7 +69,7 @@ final class LabelFile {
                             + " It needs one row for each, in their order, and no title or notes.%s")
                     .formatted(file, rows.size() - first, named ? " below its header" : "", samples, blank));
         }
-        TableHeader header = TableHeader.of(file, rows, named, 0, request);
+        TableHeader header = TableHeader.of(file.toString(), rows, named, 0, request);
         Columns columns = TableLayout.of(
                 header,
                 new Request(

@@ -15,9 +15,9 @@ import java.util.stream.IntStream;
  */
 final class LogGaps {
     /** Loggers jitter and drop single rows, so only a step this many times the usual one is a gap. */
-    private static final double GAP = 5;
+    static final double GAP = 5;
 
-    private static final double DAY = 86_400;
+    static final double DAY = 86_400;
     private static final Pattern TIME_NAME =
             Pattern.compile("(?i)(.*[_ .-])?(date|time|datetime|timestamp)([_ (\\[].*)?");
     private static final Pattern LIKE_A_TIME = Pattern.compile("\\d:\\d\\d|^\\d{1,4}([-/.])\\d\\d?\\1\\d{2,4}$");
@@ -80,8 +80,7 @@ final class LogGaps {
             read(name, cells, clocks);
         }
         if (clocks.isEmpty() && doubts.isEmpty() && request.timeFormat() != null) {
-            warn("no id column has times in the format %s. Name the column of times in `idColumns(...)`."
-                    .formatted(request.timeFormat()));
+            warn(noColumnFits(request));
         }
         doubts.stream().limit(1).forEach(this::warn);
         clocks.stream()
@@ -91,7 +90,7 @@ final class LogGaps {
                 .ifPresent(this::report);
     }
 
-    private static boolean isDateAndTime(String date, String time) {
+    static boolean isDateAndTime(String date, String time) {
         return !date.contains(":")
                 && time.contains(":")
                 && !TableTimes.fitting(date + " " + time, null).isEmpty();
@@ -125,9 +124,7 @@ final class LogGaps {
         }
         boolean namedAsTime = TIME_NAME.matcher(name).matches();
         if (readings.stream().anyMatch(steps -> !Arrays.equals(steps, readings.get(0)))) {
-            doubts.add(("the dates in \"%s\", such as %s, could have the day or the month first, so gaps were not"
-                            + " looked for. Say which with `timeFormat(...)` and a pattern such as dd/MM/yyyy HH:mm:ss.")
-                    .formatted(name, first));
+            doubts.add(ambiguous(first, name));
         } else if (!readings.isEmpty()) {
             clocks.add(new Clock(name, cells, readings.get(0)));
         } else if (TableNumbers.isNumber(first)) {
@@ -135,12 +132,12 @@ final class LogGaps {
             Clock clock =
                     new Clock(name, cells, numbers.length == cells.size() ? steps(numbers, false) : new double[0]);
             if (numbers.length < cells.size() && namedAsTime) {
-                doubts.add(notUnderstood(name, cells, numbers.length));
+                doubts.add(notUnderstood(cells.get(numbers.length), name, request));
             } else if (request.timeFormat() == null && clock.mostlyMoves() && (namedAsTime || rises(clock))) {
                 clocks.add(clock);
             }
-        } else if (unread >= 0 && (namedAsTime || LIKE_A_TIME.matcher(first).find())) {
-            doubts.add(notUnderstood(name, cells, unread));
+        } else if (unread >= 0 && seemsATime(name, first)) {
+            doubts.add(notUnderstood(cells.get(unread), name, request));
         }
     }
 
@@ -150,14 +147,28 @@ final class LogGaps {
                 && 4 * Arrays.stream(clock.steps()).filter(step -> step < 0).count() <= clock.steps().length;
     }
 
-    private String notUnderstood(String name, List<String> cells, int row) {
-        return ("the time \"%s\" in row %d of \"%s\" %s, so gaps were not looked for."
+    static boolean seemsATime(String name, String cell) {
+        return TIME_NAME.matcher(name).matches() || LIKE_A_TIME.matcher(cell).find();
+    }
+
+    static String notUnderstood(String cell, String name, Request request) {
+        return ("the time \"%s\" in \"%s\" %s, so gaps may go unnoticed."
                         + " Correct it, or give its pattern with `timeFormat(...)`.")
                 .formatted(
-                        TableNumbers.abbreviated(cells.get(row)),
-                        row + 1,
+                        TableNumbers.abbreviated(cell),
                         name,
                         request.timeFormat() == null ? "was not understood" : "does not fit " + request.timeFormat());
+    }
+
+    static String ambiguous(String cell, String name) {
+        return ("the dates in \"%s\", such as %s, could have the day or the month first, so gaps may go unnoticed."
+                        + " Say which with `timeFormat(...)` and a pattern such as dd/MM/yyyy HH:mm:ss.")
+                .formatted(name, cell);
+    }
+
+    static String noColumnFits(Request request) {
+        return "no id column has times in the format %s. Name the column of times in `idColumns(...)`."
+                .formatted(request.timeFormat());
     }
 
     /** Returns the cells' values up to the first that cannot be read. An empty cell gives NaN. */

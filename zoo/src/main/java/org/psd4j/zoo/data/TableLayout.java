@@ -65,7 +65,7 @@ final class TableLayout {
             ids.add(0, first);
             request.warnings()
                     .accept("%s: the first column has no name, and is taken for the rows' ids, not for a feature."
-                            .formatted(header.file()));
+                            .formatted(header.source()));
         }
         return new Columns(names, header.named(), label, ids, ignored);
     }
@@ -78,7 +78,7 @@ final class TableLayout {
         for (String feature : trained.features()) {
             if (!present.contains(feature)) {
                 throw new IOException("%s, line %d has no column \"%s\", which the model needs. Its columns are %s."
-                        .formatted(header.file(), header.lastLine(), feature, listed(header.names())));
+                        .formatted(header.source(), header.lastLine(), feature, listed(header.names())));
             }
         }
         String label = request.label() != null
@@ -143,7 +143,7 @@ final class TableLayout {
                 .orElseThrow(() -> new IOException(
                         "%s has %d columns, but the model was trained on %d, of which %d are features: %s."
                                 .formatted(
-                                        header.file(),
+                                        header.source(),
                                         header.names().size(),
                                         trained.names().size(),
                                         trained.features().size(),
@@ -154,7 +154,7 @@ final class TableLayout {
         if (features.contains(column)) {
             throw new IOException(("%s: the column \"%s\" cannot be %s, because the model reads it as a feature."
                             + " Train a model without that feature first.")
-                    .formatted(header.file(), column, role));
+                    .formatted(header.source(), column, role));
         }
         return column;
     }
@@ -196,7 +196,8 @@ final class TableLayout {
     }
 
     private String absent(String column) {
-        return "%s has no column \"%s\"; its columns are %s.".formatted(header.file(), column, listed(header.names()));
+        return "%s has no column \"%s\"; its columns are %s."
+                .formatted(header.source(), column, listed(header.names()));
     }
 
     /** Returns what all spellings of a name share. A model may know a name with NumPy's "# " before it. */

@@ -7,82 +7,76 @@ import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.psd4j.model.Columns;
 import org.psd4j.zoo.data.TableRecords.Row;
 
-/** Parses a table once, into a temporary file of doubles. Only its labels, ids and line numbers stay in memory. */
+/** Parses a table into a temporary file of doubles. Only its labels, ids and line numbers stay in memory. */
 final class TableReader {
-    /** Commas come after tabs and semicolons, since numbers may hold them. */
-    private static final String DELIMITERS = "\t;, ";
-
     private static final Pattern ID_NAME = Pattern.compile("(?i)(.*[_ .-])?(id|index|key|timestamp)|unnamed: \\d+");
     private static final int ROWS_TO_LOOK_LIKE_AN_ID = 10;
 
     private final Path file;
     private final Request request;
-    private final TableHeader header;
+    private final TableParser parser;
     private final Columns columns;
-    private final int[] featureColumns;
-    private final int[] idColumns;
     private final int labelColumn;
-    private final TableNumbers numbers;
     private final Labels labels;
     private final List<List<String>> ids = new ArrayList<>();
     private final LongStream.Builder lines = LongStream.builder();
     private final ByteBuffer values;
-    private final double[] previous;
+    private double[] previous;
     private final double[] sums;
     private final boolean[] countsUp;
     private int size;
-    private Annotations annotations = Annotations.numbered(0);
+    /** Whether later rows showed that an earlier 1,234 separates thousands, so that the table must be parsed again. */
+    private boolean misread;
 
-    private TableReader(Path file, TableRecords records, Request request) throws IOException {
+    private final List<Long> passedOver = new ArrayList<>();
+
+    private TableReader(Path file, TableParser parser, Request request) {
         this.file = file;
+        this.parser = parser;
         this.request = request;
-        header = TableHeader.of(file, records.head(), request);
-        columns = TableLayout.of(header, request);
-        Map<String, Integer> places = new HashMap<>();
-        columns.names().forEach(name -> places.put(name, places.size()));
-        featureColumns = Objects.requireNonNullElse(request.trainedColumns(), columns).features().stream()
-                .mapToInt(name -> places.getOrDefault(name, -1))
-                .toArray();
-        if (featureColumns.length == 0) {
-            throw new IOException(
-                    "%s has no feature columns among %s.".formatted(file, TableLayout.listed(header.names())));
-        }
-        idColumns = columns.ids().stream().mapToInt(columns.names()::indexOf).toArray();
+        columns = parser.columns();
         labelColumn = columns.label() == null ? -1 : columns.names().indexOf(columns.label());
-        numbers = new TableNumbers(featureColumns.length, records.delimiter() == ',', request);
         labels = new Labels(request);
-        values = ByteBuffer.allocate(featureColumns.length * Double.BYTES).order(ByteOrder.nativeOrder());
-        previous = new double[featureColumns.length];
-        sums = new double[featureColumns.length];
-        countsUp = new boolean[featureColumns.length];
+        values = ByteBuffer.allocate(parser.width() * Double.BYTES).order(ByteOrder.nativeOrder());
+        previous = new double[parser.width()];
+        sums = new double[parser.width()];
+        countsUp = new boolean[parser.width()];
         Arrays.fill(countsUp, true);
     }
 
     static Samples open(Path file, Request request) throws IOException {
-        try (TableRecords records = TableRecords.open(file, request.charset(), DELIMITERS)) {
-            TableReader reader = new TableReader(file, records, request);
-            SharedFile copy = SharedFile.temporary(out -> reader.read(records, out));
-            long[] dimensions = {reader.size, reader.featureColumns.length};
-            return new ArrayFile(file.toString(), copy, 0, NumberType.F8, ByteOrder.nativeOrder(), dimensions)
-                    .samples(reader.annotations, request);
+        try (TableRecords records = TableRecords.open(file, request.charset(), TableRecords.DELIMITERS)) {
+            TableHeader header = TableHeader.of(file.toString(), records.head(), request);
+            return new TableReader(file, new TableParser(header, records.delimiter(), request), request)
+                    .samples(records);
         }
+    }
+
+    private Samples samples(TableRecords records) throws IOException {
+        SharedFile copy = SharedFile.temporary(out -> read(records, out));
+        if (misread) {
+            copy.close();
+            try (TableRecords again = TableRecords.open(file, request.charset(), TableRecords.DELIMITERS)) {
+                return new TableReader(file, parser, request).samples(again);
+            }
+        }
+        warnOfOddities();
+        long[] dimensions = {size, parser.width()};
+        return new ArrayFile(file.toString(), copy, 0, NumberType.F8, ByteOrder.nativeOrder(), dimensions)
+                .samples(annotate(), request);
     }
 
     private void read(TableRecords records, OutputStream out) throws IOException {
         List<Row> empty = new ArrayList<>();
-        List<Long> passedOver = new ArrayList<>();
         for (Row row = records.next(); row != null; row = records.next()) {
-            if (row.line() <= header.lastLine()) {
+            if (parser.isAboveSamples(row)) {
                 continue;
             }
             if (!row.isEmpty()) {
@@ -95,16 +89,19 @@ final class TableReader {
                 }
                 empty.clear();
                 add(row, out);
-            } else if (row.size() >= header.names().size()) { // a blank line is no row of a wider table
+            } else if (row.size() >= columns.names().size()) { // a blank line is no row of a wider table
                 empty.add(row);
             }
         }
         if (size == 0) {
             throw new IOException(file + " has a header and no rows.");
         }
-        numbers.requireUnambiguous();
+        misread = parser.mustParseAgain();
         // Spreadsheets leave empty rows at the end, and those shift no other row.
         empty.stream().filter(row -> row.size() > 1).forEach(row -> passedOver.add(row.line()));
+    }
+
+    private void warnOfOddities() {
         if (!passedOver.isEmpty()) {
             warn("%s: empty rows are passed over (%d, from line %d on)."
                     .formatted(file, passedOver.size(), passedOver.get(0)));
@@ -115,7 +112,6 @@ final class TableReader {
         if (endsWithTotals()) {
             warn("The last row of %s is the sum of the others, but is being used as a sample.".formatted(file));
         }
-        annotations = annotate();
     }
 
     /**
@@ -123,7 +119,7 @@ final class TableReader {
      * can be matched to rows only by their order, leaving it out would shift all the rest.
      */
     private boolean isSample(Row empty) throws IOException {
-        if (idColumns.length > 0 || (size == 0 && !header.named() && empty.size() == 1)) {
+        if (!columns.ids().isEmpty() || (size == 0 && !columns.named() && empty.size() == 1)) {
             return false;
         }
         if (request.missing() == Missing.REFUSE
@@ -132,57 +128,32 @@ final class TableReader {
             throw new IOException("%s, line %d is an empty row, so all its values are missing. %s"
                     .formatted(file, empty.line(), ArrayFile.FILL_ADVICE));
         }
-        return request.missing() == Missing.MEAN;
+        return request.missing() != Missing.REFUSE;
     }
 
     private void add(Row row, OutputStream out) throws IOException {
-        header.requireWidth(row);
-        if (size == 0 && header.named() && isSecondHeader(row)) {
-            throw new IOException(("%s, line %d has no numbers: it has \"%s\" in column %d (%s). If it holds units or"
-                            + " more names, remove it, or the title above it, so that the header is one row.")
-                    .formatted(
-                            file,
-                            row.line(),
-                            TableNumbers.abbreviated(row.cell(featureColumns[0])),
-                            featureColumns[0] + 1,
-                            header.names().get(featureColumns[0])));
-        }
-        values.clear();
-        for (int feature = 0; feature < featureColumns.length; feature++) {
-            int column = featureColumns[feature];
-            double value = numbers.parse(
-                    row.cell(column), feature, () -> "%s, line %d, %s".formatted(file, row.line(), named(column)));
+        double[] parsed = parser.values(row);
+        for (int feature = 0; feature < parsed.length; feature++) {
+            double value = parsed[feature];
             countsUp[feature] &= value == Math.rint(value) && (size == 0 || value > previous[feature]);
-            previous[feature] = value;
             sums[feature] += Double.isNaN(value) ? 0 : value;
-            values.putDouble(value);
         }
+        previous = parsed;
+        values.asDoubleBuffer().put(parsed);
         out.write(values.array());
         if (labelColumn >= 0) {
             labels.add(row, labelColumn);
         }
-        if (idColumns.length > 0) {
-            ids.add(Arrays.stream(idColumns).mapToObj(row::cell).toList());
+        if (!columns.ids().isEmpty()) {
+            ids.add(parser.ids(row));
         }
         lines.add(row.line());
         size++;
     }
 
-    private boolean isSecondHeader(Row row) {
-        List<String> cells = Arrays.stream(featureColumns).mapToObj(row::cell).toList();
-        return cells.size() > 1
-                && cells.stream().noneMatch(cell -> cell.matches(".*\\d.*\\d.*") || TableNumbers.isNumber(cell))
-                && !cells.stream().allMatch(TableNumbers::isMissing);
-    }
-
-    private String named(int column) {
-        return "column " + (column + 1)
-                + (header.named() ? " (" + header.names().get(column) + ")" : "");
-    }
-
     private void warnOfIds() {
         for (int feature = 0; feature < countsUp.length; feature++) {
-            String name = header.names().get(featureColumns[feature]);
+            String name = parser.name(feature);
             if (ID_NAME.matcher(name).matches() || (countsUp[feature] && size >= ROWS_TO_LOOK_LIKE_AN_ID)) {
                 warn(("The column \"%s\" looks like an id, but is being used as a feature."
                                 + " Name it in `idColumns(...)` or `ignoreColumns(...)`.")
@@ -199,7 +170,8 @@ final class TableReader {
                 && Arrays.stream(given).anyMatch(feature -> sums[feature] != 0)
                 && Arrays.stream(given)
                         .allMatch(feature ->
-                                Math.abs(sums[feature] - 2 * previous[feature]) <= 1e-5 * Math.abs(sums[feature]));
+                                Math.abs(sums[feature] / 2 - previous[feature]) <= 5e-6 * Math.abs(sums[feature])
+                                        && Double.isFinite(sums[feature]));
     }
 
     private void warn(String message) {
@@ -210,10 +182,11 @@ final class TableReader {
         long[] lineOf = lines.build().toArray();
         Annotations result = Annotations.numbered(size)
                 .withColumns(columns)
-                .withPlaces((row, feature) -> "%s, row %d (line %d), %s"
-                        .formatted(file, row + 1, lineOf[row], named(featureColumns[feature])));
+                .withPlaces((row, feature) ->
+                        "%s, row %d (line %d), %s".formatted(file, row + 1, lineOf[row], parser.column(feature)));
         if (labelColumn >= 0) {
-            result = result.withLabels(labels.finish(file, header.names().get(labelColumn))::get);
+            result = result.withLabels(
+                    labels.finish(file, parser.header().names().get(labelColumn))::get);
         }
         return ids.isEmpty() ? result : result.withIds(columns.ids(), ids::get);
     }

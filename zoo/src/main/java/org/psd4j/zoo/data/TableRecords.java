@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows of a delimited text file, with their line numbers. */
 final class TableRecords implements Closeable {
+    /** Commas come after tabs and semicolons, since numbers may hold them. */
+    static final String DELIMITERS = "\t;, ";
+
     /** This many rows that are not empty decide the delimiter, the header and the width. */
     private static final int HEAD_ROWS = 30;
 
@@ -67,16 +70,43 @@ final class TableRecords implements Closeable {
         this.charset = charset;
         this.delimiter = delimiter;
         text = new BufferedReader(new InputStreamReader(Files.newInputStream(file), charset.newDecoder()));
-        parser = CSVFormat.DEFAULT
+        parser = format(delimiter).parse(text);
+        records = parser.iterator();
+    }
+
+    private static CSVFormat format(char delimiter) {
+        return CSVFormat.DEFAULT
                 .builder()
                 .setDelimiter(delimiter)
                 .setIgnoreSurroundingSpaces(delimiter != ' ')
                 .setIgnoreEmptyLines(false)
                 .setNullString("NA") // with the next setting, this gives null only for an NA without quotes
                 .setQuoteMode(QuoteMode.ALL_NON_NULL)
-                .build()
-                .parse(text);
-        records = parser.iterator();
+                .build();
+    }
+
+    /** Splits one line by itself, so that a quote which is never closed cannot swallow the lines after it. */
+    static Row split(String source, long line, String text, char delimiter) throws IOException {
+        try (CSVParser parser = CSVParser.parse(text + "\n", format(delimiter))) {
+            return row(line, parser.iterator().next(), delimiter);
+        } catch (UncheckedIOException e) {
+            throw misquoted(source, line, e);
+        }
+    }
+
+    /** Returns the first of the {@link #DELIMITERS} that splits a line, or else a comma. */
+    static char delimiterOf(String line) {
+        String unquoted = line.strip().replaceAll("\"[^\"]*\"", "");
+        return (char) DELIMITERS
+                .chars()
+                .filter(delimiter -> unquoted.indexOf(delimiter) >= 0)
+                .findFirst()
+                .orElse(',');
+    }
+
+    /** Excel may name the delimiter on the first line. */
+    static boolean isDelimiterHint(long line, String start) {
+        return line == 1 && start.startsWith("sep=");
     }
 
     /**
@@ -141,12 +171,11 @@ final class TableRecords implements Closeable {
                 text.reset();
             }
         } catch (CharacterCodingException e) {
-            throw undecodable(e);
+            throw undecodable(file.toString(), charset, e);
         }
         int filled = 0;
         for (Row row = parse(); row != null; row = filled < HEAD_ROWS ? parse() : null) {
-            boolean excelHint = row.line() == 1 && row.cell(0).startsWith("sep=");
-            if (!excelHint) {
+            if (!isDelimiterHint(row.line(), row.cell(0))) {
                 head.add(row);
                 filled += row.isEmpty() ? 0 : 1;
             }
@@ -158,34 +187,40 @@ final class TableRecords implements Closeable {
             if (!records.hasNext()) {
                 return null;
             }
-            List<String> cells = new ArrayList<>();
-            BitSet quotedNa = new BitSet(0);
-            for (String cell : records.next().values()) {
-                if ("NA".equals(cell)) {
-                    quotedNa.set(cells.size());
-                }
-                if (delimiter != ' ' || !"".equals(cell)) { // a run of spaces is one delimiter
-                    cells.add(cell == null ? "NA" : trimmed(cell));
-                }
-            }
-            if (delimiter == ' ' && cells.size() > 1 && cells.get(0).equals("#")) {
-                cells.set(0, "# " + cells.remove(1)); // NumPy's comment mark is no column
-            }
-            return new Row(parser.getCurrentLineNumber(), cells, quotedNa);
+            CSVRecord record = records.next();
+            return row(parser.getCurrentLineNumber(), record, delimiter);
         } catch (UncheckedIOException e) {
             throw e.getCause() instanceof CharacterCodingException cause
-                    ? undecodable(cause)
-                    : new IOException(
-                            "%s, line %d: a quote is out of place or never closed."
-                                    .formatted(file, parser.getCurrentLineNumber()),
-                            e);
+                    ? undecodable(file.toString(), charset, cause)
+                    : misquoted(file.toString(), parser.getCurrentLineNumber(), e);
         }
     }
 
-    private IOException undecodable(CharacterCodingException cause) {
+    private static Row row(long line, CSVRecord record, char delimiter) {
+        List<String> cells = new ArrayList<>();
+        BitSet quotedNa = new BitSet(0);
+        for (String cell : record.values()) {
+            if ("NA".equals(cell)) {
+                quotedNa.set(cells.size());
+            }
+            if (delimiter != ' ' || !"".equals(cell)) { // a run of spaces is one delimiter
+                cells.add(cell == null ? "NA" : trimmed(cell));
+            }
+        }
+        if (delimiter == ' ' && cells.size() > 1 && cells.get(0).equals("#")) {
+            cells.set(0, "# " + cells.remove(1)); // NumPy's comment mark is no column
+        }
+        return new Row(line, cells, quotedNa);
+    }
+
+    private static IOException misquoted(String source, long line, Exception cause) {
+        return new IOException("%s, line %d: a quote is out of place or never closed.".formatted(source, line), cause);
+    }
+
+    static IOException undecodable(String place, Charset charset, @Nullable CharacterCodingException cause) {
         return new IOException(
                 "%s is not %s text. Name its encoding, such as windows-1252 or UTF-16, with `charset(...)`."
-                        .formatted(file, charset),
+                        .formatted(place, charset),
                 cause);
     }
 

@@ -72,6 +72,8 @@ class TableTest {
                 "\"a\" \"b\"\n\"1\" 1.5 2\n\"2\" -3 40\n",
                 "Report,\n,\na,b\n1.5,2\n-3,40\n",
                 "Pump report\nRows,2\n\n,a,b\n0,1.5,2\n1,-3,40\n",
+                "a,b\nkg,m3/h\n1.5,2\n-3,40\n",
+                "Report\n,a,b\n,[1/min],\n0,1.5,2\n1,-3,40\n",
                 "sep=;\na;b\n1.5;2\n-3;40\n"
             })
     void aTableReadsTheSameHoweverItWasSaved(String text) throws IOException {
@@ -86,7 +88,16 @@ class TableTest {
                 "a,b/1,2//3,|line 4, column 2 (b): the value is missing",
                 "a,b/1,2/3,NaN|line 3, column 2 (b): the value is missing (NaN). Fill it in, remove the row, or",
                 "a,b/1,2/3,n.a.|line 3, column 2 (b): \"n.a.\" is not a number",
-                "a,b/kg,m/1,2|line 2 has no numbers",
+                "a,b/1,2/3,offline|name it in `missingValues(...)`",
+                "a,b/offline,offline/1,2|line 2, column 1 (a): \"offline\" is not a number",
+                "a,b/1 kg,2 m/1,2|line 2, column 1 (a): \"1 kg\" is not a number",
+                "a,b/1,2/kg,m|line 3, column 1 (a): \"kg\" is not a number",
+                "a,b/1,1e39|line 2, column 2 (b): 1e39 is too large",
+                "1,-inf/1,2|line 1, column 2: -inf is too large",
+                "a;b/1,5;2/2.5;3|line 3, column 1 (a): \"2.5\" and the earlier \"1,5\" mix",
+                "a;b/1,5;2/1.625;3|line 3, column 1 (a): \"1.625\" could have a decimal point",
+                "a;b/1,5;2500/2;1.625|line 3, column 2 (b): \"1.625\" could have a decimal point",
+                "a;b/1;12,34,5|\"12,34,5\" is not a number",
                 "a,b,c/1,2,3/1,174,5,|line 3 has 4 columns",
                 "a;b/987;2/1.174;3|line 3, column 1 (a): \"1.174\" could have a decimal point or a thousands",
                 "a,b/1,2/3|line 3 has 1 columns",
@@ -161,6 +172,62 @@ class TableTest {
             assertThatThrownBy(() -> open(reader, table))
                     .hasMessageContainingAll("\"y\" cannot be", "the model reads it as a feature");
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"TOA5,Rig,CR300,4711,Std.10,2208", "TOA5,Rig,CR300,4711,Std.10", "Rig"})
+    void aLoggersTitleAndUnitsArePassedOverWithANote(String title) throws IOException {
+        Samples samples = open(
+                new DataReader().idColumns(List.of("1", "2")),
+                title + "/TIME,N,a,b,c/TS,RN,Deg C,bar,V/,,Avg,Avg,Smp/"
+                        + "2024-03-13 00:00,0,1,2,3/2024-03-13 00:01,1,4,5,6");
+        assertThat(samples.columns().orElseThrow().features()).containsExactly("a", "b", "c");
+        assertThat(samples.readAll().data().asFloat()).containsExactly(1, 2, 3, 4, 5, 6);
+        assertThat(warnings).hasSize(3);
+        assertThat(warnings.get(1)).contains("line 3", "row of units: TS, RN, Deg C");
+    }
+
+    @Test
+    void aFirstSampleWithoutNumbersIsNoRowOfUnits() {
+        assertThatThrownBy(() -> open(new DataReader().idColumns(List.of("t")), "t,a,b/Mar 13,err,off/Mar 14,1,2"))
+                .hasMessageContaining("line 2, column 2 (a): \"err\" is not a number");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "a,b/\"1,234\",0.5/\"-1,234,567\",\"2,000.25\"",
+                "a;b/1.234;0,5/-1.234.567;2.000,25",
+                "a;b/1 234;0,5/-1\u00A0234\u00A0567;2\u202F000,25",
+                "a\tb/1'234\t0.5/-1’234’567\t2'000.25"
+            })
+    void thousandsSeparatorsAreReadWhereTheTableShowsWhatTheyAre(String text) throws IOException {
+        assertThat(open(new DataReader(), text).readAll().data().asFloat())
+                .containsExactly(1234, 0.5f, -1234567, 2000.25f);
+        assertThat(warnings).isEmpty();
+    }
+
+    @Test
+    void aSeparatorThatOnlyAnotherColumnExplainsDrawsANote() throws IOException {
+        assertThat(open(new DataReader(), "a;b/kg;m/1.234;2/987;2,5")
+                        .readAll()
+                        .data()
+                        .asFloat())
+                .containsExactly(1234, 2, 987, 2.5f);
+        assertThat(warnings).hasSize(2).last().asString().contains("\"1.234\" is read with a thousands separator");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"-9999", "-9999.0", "-9999,00", "-9.999E3", "−9 999", "-999,900024", "Unavailable", "1e39", "INF"
+            })
+    void aMarkerIsMissingHoweverItIsSpelt(String marker) throws IOException {
+        DataReader reader = new DataReader().missingValues(List.of("-9999", "-999.9", "unavailable", "1E+39", "inf"));
+        String table = marker + ";1/2,5;2/4,5;4";
+        assertThat(open(reader.missing(Missing.MEAN), table).readAll().data().asFloat())
+                .containsExactly(3.5f, 1, 2.5f, 2, 4.5f, 4);
+        assertThatThrownBy(() -> open(reader.missing(Missing.REFUSE), "a;b/" + table))
+                .hasMessageContaining("line 2, column 1 (a): the value is missing (" + marker + ")");
     }
 
     @Test
