@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.psd4j.model.AnomalyScorer;
 import org.psd4j.model.Calibration;
 import org.psd4j.model.ImageScorer;
+import org.psd4j.model.Input;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.Accuracy;
 import org.psd4j.zoo.data.Samples;
@@ -55,7 +56,7 @@ final class EvaluateCommand extends ModelCommand {
             throw new IOException("%s has no labels to evaluate against. Give %s, or use psd %s."
                     .formatted(
                             dataFile,
-                            Files.isDirectory(dataFile) && data.shape().length == 3
+                            Files.isDirectory(dataFile) && data.input() instanceof Input.Image
                                     ? "a subfolder for each"
                                     : "--label-column or --labels",
                             model.classNames().isEmpty() ? "score" : "predict"));

@@ -5,7 +5,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -113,7 +112,7 @@ final class TrainCommand extends Subcommand {
         } else {
             checkFlags(() -> pretraining.configure(reader, training, checkpoint, this::say));
         }
-        Samples data = samples(reader);
+        Samples data = open(reader.forAnomalies(pretraining.architecture == Architecture.ANOMALY), dataFile);
         if (pretraining.unlabelled != null) {
             training.unlabelled(open(reading.reader(this::say).like(data), pretraining.unlabelled));
         }
@@ -126,16 +125,6 @@ final class TrainCommand extends Subcommand {
         result.model().save(modelFile);
         Files.deleteIfExists(checkpoint);
         return report(result);
-    }
-
-    /** An array of [n, a, b] is images by default. An anomaly model takes none, so for that it is signals. */
-    private Samples samples(DataReader reader) throws IOException {
-        Samples data = open(reader, dataFile);
-        boolean signals = pretraining.architecture == Architecture.ANOMALY
-                && data.shape().length == 3
-                && data.shape()[0] == 1
-                && nameOf(dataFile).toLowerCase(Locale.ROOT).endsWith(".npy");
-        return signals ? open(reader.signals(true), dataFile) : data;
     }
 
     private void refusePretrainingOptions() {

@@ -40,7 +40,7 @@ public final class AnomalyScorer {
         this.calibration = calibration;
         nearestAtom = model.anomalyNetwork().nearestAtom();
         int[] shape = model.preprocessing().shape();
-        steps = shape.length == 1 ? 1 : shape[1];
+        steps = model.input().steps();
         names = model.columns()
                 .map(Columns::features)
                 .orElseGet(() -> IntStream.rangeClosed(1, shape[0])

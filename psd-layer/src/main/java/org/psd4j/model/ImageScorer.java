@@ -126,7 +126,7 @@ public final class ImageScorer {
 
     private static Optional<PsdRuntime> firstStage(PsdModel model) {
         return model.psdLayers().stream()
-                .filter(layer -> model.preprocessing().shape().length == 3)
+                .filter(layer -> model.input() instanceof Input.Image)
                 .filter(layer -> layer.layerConf() instanceof ConvPsdLayer)
                 .findFirst();
     }

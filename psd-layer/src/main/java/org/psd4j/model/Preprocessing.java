@@ -371,6 +371,9 @@ public final class Preprocessing {
 
     /** Returns a copy for the given samples, which may differ from these in their length and hop alone. */
     Preprocessing takingIn(Input other) {
+        if (other instanceof Input.Rows && other.values() == input.values()) {
+            return this;
+        }
         if (other.hasTime() != input.hasTime() || other.features() != input.features()) {
             throw new IllegalArgumentException("The preprocessing takes samples of %s, but the input is %s."
                     .formatted(Arrays.toString(shape), Arrays.toString(other.shape())));

@@ -9,6 +9,7 @@ import org.psd4j.LengthNormalizationLayer;
 import org.psd4j.PowerNormalizationLayer;
 import org.psd4j.PsdLayer;
 import org.psd4j.PyramidPoolingLayer;
+import org.psd4j.model.Input;
 import org.psd4j.options.Encoder;
 import org.psd4j.options.Pooling;
 import org.psd4j.options.Rectifier;
@@ -49,10 +50,11 @@ public enum Architecture {
      * never a {@link #isGraph graph}.
      */
     public static Architecture suiting(int... shape) {
-        if (shape.length == 2) {
+        Input input = Input.of(shape);
+        if (input.hasTime()) {
             return SIGNAL;
         }
-        int side = shape.length == 3 ? Math.min(shape[1], shape[2]) : 0;
+        int side = input instanceof Input.Image image ? Math.min(image.height(), image.width()) : 0;
         if (side < SMALLEST_IMAGE) {
             return DENSE;
         }
@@ -71,12 +73,13 @@ public enum Architecture {
     }
 
     void requireSuits(int[] shape) {
-        if (this == SIGNAL ? shape.length != 2 : this == DENSE && shape.length == 2) {
+        Input input = Input.of(shape);
+        if (this == SIGNAL ? !input.hasTime() : this == DENSE && input.hasTime()) {
             throw new IllegalArgumentException(
                     "Samples of [channels, time] and the signal architecture go together, but got %s and %s."
                             .formatted(Arrays.toString(shape), this));
         }
-        if (this != SIGNAL && this != DENSE && this != ANOMALY && shape.length != 3) {
+        if (this != SIGNAL && this != DENSE && this != ANOMALY && !(input instanceof Input.Image)) {
             throw new IllegalArgumentException("The %s architecture needs images, but the samples are %s. Use dense."
                     .formatted(this, Arrays.toString(shape)));
         }

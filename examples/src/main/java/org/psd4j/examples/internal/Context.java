@@ -16,6 +16,7 @@ import org.psd4j.PretrainReport;
 import org.psd4j.PretrainResult;
 import org.psd4j.PsdCoder;
 import org.psd4j.PsdPretrainer;
+import org.psd4j.model.Input;
 import org.psd4j.zoo.Pictures;
 import org.psd4j.zoo.data.Samples;
 
@@ -76,7 +77,7 @@ public record Context(Path out, long seed, boolean quick, Consumer<String> progr
     }
 
     public DataSetIterator batches(Samples data) {
-        return data.shuffled(data.shape().length == 1 ? 128 : 32, seed, List.of());
+        return data.shuffled(data.input() instanceof Input.Rows ? 128 : 32, seed, List.of());
     }
 
     /** Draws a layer's dictionary, whose atoms are square grey patches, and returns the file. */

@@ -2,15 +2,11 @@ package org.psd4j.zoo.data;
 
 import java.io.EOFException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
-import org.nd4j.linalg.api.buffer.DataType;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.model.Input;
 import org.psd4j.spi.Series;
 
 /**
@@ -19,16 +15,8 @@ import org.psd4j.spi.Series;
  * @param source the user's name for the data
  * @param start the position of the first value, in bytes
  * @param dimensions the number of samples, and then the shape of each
- * @param signals whether the samples are [channels, time], with NaN after the end of a shorter one
  */
-record ArrayFile(
-        String source,
-        SharedFile file,
-        long start,
-        NumberType type,
-        ByteOrder order,
-        long[] dimensions,
-        boolean signals) {
+record ArrayFile(String source, SharedFile file, long start, NumberType type, ByteOrder order, long[] dimensions) {
     static final String FILL_ADVICE = "Fill it in, remove the row, or use `missing(Missing.MEAN)`.";
 
     /** Neighbouring rows are read together, up to this many bytes. */
@@ -36,23 +24,6 @@ record ArrayFile(
 
     /** The most values in one sample. */
     static final int MAX_WIDTH = 100_000_000;
-
-    ArrayFile(String source, SharedFile file, long start, NumberType type, ByteOrder order, long[] dimensions) {
-        this(source, file, start, type, order, dimensions, false);
-    }
-
-    /**
-     * Takes the array as [samples, channels, time], or as [samples, time] of one channel. If it is neither, closes it.
-     */
-    ArrayFile asSignals() throws IOException {
-        if (dimensions.length > 3) {
-            file.close();
-            throw new IOException("%s has the shape %s, but signals are [samples, channels, time]."
-                    .formatted(source, Arrays.toString(dimensions)));
-        }
-        long[] shape = dimensions.length == 3 ? dimensions : new long[] {dimensions[0], 1, dimensions[1]};
-        return new ArrayFile(source, file, start, type, order, shape, true);
-    }
 
     /** Checks a header's dimensions against the limits and the bytes that follow it. */
     static void check(String source, long[] dimensions, NumberType type, long available) throws IOException {
@@ -82,45 +53,66 @@ record ArrayFile(
         return (int) Arrays.stream(dimensions).skip(1).reduce(1, (a, b) -> a * b);
     }
 
-    /** How many neighbouring values of a sample belong to one feature. */
-    private int steps() {
-        return signals ? (int) dimensions[2] : 1;
-    }
-
     /** Returns annotations that know each sample by its row. */
     Annotations numbered() {
         return Annotations.numbered(size())
-                .withPlaces((row, column) -> signals
-                        ? "%s, series %d, channel %d, step %d"
-                                .formatted(source, row + 1, column / steps() + 1, column % steps() + 1)
-                        : "%s, row %d, column %d".formatted(source, row + 1, column + 1));
+                .withPlaces((row, column) -> "%s, row %d, column %d".formatted(source, row + 1, column + 1));
     }
 
-    /** Returns samples that own the file and treat missing values as requested. If that fails, the file is closed. */
+    /** Returns rows or images that own the file and treat missing values as requested. If that fails, it is closed. */
     Samples samples(Annotations annotations, Request request) throws IOException {
-        try {
-            return filled(annotations, request.missing() == Missing.MEAN ? fillValues(annotations, request) : null);
-        } catch (IOException | RuntimeException e) {
-            file.close();
-            throw e;
-        }
-    }
-
-    /** Returns unlabelled samples that own the file, and refuse missing values. */
-    Samples samples() {
-        return filled(numbered(), null);
-    }
-
-    private Samples filled(Annotations annotations, double @Nullable [] fill) {
         int[] stored =
                 Arrays.stream(dimensions).skip(1).mapToInt(Math::toIntExact).toArray();
         int[] shape = channelsLast()
                 ? new int[] {stored[2], stored[0], stored[1]}
-                : stored.length == 2 && !signals ? new int[] {1, stored[0], stored[1]} : stored;
-        return new Samples(
-                shape,
-                new Storage((rows, as) -> read(rows, as, fill), type.precision(), fill, 0, file::close),
-                annotations);
+                : dimensions.length == 3 ? new int[] {1, stored[0], stored[1]} : stored;
+        Input input = Input.of(shape).with(request.reading(annotations.columns(), null));
+        return new StoredValues(source, file, this::forEachRow, type.precision(), null, input, annotations)
+                .samples(request);
+    }
+
+    /**
+     * Does the same for an array of [samples, channels, time], or of [samples, time] for one channel.
+     *
+     * @param padded whether NaN in every channel at the end marks a shorter series, and not missing values
+     */
+    Samples series(boolean padded, Request request) throws IOException {
+        int steps = (int) dimensions[dimensions.length - 1];
+        int channels = width() / steps;
+        int[] lengths = new int[size()];
+        Arrays.fill(lengths, steps);
+        try {
+            if (dimensions.length > 3) {
+                throw new IOException("%s has the shape %s, but signals are [samples, channels, time]."
+                        .formatted(source, Arrays.toString(dimensions)));
+            }
+            if (padded) {
+                forEachRow(
+                        IntStream.range(0, size()).toArray(),
+                        (row, values) -> lengths[row] = Series.length(values, 0, channels, steps));
+            }
+        } catch (IOException e) {
+            file.close();
+            throw e;
+        }
+        StoredValues.Source unpadded = (rows, consumer) -> forEachRow(rows, (index, values) -> {
+            int length = lengths[rows[index]];
+            double[] own = new double[channels * length];
+            for (int channel = 0; channel < channels; channel++) {
+                System.arraycopy(values, channel * steps, own, channel * length, length);
+            }
+            consumer.accept(index, own);
+        });
+        Input input = new Input.Series(channels, steps, request.reading(null, null));
+        return new StoredValues(
+                        source,
+                        file,
+                        unpadded,
+                        type.precision(),
+                        lengths,
+                        input,
+                        Annotations.ofSeries(source, size(), steps))
+                .samples(request);
     }
 
     /** Fills the buffer up to its limit from the given element on, and returns it ready to be read. */
@@ -138,84 +130,7 @@ record ArrayFile(
         return dimensions.length == 4 && dimensions[1] > 4 && dimensions[3] <= 4;
     }
 
-    private double[] fillValues(Annotations annotations, Request request) throws IOException {
-        if (request.trained() == null) {
-            return means(annotations);
-        }
-        double[] means = request.trainedMeans();
-        if (means == null) {
-            throw new IOException(("The missing values of %s cannot be filled in, because the training data's means"
-                            + " were not recorded. Train with `missing(Missing.MEAN)`.")
-                    .formatted(source));
-        }
-        return means;
-    }
-
-    private double[] means(Annotations annotations) throws IOException {
-        double[] sums = new double[width() / steps()];
-        long[] counts = new long[sums.length];
-        forEachRow(IntStream.range(0, size()).toArray(), (row, values) -> {
-            for (int feature = 0; feature < values.length; feature++) {
-                if (Float.isFinite((float) values[feature])) {
-                    sums[feature / steps()] += values[feature];
-                    counts[feature / steps()]++;
-                }
-            }
-        });
-        for (int feature = 0; feature < sums.length; feature++) {
-            if (counts[feature] == 0) {
-                throw new IOException(annotations.place().apply(0, feature * steps())
-                        + ": this value and all others of its column are missing, so it has no mean. Leave it out.");
-            }
-            sums[feature] /= (double) counts[feature];
-        }
-        return sums;
-    }
-
-    private INDArray read(int[] rows, DataType as, double @Nullable [] fill) {
-        int width = width();
-        int length = Math.multiplyExact(rows.length, width);
-        boolean precise = as == DataType.DOUBLE;
-        double[] doubles = new double[precise ? length : 0];
-        float[] floats = new float[precise ? 0 : length];
-        try {
-            forEachRow(rows, (i, values) -> {
-                int steps = steps();
-                int end = signals ? Series.length(values, 0, width / steps, steps) : 1;
-                for (int feature = 0; feature < width; feature++) {
-                    double value = values[feature];
-                    if (!Float.isFinite((float) value) && feature % steps < end) {
-                        value = replacement(value, rows[i], feature, fill);
-                    }
-                    if (precise) {
-                        doubles[i * width + feature] = value;
-                    } else {
-                        floats[i * width + feature] = (float) value;
-                    }
-                }
-            });
-        } catch (IOException e) {
-            throw new UncheckedIOException(e.getMessage(), e);
-        }
-        return (precise ? Nd4j.createFromArray(doubles) : Nd4j.createFromArray(floats)).reshape(rows.length, width);
-    }
-
-    private double replacement(double value, int row, int feature, double @Nullable [] fill) throws IOException {
-        if (Double.isNaN(value) && fill != null) {
-            return fill[feature / steps()];
-        }
-        throw new IOException("%s: the value is %s"
-                .formatted(
-                        numbered().place().apply(row, feature),
-                        Double.isNaN(value) ? "missing (NaN). " + FILL_ADVICE : (float) value + " as a float."));
-    }
-
-    /** Takes a row's place among those asked for, and its values with channels first, in an array that is reused. */
-    private interface RowConsumer {
-        void accept(int index, double[] values) throws IOException;
-    }
-
-    private void forEachRow(int[] rows, RowConsumer consumer) throws IOException {
+    private void forEachRow(int[] rows, StoredValues.RowConsumer consumer) throws IOException {
         double[] values = new double[width()];
         int channels = channelsLast() ? (int) dimensions[3] : 1;
         int pixels = values.length / channels;

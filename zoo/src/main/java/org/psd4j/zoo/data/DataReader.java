@@ -6,7 +6,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -14,9 +13,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
-import org.nd4j.linalg.api.buffer.DataType;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.model.Input;
 import org.psd4j.model.Normalization;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
@@ -30,13 +27,13 @@ import org.slf4j.LoggerFactory;
  * #open}.
  */
 public final class DataReader {
-    /** Small images keep their size; larger ones shrink to this on their longer side. */
-    private static final int LONGEST_SIDE = 143;
+    /** The first that opens a path reads it. */
+    private static final List<Format> FORMATS =
+            List.of(Logs.FORMAT, ImageReader.FORMAT, TsReader.FORMAT, NpyReader.FORMAT, Idx.FORMAT);
 
-    private static final int IMAGES_TO_JUDGE_BY = 25;
     private static final Logger LOG = LoggerFactory.getLogger(DataReader.class);
 
-    private int @Nullable [] size;
+    private @Nullable ImageSize size;
     private boolean grey;
     private boolean skipUnreadable;
     private @Nullable Boolean header;
@@ -49,7 +46,7 @@ public final class DataReader {
     private List<String> missingValues = List.of();
     private @Nullable String timeFormat;
     private @Nullable Trained trained;
-    private boolean trainedToFill;
+    private boolean anomalies;
     private boolean signals;
     private @Nullable Integer window;
     private @Nullable Integer hop;
@@ -57,47 +54,40 @@ public final class DataReader {
     private Consumer<String> warnings = LOG::warn;
 
     /**
-     * Reads data as this model's training data was read: with its shape, columns and treatment of missing values.
+     * Reads data as this model's training data was read: by its {@link PsdModel#input}.
      *
      * @return this reader
      */
     public DataReader like(PsdModel model) {
         Preprocessing preprocessing = model.preprocessing();
         double[] means = preprocessing.fillValues().orElse(null);
-        trainedToFill = means != null;
         if (means == null
                 && Set.of(Normalization.COLUMN, Normalization.CENTER).contains(preprocessing.normalization())) {
-            int[] shape = preprocessing.shape();
-            INDArray zeros = shape.length == 2
-                    ? Nd4j.zeros(DataType.DOUBLE, 1, shape[0], 1)
-                    : Nd4j.zeros(DataType.DOUBLE, 1, Samples.width(shape));
-            means = preprocessing.invert(zeros, zeros).data().asDouble(); // these two take the means to zero
+            means = preprocessing.mean();
         }
-        trained = new Trained(
-                preprocessing.shape(),
-                model.columns().orElse(null),
-                means,
-                model.classNames(),
-                true,
-                preprocessing.hop().orElse(0));
+        trained = new Trained(model.input(), means, model.classNames(), true, model.raisesAlarms());
         return this;
     }
 
     /**
-     * Reads data as these samples were read: with their shape, columns and treatment of missing values.
+     * Reads data as these samples were read: by their {@link Samples#input}. Settings that only the format
+     * of those samples could use are passed over.
      *
      * @return this reader
      */
     public DataReader like(Samples samples) {
-        double[] means = samples.storage().fill();
-        trainedToFill = means != null;
-        trained = new Trained(
-                samples.shape(),
-                samples.columns().orElse(null),
-                means,
-                samples.classNames(),
-                false,
-                samples.storage().hop());
+        trained = new Trained(samples.input(), samples.storage().fill(), samples.classNames(), false, false);
+        return this;
+    }
+
+    /**
+     * Says that the data is for the anomaly architecture, which changes three defaults. Images get up to 256 pixels a
+     * side, an array of [samples, channels, time] is series and not images, and a folder of tables needs no window.
+     *
+     * @return this reader
+     */
+    public DataReader forAnomalies(boolean anomalies) {
+        this.anomalies = anomalies;
         return this;
     }
 
@@ -107,7 +97,7 @@ public final class DataReader {
      * @return this reader
      */
     public DataReader size(int height, int width) {
-        size = new int[] {height, width};
+        size = new ImageSize(height, width);
         return this;
     }
 
@@ -236,7 +226,9 @@ public final class DataReader {
 
     /**
      * Takes a table, or each table in a folder, as a running log, and cuts it into samples of [columns, rows]. A window
-     * has the ids and the label of its last row, and never spans two files or two {@link #groupColumn groups}.
+     * has the ids and the label of its last row, and never spans two files or two {@link #groupColumn groups}, whose
+     * rows may be interleaved. For a {@link #like(PsdModel) model} the windows follow the file's order, and otherwise
+     * they come group by group.
      *
      * @return this reader
      * @throws IllegalArgumentException if there is not at least one row
@@ -266,7 +258,7 @@ public final class DataReader {
 
     /**
      * Names the column, of a table or of the {@link #labels}, that says whose a sample is: which person's or machine's.
-     * It becomes an id, and gives the {@link Samples#groups}.
+     * It becomes an id, and gives the {@link Samples#groups}. A model remembers that of a table.
      *
      * @return this reader
      */
@@ -295,119 +287,95 @@ public final class DataReader {
         if (!Files.exists(data)) {
             throw new NoSuchFileException(data.toString(), null, "there is no such file or folder");
         }
-        Integer rows =
-                window == null && trainedOnSignals() && trained != null ? Integer.valueOf(trained.shape()[1]) : window;
-        boolean table = Files.isDirectory(data) ? rows != null : isTable(data);
-        boolean images = !table && (Files.isDirectory(data) || ImageFolder.isImage(data.toString()));
-        checkWindows(data, table, rows != null);
-        if (labels != null && (images || table)) {
-            throw new IOException("%s is not an array, so `labels(...)` cannot apply. %s"
-                    .formatted(
-                            data,
-                            table
-                                    ? "Name its classes with `labelColumn(...)`."
-                                    : "Subfolders are the classes of images."));
+        boolean alarms = anomalies || (trained != null && trained.alarms());
+        Options options = new Options(request(), size, grey, skipUnreadable, signals, alarms, window, hop, group);
+        Format format = formatOf(data, options);
+        // Further training data may have another format than the first, for which the settings were given.
+        if (trained == null || trained.model()) {
+            refuseUnusedSettings(data, format);
         }
-        if (!table
-                && labels == null
-                && trained == null
-                && (label != null || group != null || !ids.isEmpty() || !ignored.isEmpty())) {
-            throw new IOException(data + " is not a table, so it has no label, id or ignored columns."
-                    + (images ? "" : " Give a table of its labels with `labels(...)`."));
-        }
-        if (!images && trained == null && (size != null || grey)) {
-            throw new IOException(data + " is not a folder of images, so its size and colour cannot be changed.");
-        }
-        Missing policy = missing != null ? missing : trainedToFill ? Missing.MEAN : Missing.REFUSE;
-        // A file of labels gives all its other columns as ids, unless some are chosen.
-        List<String> allIds = group == null || ids.contains(group) || (!table && ids.isEmpty())
-                ? ids
-                : Stream.concat(ids.stream(), Stream.of(group)).toList();
-        Request request = new Request(
-                charset, header, label, allIds, ignored, policy, missingValues, timeFormat, trained, warnings);
-        if (table && rows != null) {
-            int step = hop != null ? hop : trained == null ? 1 : Math.max(1, trained.hop());
-            return LogWindows.open(data, request, rows, step, group);
-        }
-        Samples samples = images ? images(data) : table ? TableReader.open(data, request) : array(data, request);
+        Samples samples = format.reader().apply(data, options);
         try {
-            Samples shaped = trained == null ? samples : samples.shapedAs(trained.shape(), data.toString());
-            Annotations known =
-                    labels == null ? shaped.annotations() : LabelFile.read(labels, request, shaped.annotations());
-            return shaped.annotated(
-                    group == null ? known : known.groupedBy(known.idColumn(group, labels == null ? data : labels)));
+            Samples shaped = trained == null ? samples : samples.shapedAs(trained.input(), data.toString());
+            return labels == null ? shaped : labelled(shaped, labels, options.request());
         } catch (IOException | RuntimeException e) {
             samples.close();
             throw e;
         }
     }
 
-    private boolean trainedOnSignals() {
-        return trained != null && trained.shape().length == 2;
+    /** Adds what the training data's input remembers to what the user said. */
+    private Request request() throws IOException {
+        Input.Reading usual =
+                trained == null ? Input.Reading.PLAIN : trained.input().reading();
+        if (missing == Missing.IGNORE && trained != null && trained.model() && !trained.alarms()) {
+            throw new IOException("`missing(Missing.IGNORE)` needs an anomaly model. Use `missing(Missing.MEAN)`.");
+        }
+        return new Request(
+                charset,
+                header,
+                label,
+                ids,
+                ignored,
+                missing != null ? missing : Missing.valueOf(usual.missing().name()),
+                Stream.concat(usual.missingValues().stream(), missingValues.stream())
+                        .distinct()
+                        .toList(),
+                timeFormat != null ? timeFormat : usual.timeFormat(),
+                trained,
+                warnings);
     }
 
-    private void checkWindows(Path data, boolean table, boolean windowed) throws IOException {
-        if ((window != null || (table && hop != null)) && trained != null && !trainedOnSignals()) {
-            throw new IOException("The model was not trained on windows or signals, so `%s(...)` cannot apply."
-                    .formatted(window != null ? "window" : "hop"));
+    private static Format formatOf(Path data, Options options) throws IOException {
+        for (Format format : FORMATS) {
+            if (format.opens().test(data, options)) {
+                return format;
+            }
         }
-        if (!windowed && LogWindows.isFolderOfTables(data)) {
-            throw new IOException(data + " holds tables and no images. Name one of them"
-                    + (trained == null ? ", or take them as logs with `window(...)`." : "."));
-        }
-        if (!table && (window != null || hop != null) && trained == null) {
-            throw new IOException(data + " is not a table or a folder of tables, so it cannot be cut into windows.");
-        }
-        if (table && !windowed && (hop != null || signals)) {
-            throw new IOException(data + " is a table. Say how many of its rows make a sample with `window(...)`.");
+        throw new IOException(data + " is not a folder, an image, or an IDX, .npy, .ts, .csv or .tsv file.");
+    }
+
+    private void refuseUnusedSettings(Path data, Format format) throws IOException {
+        for (Setting setting : Setting.values()) {
+            boolean used =
+                    format.settings().contains(setting) || (labels != null && Setting.OF_LABEL_FILE.contains(setting));
+            if (!used && isGiven(setting)) {
+                throw new IOException(setting.refusal(data, format));
+            }
         }
     }
 
-    static boolean isTable(Path file) {
-        return Set.of("csv", "tsv", "tab", "txt").contains(extension(file));
+    /** A setting that only restates its default does not count. */
+    private boolean isGiven(Setting setting) {
+        return switch (setting) {
+            case LABELS -> labels != null;
+            case LABEL_COLUMN -> label != null;
+            case ID_COLUMNS -> !ids.isEmpty();
+            case IGNORE_COLUMNS -> !ignored.isEmpty();
+            case GROUP_COLUMN -> group != null;
+            case HEADER -> header != null;
+            case CHARSET -> !charset.equals(StandardCharsets.UTF_8);
+            case TIME_FORMAT -> timeFormat != null;
+            case MISSING -> missing != null && missing != Missing.REFUSE;
+            case MISSING_NUMBERS -> !missingValues.isEmpty();
+            case MISSING_TEXTS -> !missingValues.stream().allMatch(TableNumbers::isNumber);
+            case WINDOW -> window != null;
+            case HOP -> hop != null && (hop != 1 || trained == null);
+            case SIGNALS -> signals;
+            case SIZE -> size != null;
+            case GREY -> grey;
+            case SKIP_UNREADABLE -> skipUnreadable;
+        };
+    }
+
+    private Samples labelled(Samples samples, Path file, Request request) throws IOException {
+        // A file of labels gives all its other columns as ids, unless some are chosen.
+        Request asked = group == null || ids.isEmpty() ? request : request.withId(group);
+        Annotations known = LabelFile.read(file, asked, samples.annotations());
+        return samples.annotated(group == null ? known : known.groupedBy(known.idColumn(group, file)));
     }
 
     static String extension(Path file) {
         return FilenameUtils.getExtension(String.valueOf(file.getFileName())).toLowerCase(Locale.ROOT);
-    }
-
-    private Samples array(Path file, Request request) throws IOException {
-        if (extension(file).equals("ts")) {
-            return TsReader.open(file, request);
-        }
-        if (extension(file).equals("npy")) {
-            ArrayFile array =
-                    signals || trainedOnSignals() ? NpyReader.open(file).asSignals() : NpyReader.open(file);
-            return array.samples(array.numbered(), request);
-        }
-        if (file.getFileName().toString().toLowerCase(Locale.ROOT).matches(".*(idx|ubyte).*")) {
-            return Idx.samples(file, request);
-        }
-        throw new IOException(file + " is not a folder, an image, or an IDX, .npy, .ts, .csv or .tsv file.");
-    }
-
-    private Samples images(Path path) throws IOException {
-        ImageFolder listed = ImageFolder.list(path);
-        ImageFolder folder =
-                skipUnreadable ? listed.readable(failure -> warnings.accept("Skipped. " + failure)) : listed;
-        return folder.samples(ImagePipeline.giving(trained != null ? trained.shape() : chooseShape(folder.files())));
-    }
-
-    private int[] chooseShape(List<Path> files) throws IOException {
-        int count = Math.min(IMAGES_TO_JUDGE_BY, files.size());
-        long[] heights = new long[count];
-        long[] widths = new long[count];
-        boolean colour = false;
-        for (int i = 0; i < count; i++) {
-            INDArray image = ImagePipeline.colour().atMost(LONGEST_SIDE).read(files.get((int)
-                    ((long) i * files.size() / count)));
-            heights[i] = image.size(2);
-            widths[i] = image.size(3);
-            colour |= image.max(1).sub(image.min(1)).maxNumber().doubleValue() > 0.5;
-        }
-        Arrays.sort(heights);
-        Arrays.sort(widths);
-        int[] chosen = size != null ? size : new int[] {(int) heights[count / 2], (int) widths[count / 2]};
-        return new int[] {colour && !grey ? 3 : 1, chosen[0], chosen[1]};
     }
 }

@@ -13,12 +13,19 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
-import org.jspecify.annotations.Nullable;
 
 /** The IDX format of MNIST and Fashion-MNIST, plain or compressed with gzip. */
 public final class Idx {
+    static final Format FORMAT = new Format(
+            "an IDX file",
+            Set.of(Setting.LABELS, Setting.MISSING, Setting.MISSING_NUMBERS),
+            (path, options) ->
+                    String.valueOf(path.getFileName()).toLowerCase(Locale.ROOT).matches(".*(idx|ubyte).*"),
+            (path, options) -> samples(path, options.request()));
+
     private static final Map<Integer, NumberType> TYPES = Map.of(
             0x08,
             NumberType.U1,
@@ -44,7 +51,7 @@ public final class Idx {
      * @throws IOException if a file cannot be read or is damaged, or the two do not match
      */
     public static Samples open(Path images) throws IOException {
-        return samples(images, null);
+        return samples(images, Request.PLAIN);
     }
 
     /**
@@ -54,11 +61,11 @@ public final class Idx {
      * @throws IOException if a resource cannot be read or is damaged, or the two do not match
      */
     public static Samples open(URL images, URL labels) throws IOException {
-        return labelled(samples(read(images, images.toString(), false), null), labels, labels.toString());
+        return labelled(samples(read(images, images.toString(), false), Request.PLAIN), labels, labels.toString());
     }
 
     /** Does what {@link #open(Path)} does, and treats missing values as requested. */
-    static Samples samples(Path images, @Nullable Request request) throws IOException {
+    private static Samples samples(Path images, Request request) throws IOException {
         Samples samples = samples(read(images.toUri().toURL(), images.toString(), false), request);
         String name = images.getFileName().toString().replaceFirst("(?i)\\.gz$", "");
         String labels = name.replace("images", "labels").replace("idx3", "idx1");
@@ -70,12 +77,12 @@ public final class Idx {
         return samples;
     }
 
-    private static Samples samples(ArrayFile array, @Nullable Request request) throws IOException {
-        return request == null ? array.samples() : array.samples(array.numbered(), request);
+    private static Samples samples(ArrayFile array, Request request) throws IOException {
+        return array.samples(array.numbered(), request);
     }
 
     private static Samples labelled(Samples images, URL location, String source) throws IOException {
-        try (Samples labels = read(location, source, true).samples()) {
+        try (Samples labels = samples(read(location, source, true), Request.PLAIN)) {
             if (labels.size() != images.size()) {
                 throw new IOException(
                         "%s should hold %d labels, but has %d.".formatted(source, images.size(), labels.size()));

@@ -17,8 +17,10 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
+import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.model.Input;
 import org.psd4j.spi.Workers;
 
 /**
@@ -93,8 +95,9 @@ public final class ImageFolder {
                 row -> List.of(name(root.relativize(files.get(row)))),
                 null);
         return new Samples(
-                Arrays.stream(shape).skip(1).mapToInt(Math::toIntExact).toArray(),
-                rows -> read(rows, pipeline, shape),
+                Input.of(Arrays.stream(shape).skip(1).mapToInt(Math::toIntExact).toArray()),
+                Storage.withoutFiles(
+                        (rows, as, gaps) -> read(rows, pipeline, shape).castTo(as), DataType.UINT8),
                 annotations);
     }
 

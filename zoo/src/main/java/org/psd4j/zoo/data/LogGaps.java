@@ -234,28 +234,4 @@ final class LogGaps {
     private void warn(String message) {
         request.warnings().accept(file + ": " + message);
     }
-
-    /** Describes the first fault within the given runs of rows, each a start and an end. */
-    static java.util.Optional<String> find(Samples log, List<int[]> runs) {
-        List<String> found = new ArrayList<>();
-        Request request = new Request(
-                java.nio.charset.StandardCharsets.UTF_8,
-                null,
-                null,
-                List.of(),
-                List.of(),
-                Missing.REFUSE,
-                List.of(),
-                null,
-                null,
-                found::add);
-        check(
-                Path.of(""),
-                log,
-                runs.stream()
-                        .map(run -> IntStream.range(run[0], run[1]).toArray())
-                        .toList(),
-                request);
-        return found.stream().map(warning -> warning.substring(2)).findFirst();
-    }
 }

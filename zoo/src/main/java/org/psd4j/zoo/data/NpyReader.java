@@ -9,11 +9,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** NumPy's {@code .npy} format, versions 1 to 3. ND4J's reader loads the whole array, and knows few of its types. */
 final class NpyReader {
+    static final Format FORMAT = new Format(
+            "an array",
+            Set.of(Setting.LABELS, Setting.MISSING, Setting.MISSING_NUMBERS, Setting.SIGNALS),
+            (path, options) -> DataReader.extension(path).equals("npy"),
+            NpyReader::samples);
+
     private static final Pattern TYPE = Pattern.compile("'descr':\\s*'([<>|=]?)(\\w+)");
     private static final Pattern SHAPE = Pattern.compile("'shape':\\s*\\(([^)]*)\\)");
     private static final Pattern COLUMN_ORDER = Pattern.compile("'fortran_order':\\s*True");
@@ -22,7 +29,16 @@ final class NpyReader {
 
     private NpyReader() {}
 
-    static ArrayFile open(Path file) throws IOException {
+    private static Samples samples(Path file, Options options) throws IOException {
+        ArrayFile array = open(file);
+        boolean likely = options.trained() == null && options.anomalies() && array.dimensions().length == 3;
+        // An anomaly model's series are equally long, so NaN at the end of one is a missing value.
+        return options.signals() || options.trainedOnSignals() || likely
+                ? array.series(!options.anomalies(), options.request())
+                : array.samples(array.numbered(), options.request());
+    }
+
+    private static ArrayFile open(Path file) throws IOException {
         String source = file.toString();
         ByteBuffer head;
         try (InputStream in = Files.newInputStream(file)) {

@@ -10,14 +10,15 @@ import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.dataset.api.DataSetPreProcessor;
 import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
 import org.nd4j.linalg.factory.Nd4j;
-import org.nd4j.linalg.indexing.BooleanIndexing;
-import org.nd4j.linalg.indexing.conditions.Conditions;
-import org.psd4j.spi.Series;
 
 /** Samples as DL4J's batches. */
 final class SampleIterator implements DataSetIterator {
     private static final long serialVersionUID = 1;
 
+    /** Series are padded to the longest of all, unless that would make them this many times as large. */
+    private static final int MOST_PADDING = 4;
+
+    private final boolean padsToShape;
     private final transient Samples samples;
     private final transient IntFunction<int[]> orderOfPass;
     private final int batchSize;
@@ -36,6 +37,10 @@ final class SampleIterator implements DataSetIterator {
         this.classNames = List.copyOf(classNames);
         this.orderOfPass = orderOfPass;
         this.order = orderOfPass.apply(0);
+        padsToShape = !samples.hasOwnLengths()
+                || samples.input().steps()
+                        <= MOST_PADDING
+                                * Arrays.stream(samples.lengths()).average().orElse(0);
     }
 
     @Override
@@ -54,12 +59,19 @@ final class SampleIterator implements DataSetIterator {
             throw new NoSuchElementException();
         }
         int[] rows = Arrays.copyOfRange(order, position, position + Math.min(size, order.length - position));
+        rows = padsToShape ? rows : withLittlePadding(rows);
         position += rows.length;
+        int[] lengths = Arrays.stream(rows).map(samples::length).toArray();
+        int steps = padsToShape
+                ? samples.input().steps()
+                : Arrays.stream(lengths).max().orElse(1);
         DataSet batch = new DataSet(
-                samples.read(rows),
+                new Batches(samples).padded(rows, samples.type(), false, steps, 0),
                 classNames.isEmpty() ? null : samples.select(rows).oneHotLabels(classNames));
-        if (batch.getFeatures().rank() == 3) {
-            maskPadding(batch);
+        if (Arrays.stream(lengths).anyMatch(length -> length < steps)) {
+            float[][] mask = new float[rows.length][steps];
+            IntStream.range(0, rows.length).forEach(sample -> Arrays.fill(mask[sample], 0, lengths[sample], 1));
+            batch.setFeaturesMaskArray(Nd4j.createFromArray(mask));
         }
         if (preProcessor != null) {
             preProcessor.preProcess(batch);
@@ -67,16 +79,19 @@ final class SampleIterator implements DataSetIterator {
         return batch;
     }
 
-    /** DL4J marks the end of a shorter series by a mask, where samples have NaN. */
-    private static void maskPadding(DataSet batch) {
-        int[] lengths = Series.lengths(batch.getFeatures());
-        int steps = (int) batch.getFeatures().size(2);
-        if (Arrays.stream(lengths).anyMatch(length -> length < steps)) {
-            float[][] mask = new float[lengths.length][steps];
-            IntStream.range(0, mask.length).forEach(sample -> Arrays.fill(mask[sample], 0, lengths[sample], 1));
-            batch.setFeaturesMaskArray(Nd4j.createFromArray(mask));
-            BooleanIndexing.replaceWhere(batch.getFeatures(), 0, Conditions.isNan());
+    /** Ends a batch early where one very long series would make it mostly padding. */
+    private int[] withLittlePadding(int[] rows) {
+        long longest = 0;
+        long total = 0;
+        for (int count = 0; count < rows.length; count++) {
+            longest = Math.max(longest, samples.length(rows[count]));
+            total += samples.length(rows[count]);
+            long padded = longest * (count + 1);
+            if (padded > MOST_PADDING * total && padded * samples.input().features() > Batches.VALUES) {
+                return Arrays.copyOf(rows, count);
+            }
         }
+        return rows;
     }
 
     @Override
@@ -100,7 +115,7 @@ final class SampleIterator implements DataSetIterator {
 
     @Override
     public int inputColumns() {
-        return Samples.width(samples.shape());
+        return samples.input().values();
     }
 
     @Override

@@ -9,12 +9,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.IntToLongFunction;
+import java.util.function.IntUnaryOperator;
 import java.util.function.ObjIntConsumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.shape.Shape;
@@ -22,8 +23,10 @@ import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.psd4j.model.Columns;
+import org.psd4j.model.Input;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.spi.Draws;
+import org.psd4j.spi.Series;
 
 /**
  * Samples that can be read in any order without all being in memory, with their labels and ids. Instances are
@@ -32,34 +35,27 @@ import org.psd4j.spi.Draws;
  * from an interrupted thread, which leaves the other threads unaffected.
  */
 public final class Samples implements Closeable {
-    /** About 2 MB of floats a batch, since features may be many times as large. */
-    private static final int BATCH_VALUES = 1 << 19;
-
-    private final int[] shape;
+    private final Input input;
     private final Storage storage;
     private final Annotations annotations;
     private final DataType type;
 
-    private Samples(int[] shape, Storage storage, Annotations annotations, DataType type) {
-        this.shape = shape;
+    private Samples(Input input, Storage storage, Annotations annotations, DataType type) {
+        this.input = input;
         this.storage = storage;
         this.annotations = annotations;
         this.type = type;
     }
 
-    Samples(int[] shape, Storage storage, Annotations annotations) {
-        this(shape, storage, annotations, DataType.FLOAT);
-    }
-
-    /** Makes samples of images, which a function decodes to FLOAT pixels. */
-    Samples(int[] shape, Function<int[], INDArray> images, Annotations annotations) {
-        this(shape, Storage.withoutFiles((rows, as) -> images.apply(rows).castTo(as), DataType.UINT8), annotations);
+    Samples(Input input, Storage storage, Annotations annotations) {
+        this(input, storage, annotations, DataType.FLOAT);
     }
 
     /**
      * Wraps a batch that is already in memory.
      *
-     * @param batch [samples, width], [samples, channels, time] or [samples, channels, height, width]
+     * @param batch [samples, width], [samples, channels, time] or [samples, channels, height, width]; NaN in every
+     *     channel at the end marks a shorter series
      * @return unlabelled samples, whose ids are their row numbers
      */
     public static Samples of(INDArray batch) {
@@ -71,11 +67,16 @@ public final class Samples implements Closeable {
         INDArray typed = batch.castTo(fitsFloat ? DataType.FLOAT : DataType.DOUBLE);
         boolean inRowOrder = typed.ordering() == 'c' && Shape.hasDefaultStridesForShape(typed);
         INDArray flat = (inRowOrder ? typed : typed.dup('c')).reshape(size, -1);
-        return new Samples(
-                shape,
+        Input input = Input.of(shape);
+        Samples whole = new Samples(
+                input,
                 Storage.withoutFiles(
-                        (rows, as) -> Nd4j.pullRows(flat, 1, rows, 'c').castTo(as), flat.dataType()),
+                        (rows, as, gaps) -> Nd4j.pullRows(flat, 1, rows, 'c').castTo(as), flat.dataType()),
                 Annotations.numbered(size));
+        int[] lengths = input.hasTime() ? Series.lengths(typed) : new int[0];
+        return Arrays.stream(lengths).allMatch(length -> length == input.steps())
+                ? whole
+                : whole.cut(input, row -> lengths[row]);
     }
 
     /**
@@ -103,7 +104,7 @@ public final class Samples implements Closeable {
         if (type != DataType.FLOAT && type != DataType.DOUBLE) {
             throw new IllegalArgumentException("Samples are read as FLOAT or DOUBLE, but got " + type + ".");
         }
-        return new Samples(shape, storage, annotations, type);
+        return new Samples(input, storage, annotations, type);
     }
 
     /** {@return the number of samples} */
@@ -113,23 +114,36 @@ public final class Samples implements Closeable {
 
     /** {@return the shape of one sample: [width], [channels, time] or [channels, height, width]} */
     public int[] shape() {
-        return shape.clone();
+        return input.shape();
+    }
+
+    /** {@return the kind and size of the samples, and how they were read} */
+    public Input input() {
+        return input;
+    }
+
+    /** {@return the steps of each series or window, without reading any; 1 for each other sample} */
+    public int[] lengths() {
+        return IntStream.range(0, size()).map(this::length).toArray();
     }
 
     /**
-     * Reads the given samples.
+     * Reads the given samples. Series that are shorter than the {@link #shape} are padded at the end with NaN.
      *
      * @return [rows, shape...], as FLOAT unless {@link #as} chose otherwise
      * @throws IndexOutOfBoundsException if a row is not between 0 and {@code size() - 1}
      * @throws IllegalStateException if the samples' file has been closed
      */
     public INDArray read(int... rows) {
-        return read(rows, type);
+        Arrays.stream(rows).forEach(row -> Objects.checkIndex(row, size()));
+        return new Batches(this).padded(rows, type, false, input.steps(), Double.NaN);
     }
 
     /** {@return all samples as one batch of [size, shape], in the type that {@link #read} gives} */
     public INDArray readAll() {
-        return collect(UnaryOperator.identity(), type).reshape(batchShape(size()));
+        return new Batches(this)
+                .collect(UnaryOperator.identity(), type, true)
+                .reshape(ArrayUtils.insert(0, shape(), size()));
     }
 
     /** {@return a sample's label, which is empty if it has none} */
@@ -203,23 +217,55 @@ public final class Samples implements Closeable {
                 .map(group -> IntStream.range(0, size()).mapToLong(group).toArray());
     }
 
+    /**
+     * Says which samples follow one another in time. A run is one file's rows, or those of one group in it. Its samples
+     * are in the order of their rows, but those of other runs may lie between them.
+     *
+     * @return a number from 0 for each sample, which is 0 throughout for data that is no table
+     */
+    public int[] runs() {
+        return IntStream.range(0, size()).map(annotations.run()).toArray();
+    }
+
     /** {@return whether two samples are windows that share a row of a log} */
     public boolean overlap(int row, int other) {
         IntToLongFunction start = annotations.start();
-        return start != null && Math.abs(start.applyAsLong(row) - start.applyAsLong(other)) < shape[1];
+        return start != null && Math.abs(start.applyAsLong(row) - start.applyAsLong(other)) < input.steps();
     }
 
     /** {@return a view of the given samples} */
     public Samples select(int... rows) {
         int[] chosen = rows.clone();
-        Storage selected = storage.withReader(
-                (some, as) -> read(Arrays.stream(some).map(row -> chosen[row]).toArray(), as));
-        return new Samples(shape, selected, annotations.select(chosen), type);
+        Storage selected = storage.with(
+                (some, as, gaps) ->
+                        readUnpadded(Arrays.stream(some).map(row -> chosen[row]).toArray(), as, gaps),
+                hasOwnLengths() ? row -> length(chosen[row]) : null);
+        return new Samples(input, selected, annotations.select(chosen), type);
     }
 
     /** {@return a view in which each sample is one row of all its values, with no ids or labels} */
     public Samples flattened() {
-        return new Samples(new int[] {width(shape)}, storage, Annotations.numbered(size()), type);
+        return reshaped(Input.of(input.values())).annotated(Annotations.numbered(size()));
+    }
+
+    /** {@return a view whose batches have NaN where this one's have a value that was filled in} */
+    public Samples withGaps() {
+        Storage raw = storage.with((rows, as, gaps) -> readUnpadded(rows, as, true), storage.length());
+        return new Samples(input, raw, annotations, type);
+    }
+
+    /**
+     * Drops the ends of long series.
+     *
+     * @return a view in which no sample has more than this many steps
+     * @throws IllegalArgumentException if that is below 1
+     */
+    public Samples truncated(int steps) {
+        if (steps >= input.steps()) {
+            return this;
+        }
+        Input shorter = Input.of(input.features(), steps).with(input.reading());
+        return cut(shorter, row -> Math.min(steps, length(row)));
     }
 
     /** {@return a view of the samples that pass a test of their row} */
@@ -234,45 +280,41 @@ public final class Samples implements Closeable {
      * @throws IllegalArgumentException if their shapes differ, other than in the length of signals
      */
     public Samples followedBy(Samples others) {
-        if (differsInLength(others.shape)) {
-            int steps = Math.max(shape[1], others.shape[1]);
-            return paddedTo(steps).followedBy(others.paddedTo(steps));
-        }
-        if (!Arrays.equals(shape, others.shape)) {
+        boolean signals = input.hasTime() && others.input.hasTime() && input.features() == others.input.features();
+        if (!signals && !Arrays.equals(shape(), others.shape())) {
             throw new IllegalArgumentException("Samples of %s and of %s cannot be used together."
-                    .formatted(Arrays.toString(shape), Arrays.toString(others.shape)));
+                    .formatted(Arrays.toString(shape()), Arrays.toString(others.shape())));
         }
-        DataType precision =
-                storage.precision().width() >= others.storage.precision().width()
-                        ? storage.precision()
-                        : others.storage.precision();
-        double[] fill = storage.fill() != null ? storage.fill() : others.storage.fill();
-        Storage both = new Storage((rows, as) -> readMixed(rows, others, as), precision, fill, storage.hop(), () -> {
-            try (others) {
-                close();
-            }
-        });
-        Annotations numbered = Annotations.numbered(size() + others.size())
-                .withPlaces((row, column) -> row < size()
-                        ? annotations.place().apply(row, column)
-                        : others.annotations.place().apply(row - size(), column));
-        return new Samples(shape, both, numbered, type);
+        boolean alike = input.steps() == others.input.steps() && !hasOwnLengths() && !others.hasOwnLengths();
+        Input joined = alike
+                ? input
+                : new Input.Series(input.features(), Math.max(input.steps(), others.input.steps()), input.reading());
+        Storage both = new Storage(
+                (rows, as, gaps) -> readMixed(rows, others, as, gaps),
+                (storage.precision().width() >= others.storage.precision().width() ? this : others).storage.precision(),
+                storage.fill() != null ? storage.fill() : others.storage.fill(),
+                alike ? null : row -> row < size() ? length(row) : others.length(row - size()),
+                () -> {
+                    try (others) {
+                        close();
+                    }
+                });
+        return new Samples(joined, both, placedIn(joined).followedBy(others.placedIn(joined)), type);
     }
 
     /** {@return a view whose batches pass through a function that keeps their shape} */
     public Samples map(UnaryOperator<INDArray> function) {
-        // The function gets this view's type, whatever a later view asks for. Its results have other units, so the
-        // values that fill in the raw samples do not apply to them.
+        // The function gets this view's type, whatever a later view asks for.
         Storage mapped = new Storage(
-                (rows, as) -> {
-                    INDArray result = function.apply(read(rows));
+                (rows, as, gaps) -> {
+                    INDArray result = function.apply(readUnpadded(rows, type, gaps));
                     return as == type ? result : result.castTo(as);
                 },
                 storage.precision() == DataType.UINT8 ? DataType.UINT8 : type,
                 null,
-                storage.hop(),
+                storage.length(),
                 storage.closer());
-        return new Samples(shape, mapped, annotations, type);
+        return new Samples(transformed(), mapped, annotations, type);
     }
 
     /**
@@ -281,32 +323,54 @@ public final class Samples implements Closeable {
      * @return its results, held in memory as FLOAT, with the same labels and ids
      */
     public Samples cached(UnaryOperator<INDArray> function) {
-        long[] resultShape = function.apply(read(0)).shape().clone();
-        resultShape[0] = size();
-        return of(collect(function).reshape(resultShape)).annotated(annotations);
+        INDArray first = readUnpadded(new int[] {0}, type, false);
+        INDArray probe = function.apply(first);
+        if (hasOwnLengths() && probe.equalShapes(first)) {
+            return cachedSeries(function);
+        }
+        INDArray all = collect(function);
+        long[] shape = (probe.length() == all.size(1) ? probe : function.apply(read(0)))
+                .shape()
+                .clone();
+        shape[0] = size();
+        Samples held = of(all.reshape(shape)).annotated(annotations);
+        return Arrays.equals(held.shape(), shape()) ? new Samples(transformed(), held.storage, annotations) : held;
     }
 
-    /** Hands over the samples in order, in batches of a size that suits them, each with the row that it starts at. */
-    public void forEachBatch(ObjIntConsumer<INDArray> work) {
-        int batch = batchSize();
-        for (int from = 0; from < size(); from += batch) {
-            INDArray features =
-                    read(IntStream.range(from, Math.min(size(), from + batch)).toArray());
-            work.accept(features, from);
-        }
+    private Samples cachedSeries(UnaryOperator<INDArray> function) {
+        float[][] series = new float[size()][];
+        forEachBatch((batch, from) -> {
+            float[][] results =
+                    function.apply(batch).reshape('c', batch.size(0), -1).toFloatMatrix();
+            System.arraycopy(results, 0, series, from, results.length);
+        });
+        Storage.Reader reader = (rows, as, gaps) -> Nd4j.createFromArray(
+                        Arrays.stream(rows).mapToObj(row -> series[row]).toArray(float[][]::new))
+                .castTo(as);
+        Storage held = new Storage(reader, DataType.FLOAT, null, storage.length(), () -> {});
+        return new Samples(transformed(), held, annotations);
     }
 
     /**
-     * Applies a function, such as a network's {@code output}, batch by batch.
+     * Hands over the samples in order, in batches of a size that suits them, each with the row that it starts at. The
+     * series of one batch are equally long, and are not padded.
+     */
+    public void forEachBatch(ObjIntConsumer<INDArray> work) {
+        new Batches(this).forEach(false, work);
+    }
+
+    /**
+     * Applies a function, such as a network's {@code output}, to the batches of {@link #forEachBatch}. If the size of
+     * its results follows the length of a series, it is applied to the padded batches of {@link #read} instead.
      *
      * @return its results as one FLOAT matrix of [samples, values in a result]
      */
     public INDArray collect(UnaryOperator<INDArray> function) {
-        return collect(function, DataType.FLOAT);
+        return new Batches(this).collect(function, DataType.FLOAT, false);
     }
 
     /**
-     * Iterates in order.
+     * Iterates in order. Series of unequal lengths are padded with zeros, under a feature mask.
      *
      * @return batches without labels
      * @throws IllegalArgumentException if the batch size is below 1
@@ -340,82 +404,92 @@ public final class Samples implements Closeable {
         return annotations;
     }
 
+    DataType type() {
+        return type;
+    }
+
     Samples annotated(Annotations others) {
-        return new Samples(shape, storage, others, type);
+        return new Samples(input, storage, others, type);
+    }
+
+    Samples readAs(Input.Reading reading) {
+        return new Samples(input.with(reading), storage, annotations, type);
+    }
+
+    boolean hasOwnLengths() {
+        return storage.length() != null;
+    }
+
+    int length(int row) {
+        IntUnaryOperator length = storage.length();
+        return length == null ? input.steps() : length.applyAsInt(row);
     }
 
     /** Takes flat rows as images or the reverse, if they have as many values; anything else is the wrong data. */
-    Samples shapedAs(int[] wanted, String source) throws IOException {
-        if (differsInLength(wanted)) {
+    Samples shapedAs(Input wanted, String source) throws IOException {
+        if (input.hasTime() && wanted.hasTime() && input.features() == wanted.features()) {
             return this;
         }
-        boolean oneIsFlat = shape.length == 1 || wanted.length == 1;
-        if (!Arrays.equals(shape, wanted) && !(oneIsFlat && width(shape) == width(wanted))) {
+        boolean oneIsFlat = input instanceof Input.Rows || wanted instanceof Input.Rows;
+        if (!Arrays.equals(shape(), wanted.shape()) && !(oneIsFlat && input.values() == wanted.values())) {
             throw new IOException("%s has samples of %s, but %s is needed."
-                    .formatted(source, Arrays.toString(shape), Arrays.toString(wanted)));
+                    .formatted(source, Arrays.toString(shape()), Arrays.toString(wanted.shape())));
         }
-        return new Samples(wanted, storage, annotations, type);
+        return reshaped(Input.of(wanted.shape()).with(input.reading()));
     }
 
-    private boolean differsInLength(int[] other) {
-        return shape.length == 2 && other.length == 2 && shape[0] == other[0] && shape[1] != other[1];
-    }
-
-    private Samples paddedTo(int steps) {
-        if (steps == shape[1]) {
-            return this;
-        }
-        Storage padded = storage.withReader((rows, as) -> Nd4j.concat(
-                2,
-                read(rows, as),
-                Nd4j.valueArrayOf(new long[] {rows.length, shape[0], steps - shape[1]}, Double.NaN, as)));
-        Annotations placed = annotations.withPlaces(
-                (row, column) -> annotations.place().apply(row, column / steps * shape[1] + column % steps));
-        return new Samples(new int[] {shape[0], steps}, padded, placed, type);
-    }
-
-    int batchSize() {
-        return Math.max(2, Math.min(1024, BATCH_VALUES / width(shape)));
-    }
-
-    static int width(int[] shape) {
-        return Arrays.stream(shape).reduce(1, Math::multiplyExact);
-    }
-
-    private int[] batchShape(int rows) {
-        return IntStream.concat(IntStream.of(rows), Arrays.stream(shape)).toArray();
-    }
-
-    private INDArray read(int[] rows, DataType as) {
+    /** Reads samples that are equally long. */
+    INDArray readUnpadded(int[] rows, DataType as, boolean gaps) {
         Arrays.stream(rows).forEach(row -> Objects.checkIndex(row, size()));
-        return storage.reader().apply(rows, as).reshape(batchShape(rows.length));
+        int[] shape = hasOwnLengths() && rows.length > 0 ? new int[] {input.features(), length(rows[0])} : shape();
+        return storage.reader().read(rows, as, gaps).reshape(ArrayUtils.insert(0, shape, rows.length));
     }
 
-    private INDArray collect(UnaryOperator<INDArray> function, DataType as) {
-        INDArray[] all = new INDArray[1];
-        forEachBatch((batch, from) -> {
-            INDArray rows = function.apply(batch).reshape('c', batch.size(0), -1);
-            if (from == 0) {
-                all[0] = Nd4j.createUninitialized(as, size(), rows.size(1));
-            }
-            all[0].get(NDArrayIndex.interval(from, from + rows.size(0)), NDArrayIndex.all())
-                    .assign(rows.castTo(as));
-        });
-        return all[0];
+    /** The results of a function have other units, so the markers and treatment of missing values no longer apply. */
+    private Input transformed() {
+        Input.Reading raw = input.reading();
+        return input.with(
+                new Input.Reading(raw.columns(), raw.group(), Input.MissingPolicy.REFUSE, List.of(), raw.timeFormat()));
     }
 
-    private INDArray readMixed(int[] rows, Samples others, DataType as) {
+    private Samples reshaped(Input other) {
+        Storage.Reader whole = (rows, as, gaps) -> new Batches(this).padded(rows, as, gaps, input.steps(), Double.NaN);
+        return new Samples(other, hasOwnLengths() ? storage.with(whole, null) : storage, annotations, type);
+    }
+
+    /** Returns a view of the first steps of each series. */
+    private Samples cut(Input shorter, IntUnaryOperator lengths) {
+        Storage.Reader reader = (rows, as, gaps) -> new Batches(this)
+                .padded(
+                        rows,
+                        as,
+                        gaps,
+                        Arrays.stream(rows).map(this::length).max().orElse(1),
+                        0)
+                .get(NDArrayIndex.all(), NDArrayIndex.all(), NDArrayIndex.interval(0, lengths.applyAsInt(rows[0])))
+                .dup('c');
+        return new Samples(shorter, storage.with(reader, lengths), placedIn(shorter), type);
+    }
+
+    /** A value's number within its sample depends on the steps of the shape. */
+    private Annotations placedIn(Input other) {
+        return annotations.withPlaces((row, value) ->
+                annotations.place().apply(row, value / other.steps() * input.steps() + value % other.steps()));
+    }
+
+    private INDArray readMixed(int[] rows, Samples others, DataType as, boolean gaps) {
         int[] own = Arrays.stream(rows).filter(row -> row < size()).toArray();
         int[] theirs = Arrays.stream(rows)
                 .filter(row -> row >= size())
                 .map(row -> row - size())
                 .toArray();
         if (own.length == 0 || theirs.length == 0) {
-            return own.length == 0 ? others.read(theirs, as) : read(own, as);
+            return own.length == 0 ? others.readUnpadded(theirs, as, gaps) : readUnpadded(own, as, gaps);
         }
         int[] next = {0, own.length};
         int[] places =
                 Arrays.stream(rows).map(row -> next[row < size() ? 0 : 1]++).toArray();
-        return of(Nd4j.concat(0, read(own, as), others.read(theirs, as))).read(places, as);
+        INDArray both = Nd4j.concat(0, readUnpadded(own, as, gaps), others.readUnpadded(theirs, as, gaps));
+        return Nd4j.pullRows(both.reshape('c', rows.length, -1), 1, places, 'c');
     }
 }

@@ -2,6 +2,7 @@ package org.psd4j.zoo.data;
 
 import java.util.function.Consumer;
 import org.nd4j.linalg.api.buffer.DataType;
+import org.psd4j.model.Input;
 import org.psd4j.model.Normalization;
 import org.psd4j.model.Preprocessing;
 
@@ -66,15 +67,16 @@ public final class Scaling {
     private static Preprocessing measure(Normalization normalization, Samples samples, Consumer<String> warnings) {
         return Preprocessing.fit(
                 normalization,
-                samples.iterator(samples.batchSize()),
+                samples.input(),
+                samples.iterator(Batches.sizeFor(samples.input().values())),
                 samples.annotations().place(),
                 warnings);
     }
 
     private static Preprocessing remembering(Samples samples, Preprocessing preprocessing) {
         double[] fill = samples.storage().fill();
-        int hop = samples.storage().hop();
-        Preprocessing cut = hop == 0 ? preprocessing : preprocessing.withHop(hop);
+        Preprocessing cut =
+                samples.input() instanceof Input.Windows windows ? preprocessing.withHop(windows.hop()) : preprocessing;
         return fill == null ? cut : cut.withFillValues(fill);
     }
 }

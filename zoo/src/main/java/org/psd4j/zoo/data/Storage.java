@@ -1,6 +1,6 @@
 package org.psd4j.zoo.data;
 
-import java.util.function.BiFunction;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -8,24 +8,33 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 /**
  * Where the values of samples come from.
  *
- * @param reader gives the chosen rows as FLOAT or DOUBLE, in any shape that has one row for each
  * @param precision UINT8 for pixels and other bytes, DOUBLE if floats cannot hold the values, and otherwise FLOAT
  * @param fill what the reader puts in place of each feature's missing values, or null if it refuses them
- * @param hop the rows between neighbouring windows of a log, or 0 for other samples
+ * @param length the steps of each series, or null if every sample has the full shape
  * @param closer releases the files behind the reader
  */
 record Storage(
-        BiFunction<int[], DataType, INDArray> reader,
+        Reader reader,
         DataType precision,
         double @Nullable [] fill,
-        int hop,
+        @Nullable IntUnaryOperator length,
         Runnable closer) {
 
-    static Storage withoutFiles(BiFunction<int[], DataType, INDArray> reader, DataType precision) {
-        return new Storage(reader, precision, null, 0, () -> {});
+    /** Reads samples that are equally long. It never pads them, so a NaN is always a missing value. */
+    interface Reader {
+        /**
+         * Returns the samples as FLOAT or DOUBLE, in any shape that has one row for each.
+         *
+         * @param gaps whether missing values stay NaN instead of being filled in
+         */
+        INDArray read(int[] rows, DataType as, boolean gaps);
     }
 
-    Storage withReader(BiFunction<int[], DataType, INDArray> other) {
-        return new Storage(other, precision, fill, hop, closer);
+    static Storage withoutFiles(Reader reader, DataType precision) {
+        return new Storage(reader, precision, null, null, () -> {});
+    }
+
+    Storage with(Reader other, @Nullable IntUnaryOperator lengths) {
+        return new Storage(other, precision, fill, lengths, closer);
     }
 }

@@ -3,108 +3,142 @@ package org.psd4j.zoo.data;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.psd4j.model.Input;
 
 /**
  * The {@code .ts} format of the UCR and UEA archives: {@code @} headers, and after {@code @data} a series a line, with
- * commas between values, colons between channels, and the class last. A first pass finds the longest series, and a
- * second copies all to a temporary array, padded with NaN.
+ * commas between values, colons between channels, and the class last. The values are copied to a temporary file,
+ * in which each series takes the room of its own length.
  */
 final class TsReader {
+    static final Format FORMAT = new Format(
+            "a file of series",
+            Set.of(
+                    Setting.LABELS,
+                    Setting.CHARSET,
+                    Setting.MISSING,
+                    Setting.MISSING_NUMBERS,
+                    Setting.MISSING_TEXTS,
+                    Setting.SIGNALS),
+            (path, options) -> DataReader.extension(path).equals("ts"),
+            (path, options) -> new TsReader(path, options.request()).read());
+
     private final Path file;
     private final Request request;
-    private final Set<String> classes = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    private final Set<String> classes = new LinkedHashSet<>();
+    private final IntStream.Builder lengths = IntStream.builder();
+    private @Nullable TableNumbers numbers;
     private final List<String> labels = new ArrayList<>();
     private boolean labelled;
     private boolean hasTarget;
     private int channels;
-    private int longest;
     /** The length that the header promises for every series, or 0. */
     private int promised;
 
     private boolean equalLength = true;
-
-    private interface SeriesConsumer {
-        void accept(String place, String[][] cells, String label) throws IOException;
-    }
 
     private TsReader(Path file, Request request) {
         this.file = file;
         this.request = request;
     }
 
-    static Samples open(Path file, Request request) throws IOException {
-        return new TsReader(file, request).read();
-    }
-
     private Samples read() throws IOException {
-        forEachSeries(this::measure);
-        if (labels.isEmpty()) {
-            throw new IOException(file + " has no series after an @data line.");
-        }
-        long[] dimensions = {labels.size(), channels, longest};
-        ArrayFile.check(file.toString(), dimensions, NumberType.F8, Long.MAX_VALUE);
-        TableNumbers numbers = new TableNumbers(channels, true, request);
-        ByteBuffer values = ByteBuffer.allocate(channels * longest * Double.BYTES);
-        SharedFile copy = SharedFile.temporary(out -> forEachSeries((place, cells, label) -> {
-            values.clear();
-            for (int channel = 0; channel < channels; channel++) {
-                for (int step = 0; step < longest; step++) {
-                    String cell = step < cells[channel].length ? cells[channel][step].strip() : null;
-                    int number = channel + 1;
-                    int at = step + 1;
-                    values.putDouble(
-                            cell == null
-                                    ? Double.NaN
-                                    : numbers.parse(
-                                            cell.equals("?") ? "" : cell,
-                                            channel,
-                                            () -> "%s, channel %d, step %d".formatted(place, number, at)));
-                }
+        SharedFile copy = SharedFile.temporary(this::copyTo);
+        int[] steps = lengths.build().toArray();
+        long[] ends = Arrays.stream(steps).asLongStream().toArray();
+        Arrays.parallelPrefix(ends, Long::sum);
+        StoredValues.Source source = (rows, consumer) -> {
+            for (int index = 0; index < rows.length; index++) {
+                int row = rows[index];
+                double[] values = new double[channels * steps[row]];
+                byte[] bytes = new byte[values.length * Double.BYTES];
+                copy.read((ends[row] - steps[row]) * channels * Double.BYTES, bytes, 0, bytes.length);
+                ByteBuffer.wrap(bytes).asDoubleBuffer().get(values);
+                consumer.accept(index, values);
             }
-            out.write(values.array());
-        }));
-        ArrayFile array =
-                new ArrayFile(file.toString(), copy, 0, NumberType.F8, ByteOrder.BIG_ENDIAN, dimensions, true);
-        return array.samples(array.numbered().withLabels(labels::get), request);
+        };
+        int longest = Arrays.stream(steps).max().orElseThrow();
+        Annotations annotations =
+                Annotations.ofSeries(file.toString(), steps.length, longest).withLabels(labels::get);
+        Input input = new Input.Series(channels, longest, request.reading(null, null));
+        return new StoredValues(file.toString(), copy, source, DataType.DOUBLE, steps, input, annotations)
+                .samples(request);
     }
 
-    private void measure(String place, String[][] cells, String label) throws IOException {
+    private void add(String place, String[][] cells, String label, OutputStream out) throws IOException {
+        int steps = checkedLength(place, cells);
+        labels.add(classOf(place, label));
+        if (numbers == null) {
+            numbers = new TableNumbers(channels, true, request);
+        }
+        ByteBuffer values = ByteBuffer.allocate(channels * steps * Double.BYTES);
+        for (int at = 0; at < channels * steps; at++) {
+            int channel = at / steps;
+            int step = at % steps;
+            String cell = cells[channel][step].strip();
+            values.putDouble(numbers.parse(
+                    cell.equals("?") ? "" : cell,
+                    channel,
+                    () -> "%s, channel %d, step %d".formatted(place, channel + 1, step + 1)));
+        }
+        out.write(values.array());
+        lengths.add(steps);
+    }
+
+    private int checkedLength(String place, String[][] cells) throws IOException {
         channels = channels == 0 ? cells.length : channels;
         if (cells.length != channels) {
             throw new IOException("%s has %d channels, but %d are expected%s."
                     .formatted(place, cells.length, channels, labelled ? ", and then the class" : ""));
         }
-        int[] lengths = Arrays.stream(cells).mapToInt(channel -> channel.length).toArray();
-        if (Arrays.stream(lengths).anyMatch(length -> length != lengths[0])) {
+        int[] sizes = Arrays.stream(cells).mapToInt(channel -> channel.length).toArray();
+        if (Arrays.stream(sizes).anyMatch(length -> length != sizes[0])) {
             throw new IOException(
                     "%s has ragged channels, of lengths %s. The channels of one series must be equally long."
-                            .formatted(place, Arrays.toString(lengths)));
+                            .formatted(place, Arrays.toString(sizes)));
         }
-        if (equalLength && promised > 0 && lengths[0] != promised) {
-            throw new IOException("%s has %d steps, but @seriesLength says %d.".formatted(place, lengths[0], promised));
+        if (equalLength && promised > 0 && sizes[0] != promised) {
+            throw new IOException("%s has %d steps, but @seriesLength says %d.".formatted(place, sizes[0], promised));
         }
-        boolean unlabelled = label.isEmpty() || label.equals("?");
-        if (!unlabelled && !classes.isEmpty() && !classes.contains(label)) {
-            throw new IOException("%s ends in \"%s\", which is not among the classes of @classLabel: %s."
-                    .formatted(place, TableNumbers.abbreviated(label), TableLayout.listed(List.copyOf(classes))));
-        }
-        longest = Math.max(longest, lengths[0]);
-        labels.add(unlabelled ? "" : label);
+        ArrayFile.check(file.toString(), new long[] {1, channels, sizes[0]}, NumberType.F8, Long.MAX_VALUE);
+        return sizes[0];
     }
 
-    private void forEachSeries(SeriesConsumer consumer) throws IOException {
+    /** Returns the class as the header spells it. Its case matters only if the header has it both ways. */
+    private String classOf(String place, String label) throws IOException {
+        if (label.isEmpty() || label.equals("?")) {
+            return "";
+        }
+        if (classes.isEmpty() || classes.contains(label)) {
+            return label;
+        }
+        return classes.stream()
+                .filter(name -> Labels.key(name).equalsIgnoreCase(Labels.key(label)))
+                .findFirst()
+                .orElseThrow(
+                        () -> new IOException("%s ends in \"%s\", which is not among the classes of @classLabel: %s."
+                                .formatted(
+                                        place,
+                                        TableNumbers.abbreviated(label),
+                                        TableLayout.listed(List.copyOf(classes)))));
+    }
+
+    private void copyTo(OutputStream out) throws IOException {
         try (BufferedReader in = new BufferedReader(new InputStreamReader(
                 Files.newInputStream(file), request.charset().newDecoder()))) {
             boolean inData = false;
@@ -127,7 +161,10 @@ final class TsReader {
                 if (cells.length == 0) {
                     throw new IOException(place + " has no colon between its values and its class.");
                 }
-                consumer.accept(place, cells, labelled ? fields[fields.length - 1].strip() : "");
+                add(place, cells, labelled ? fields[fields.length - 1].strip() : "", out);
+            }
+            if (labels.isEmpty()) {
+                throw new IOException(file + " has no series after an @data line.");
             }
         } catch (CharacterCodingException e) {
             throw new IOException(

@@ -9,6 +9,7 @@ import org.deeplearning4j.nn.conf.layers.Layer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.psd4j.ContrastNormalizationLayer;
 import org.psd4j.ConvPsdLayer;
+import org.psd4j.model.Input;
 import org.psd4j.options.Rectifier;
 
 /** Helpers for the architectures that are a plain list of layers. */
@@ -17,12 +18,13 @@ public final class Stacks {
 
     /** The input type for samples of [width], [channels, time] or [channels, height, width]. */
     public static InputType inputType(int[] shape) {
-        if (shape.length == 2) {
-            return InputType.recurrent(shape[0], shape[1]);
+        Input input = Input.of(shape);
+        if (input instanceof Input.Image image) {
+            return InputType.convolutional(image.height(), image.width(), image.channels());
         }
-        return shape.length == 1
-                ? InputType.feedForward(shape[0])
-                : InputType.convolutional(shape[1], shape[2], shape[0]);
+        return input.hasTime()
+                ? InputType.recurrent(input.features(), input.steps())
+                : InputType.feedForward(input.features());
     }
 
     /** Rectifies a first stage. Opposite hues give opposite codes, so on colour each sign needs its own output. */

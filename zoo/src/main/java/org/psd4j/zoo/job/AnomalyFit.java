@@ -10,6 +10,7 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
 import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.model.Input;
 import org.psd4j.model.Normalization;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
@@ -57,7 +58,7 @@ final class AnomalyFit implements ScoreFit {
         this.healthy = healthy;
         int[] shape = healthy.shape();
         int width = Arrays.stream(shape).reduce(1, Math::multiplyExact);
-        if (shape.length > 2 || width > MOST_VALUES) {
+        if (healthy.input() instanceof Input.Image || width > MOST_VALUES) {
             throw new IllegalArgumentException(
                     "The anomaly architecture takes rows or windows of at most %d values, but the samples are %s."
                             .formatted(MOST_VALUES, Arrays.toString(shape)));

@@ -3,18 +3,15 @@ package org.psd4j.zoo.job;
 import java.nio.LongBuffer;
 import java.text.Normalizer;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.model.Columns;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
@@ -92,9 +89,9 @@ final class ClassifierJob implements Job {
         LinearClassifier.Fit fit = choices.classifier.fit(matrix, labelled.oneHotLabels(classes), groups);
         PsdModel.Builder model = PsdModel.builder(
                         withClassifier(network, fit, Stacks.inputType(preprocessing.shape()), scaling), preprocessing)
+                .input(features.input())
                 .classNames(classes);
         features.provenance().forEach(model::provenance);
-        features.columns().ifPresent(model::columns);
         features.usualRange().ifPresent(model::usualRange);
         model.provenance("labels", Integer.toString(labelled.size()))
                 .provenance("regularization", String.format(Locale.ROOT, "%.3g", fit.regularization()));
@@ -109,11 +106,11 @@ final class ClassifierJob implements Job {
 
     /** Returns another model's features, made to read samples like these. */
     private TrainingResult kept(PsdModel base, Warnings warned) {
-        PsdModel.Builder model =
-                PsdModel.builder(base.network(), Scaling.keep(base.preprocessing(), data, warned::onWarning));
+        PsdModel.Builder model = PsdModel.builder(
+                        base.network(), Scaling.keep(base.preprocessing(), data, warned::onWarning))
+                .input(data.input());
         choices.provenance.forEach(model::provenance);
         base.provenance().forEach((key, value) -> model.provenance("features." + key, value));
-        data.columns().map(columns -> inOrderOf(base, columns)).ifPresent(model::columns);
         if (base.canReconstruct()) {
             model.usualRange(base.usualRange().orElseGet(() -> Anomalies.range(base, data)));
         }
@@ -150,16 +147,6 @@ final class ClassifierJob implements Job {
                 warned.onWarning("\"%s\" and \"%s\" are being treated as different classes.".formatted(twin, name));
             }
         }
-    }
-
-    /** A model that is built on reads its features in the order of its own table, whatever the new table's. */
-    private static Columns inOrderOf(PsdModel features, Columns columns) {
-        Iterator<String> order = features.columns().orElse(columns).features().iterator();
-        Set<String> read = Set.copyOf(columns.features());
-        List<String> names = columns.names().stream()
-                .map(name -> read.contains(name) ? order.next() : name)
-                .toList();
-        return new Columns(names, columns.named(), columns.label(), columns.ids(), columns.ignored());
     }
 
     private static void report(Validation validation, Report report) {

@@ -57,8 +57,7 @@ final class DetectorJob implements Job {
                 training.size(),
                 Arrays.toString(training.shape()),
                 split.heldOut().size());
-        PsdModel.Builder model = score.fit(warned).alarms(choices.falseAlarms);
-        data.columns().ifPresent(model::columns);
+        PsdModel.Builder model = score.fit(warned).input(data.input()).alarms(choices.falseAlarms);
         choices.provenance.forEach(model::provenance);
         PsdModel uncalibrated = model.provenance("samples", Integer.toString(training.size()))
                 .provenance("architecture", Architecture.ANOMALY.toString())
@@ -79,7 +78,7 @@ final class DetectorJob implements Job {
 
     /** A column of fault labels is constant in healthy rows. As a feature, it would give every fault away. */
     private static void warnOfConstantColumns(List<String> names, Samples healthy, Warnings warned) {
-        int steps = healthy.shape().length == 2 ? healthy.shape()[1] : 1;
+        int steps = healthy.input().steps();
         Samples rows = healthy.as(DataType.DOUBLE).flattened();
         double[] first = rows.read(0).toDoubleVector();
         BitSet varies = new BitSet();

@@ -129,8 +129,7 @@ final class FeatureJob implements Job {
         // A resumed run's result also holds the warnings from before its checkpoint.
         result.warnings().forEach(warned::onWarning);
 
-        PsdModel.Builder builder = PsdModel.builder(layers, preprocessing);
-        data.columns().ifPresent(builder::columns);
+        PsdModel.Builder builder = PsdModel.builder(layers, preprocessing).input(all.input());
         choices.provenance.forEach(builder::provenance);
         PsdModel features = builder.provenance("samples", Integer.toString(all.size()))
                 .provenance("architecture", architecture.toString())

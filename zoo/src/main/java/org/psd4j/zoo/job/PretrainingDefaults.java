@@ -8,7 +8,6 @@ import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.PsdPretrainer;
 import org.psd4j.model.Normalization;
-import org.psd4j.spi.Series;
 import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.PsdZooModel;
 import org.psd4j.zoo.data.Samples;
@@ -57,7 +56,7 @@ record PretrainingDefaults(
             return forRows(data, all, batchSize != null || firstRelease ? perStep : multiple * perStep, firstRelease);
         }
         // The architecture itself refuses samples that are not series.
-        if (architecture == Architecture.SIGNAL && data.shape().length == 2) {
+        if (architecture == Architecture.SIGNAL && data.input().hasTime()) {
             return forSeries(data, all, perStep);
         }
         int epochs = architecture == Architecture.SMALL_COLOUR
@@ -82,9 +81,7 @@ record PretrainingDefaults(
 
     /** Gives few or short series as many steps as two passes over a full sample. Most have at least two dilations. */
     private static PretrainingDefaults forSeries(Samples data, Samples all, int perStep) {
-        IntSummaryStatistics lengths = new IntSummaryStatistics();
-        all.forEachBatch((batch, from) ->
-                lengths.combine(Arrays.stream(Series.lengths(batch)).summaryStatistics()));
+        IntSummaryStatistics lengths = Arrays.stream(all.lengths()).summaryStatistics();
         long patches = Math.min(SIGNAL_PATCHES, 2L * all.size() * data.shape()[1]);
         return new PretrainingDefaults(
                 Normalization.COLUMN,

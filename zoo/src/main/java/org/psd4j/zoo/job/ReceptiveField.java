@@ -11,6 +11,7 @@ import org.psd4j.ContrastNormalizationLayer;
 import org.psd4j.ConvPsdLayer;
 import org.psd4j.LengthNormalizationLayer;
 import org.psd4j.PowerNormalizationLayer;
+import org.psd4j.model.Input;
 import org.psd4j.options.Pooling;
 
 /**
@@ -34,7 +35,7 @@ record ReceptiveField(Axis down, Axis across) {
      * @return nothing if a layer on the way is not one of psd4j's own for such maps
      */
     static Optional<ReceptiveField> of(int[] shape, List<Layer> path) {
-        if (shape.length != 3 || !(path.get(path.size() - 1) instanceof ConvPsdLayer)) {
+        if (!(Input.of(shape) instanceof Input.Image) || !(path.get(path.size() - 1) instanceof ConvPsdLayer)) {
             return Optional.empty();
         }
         Axis down = new Axis(shape[1], 0, 1, 1);

@@ -16,6 +16,7 @@ import java.util.TreeSet;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.shade.jackson.databind.ObjectMapper;
+import org.psd4j.model.Input;
 import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.job.UnitActivity.Hit;
 
@@ -92,7 +93,7 @@ record UnitReport(
 
     private Shown shown(int row, Set<Integer> positions) throws IOException {
         Map<Integer, String> pictures = new TreeMap<>();
-        if (data.shape().length == 3) {
+        if (data.input() instanceof Input.Image) {
             Thumbnails image = new Thumbnails(data.read(row));
             for (int position : positions) {
                 pictures.put(position, field == null ? image.whole() : image.of(field.at(position)));

@@ -3,6 +3,7 @@ package org.psd4j.zoo.internal.onnx;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import onnx.Onnx.TensorProto.DataType;
+import org.psd4j.model.Input;
 import org.psd4j.model.Preprocessing;
 
 /** What happens to raw samples before the network. */
@@ -66,7 +67,7 @@ final class Inputs {
 
     /** One value for all features, or one for each. A signal's features are its channels. */
     private static Value perFeature(Value beside, double[] values, int[] shape) {
-        long[] axes = shape.length == 2
+        long[] axes = Input.of(shape).hasTime()
                 ? new long[] {shape[0], 1}
                 : Arrays.stream(shape).asLongStream().toArray();
         return values.length == 1 ? beside.constant(values[0]) : beside.graph().constant(beside.type(), values, axes);

@@ -122,7 +122,7 @@ public final class ModelGraph {
     }
 
     private boolean takesAnyLength() {
-        return shape.length == 2 && !model.raisesAlarms();
+        return model.input().hasTime() && !model.raisesAlarms();
     }
 
     private List<Dimension> sampleAxes() {
