@@ -8,11 +8,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /**
- * The daemon threads that the whole library shares. A caller works on its own job and never waits for a helper to
- * start, so any number of callers make progress. An executor would do, but its threads take longer to wake than most
- * products of a training step take to finish; these spin briefly before they sleep.
+ * The daemon threads that the whole library shares. The calling thread takes chunks of its own job too, and so never
+ * depends on a free worker. An executor's threads take longer to wake than most products of a training step take to
+ * finish, so these spin briefly before they sleep.
  */
 public final class Workers {
     private static final long SPIN_NANOS = 200_000;
@@ -62,7 +63,7 @@ public final class Workers {
         return Math.min(SHARE.get(), threads());
     }
 
-    /** Runs every chunk, and then rethrows the first failure. */
+    /** Runs the chunks. After a failure no more are started, and it is rethrown once the running ones have ended. */
     public static void forEachChunk(int items, int chunkSize, Chunk work) {
         int chunks = (int) (((long) items + chunkSize - 1) / chunkSize);
         IntConsumer task = chunk -> work.run(chunk * chunkSize, (int) Math.min(items, (chunk + 1L) * chunkSize));
@@ -123,7 +124,7 @@ public final class Workers {
                     if (failure.get() == null) {
                         task.accept(chunk);
                     }
-                } catch (RuntimeException | Error e) {
+                } catch (Throwable e) { // Kotlin, Scala and DL4J throw checked exceptions without declaring them
                     failure.compareAndSet(null, e);
                 }
                 unfinished.countDown();
@@ -146,11 +147,8 @@ public final class Workers {
                 Thread.currentThread().interrupt();
             }
             Throwable thrown = failure.get();
-            if (thrown instanceof Error error) {
-                throw error;
-            }
             if (thrown != null) {
-                throw (RuntimeException) thrown;
+                ExceptionUtils.rethrow(thrown);
             }
         }
     }
