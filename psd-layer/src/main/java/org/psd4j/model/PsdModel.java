@@ -1,6 +1,5 @@
 package org.psd4j.model;
 
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -32,6 +31,7 @@ import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.PsdCoder;
 import org.psd4j.PsdKernels;
 import org.psd4j.SparseCodes;
+import org.psd4j.internal.io.Archive;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
@@ -87,9 +87,7 @@ public final class PsdModel {
         if (!Files.isRegularFile(file)) {
             throw new NoSuchFileException(file.toString(), null, "there is no such model file");
         }
-        try (InputStream in = Files.newInputStream(file)) {
-            return read(in, file.toString());
-        }
+        return read(Archive.of(file, ModelFile.KIND));
     }
 
     /**
@@ -99,14 +97,15 @@ public final class PsdModel {
      * @throws IOException if it cannot be read, is damaged, or has a newer format
      */
     public static PsdModel load(InputStream in) throws IOException {
-        return read(in, "The stream");
+        return read(Archive.of(in, ModelFile.KIND));
     }
 
-    private static PsdModel read(InputStream in, String source) throws IOException {
+    private static PsdModel read(Archive archive) throws IOException {
         PsdKernels.warmUp();
         NeuralNetConfiguration.mapper(); // DL4J's JSON starts meanwhile
-        try (MemoryWorkspace ignored = Nd4j.getMemoryManager().scopeOutOfWorkspaces()) {
-            ModelFile file = ModelFile.read(in, source);
+        try (archive;
+                MemoryWorkspace ignored = Nd4j.getMemoryManager().scopeOutOfWorkspaces()) {
+            ModelFile file = ModelFile.read(archive);
             return new PsdModel(file.network(), file.manifest());
         }
     }
@@ -117,7 +116,11 @@ public final class PsdModel {
      * @throws IOException if it cannot be written
      */
     public void save(Path file) throws IOException {
-        AtomicFile.write(file, partial -> new ModelFile(network(), manifest).write(Files.newOutputStream(partial)));
+        AtomicFile.write(file, partial -> {
+            try (OutputStream out = Files.newOutputStream(partial)) {
+                save(out);
+            }
+        });
     }
 
     /**
@@ -126,9 +129,7 @@ public final class PsdModel {
      * @throws IOException if the stream fails
      */
     public void save(OutputStream out) throws IOException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        new ModelFile(network(), manifest).write(bytes);
-        bytes.writeTo(out);
+        new ModelFile(network(), manifest).write(out);
     }
 
     /**

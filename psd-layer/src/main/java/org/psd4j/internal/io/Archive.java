@@ -1,68 +1,124 @@
 package org.psd4j.internal.io;
 
-import java.io.BufferedOutputStream;
-import java.io.ByteArrayInputStream;
-import java.io.EOFException;
+import java.io.BufferedInputStream;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
 import java.nio.charset.StandardCharsets;
-import java.time.LocalDateTime;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.zip.Deflater;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipException;
-import java.util.zip.ZipInputStream;
-import java.util.zip.ZipOutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
+import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
+import org.apache.commons.compress.archivers.zip.ZipFile;
+import org.apache.commons.compress.utils.MultiReadOnlySeekableByteChannel;
+import org.apache.commons.compress.utils.SeekableInMemoryByteChannel;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
 
-/** A zip file's entries, held in memory and checked against their checksums. */
-public record Archive(String source, Map<String, byte[]> entries) {
+/**
+ * A zip file, open for reading. Only its directory and the entries that are asked for are read, so a large file of
+ * another kind is refused at once. The JDK's own {@code ZipFile} cannot read from memory or from another file system.
+ */
+public final class Archive implements Closeable {
+    private static final byte[] SIGNATURE = {'P', 'K'};
+    private static final int BLOCK_BYTES = 1 << 24;
 
-    /** Starts the 22 bytes that end every zip file, before a comment of at most 65,535. */
-    private static final String END_RECORD = "PK\5\6";
+    private final ZipFile zip;
+    private final String source;
+    private final String kind;
 
-    /** Reads every entry; {@code kind} is what the file ought to be, for messages. */
-    public static Archive read(InputStream in, String source, String kind) throws IOException {
-        Map<String, byte[]> entries = new LinkedHashMap<>();
-        byte[] bytes = in.readAllBytes();
-        ZipInputStream zip = new ZipInputStream(new ByteArrayInputStream(bytes));
-        try {
-            for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
-                entries.put(entry.getName(), zip.readAllBytes());
-            }
-        } catch (EOFException | ZipException e) {
-            throw new IOException(source + " is truncated or damaged. Copy it again.", e);
-        }
-        if (entries.isEmpty()) {
+    private Archive(SeekableByteChannel bytes, String source, String kind) throws IOException {
+        this.source = source;
+        this.kind = kind;
+        if (!isZip(Channels.newInputStream(bytes).readNBytes(SIGNATURE.length))) {
             throw new IOException("%s is not a %s: it is not a zip file, or is truncated.".formatted(source, kind));
         }
-        int tail = Math.max(0, bytes.length - 65_557);
-        if (!new String(bytes, tail, bytes.length - 18 - tail, StandardCharsets.ISO_8859_1).contains(END_RECORD)) {
-            throw new IOException(source + " is truncated. Copy it again.");
+        try {
+            zip = new ZipFile(
+                    bytes,
+                    source,
+                    StandardCharsets.UTF_8.name(),
+                    /* useUnicodeExtraFields= */ false,
+                    /* ignoreLocalFileHeader= */ true);
+        } catch (IOException | RuntimeException e) {
+            throw damaged(e);
         }
-        return new Archive(source, entries);
     }
 
-    /** Opens an entry; {@code kind} is what the file ought to be, for the message if it has none. */
-    public InputStream open(String name, String kind) throws IOException {
-        byte[] bytes = entries.get(name);
-        if (bytes == null) {
-            throw new IOException("%s is not a %s: it has no %s.".formatted(source, kind, name));
+    /** Opens a file; {@code kind} is what it ought to be, for messages. */
+    public static Archive of(Path file, String kind) throws IOException {
+        SeekableByteChannel bytes = Files.newByteChannel(file);
+        try {
+            return new Archive(bytes, file.toString(), kind);
+        } catch (IOException e) {
+            bytes.close();
+            throw e;
         }
-        return new ByteArrayInputStream(bytes);
     }
 
-    /** Writes the entries with no time stamps, so that equal contents give equal files. */
-    public void write(OutputStream out) throws IOException {
-        try (ZipOutputStream zip = new ZipOutputStream(new BufferedOutputStream(out))) {
-            zip.setLevel(Deflater.BEST_SPEED); // weights hardly compress
-            for (Map.Entry<String, byte[]> entry : entries.entrySet()) {
-                ZipEntry header = new ZipEntry(entry.getKey());
-                header.setTimeLocal(LocalDateTime.of(2000, 1, 1, 0, 0));
-                zip.putNextEntry(header);
-                zip.write(entry.getValue());
+    /** Reads a stream into memory, because a zip file's directory is at its end. The stream stays open. */
+    public static Archive of(InputStream in, String kind) throws IOException {
+        byte[] start = in.readNBytes(SIGNATURE.length);
+        List<SeekableByteChannel> blocks = new ArrayList<>(List.of(new SeekableInMemoryByteChannel(start)));
+        if (isZip(start)) {
+            for (byte[] block = in.readNBytes(BLOCK_BYTES); block.length > 0; block = in.readNBytes(BLOCK_BYTES)) {
+                blocks.add(new SeekableInMemoryByteChannel(block));
             }
         }
+        return new Archive(new MultiReadOnlySeekableByteChannel(blocks), "The stream", kind);
+    }
+
+    private static boolean isZip(byte[] start) {
+        return Arrays.equals(start, SIGNATURE);
+    }
+
+    /** The name of the file, for messages. */
+    public String source() {
+        return source;
+    }
+
+    /** Opens an entry. Its checksum is verified first, so that a damaged length cannot ask for terabytes of memory. */
+    private InputStream open(String name) throws IOException {
+        ZipArchiveEntry entry = zip.getEntry(name);
+        if (entry == null) {
+            throw new IOException("%s is not a %s: it has no %s.".formatted(source, kind, name));
+        }
+        try (CheckedInputStream in = new CheckedInputStream(zip.getInputStream(entry), new CRC32())) {
+            in.transferTo(OutputStream.nullOutputStream());
+            if (in.getChecksum().getValue() != entry.getCrc()) {
+                throw new IOException("The checksum of " + name + " is wrong.");
+            }
+        } catch (IOException | RuntimeException e) {
+            throw damaged(e);
+        }
+        return new BufferedInputStream(zip.getInputStream(entry));
+    }
+
+    public String text(String name) throws IOException {
+        try (InputStream in = open(name)) {
+            return new String(in.readAllBytes(), StandardCharsets.UTF_8);
+        }
+    }
+
+    public INDArray array(String name) throws IOException {
+        try (InputStream in = open(name)) {
+            return Nd4j.read(in);
+        }
+    }
+
+    private IOException damaged(Exception cause) {
+        return new IOException(source + " is truncated or damaged. Copy it again.", cause);
+    }
+
+    @Override
+    public void close() throws IOException {
+        zip.close();
     }
 }

@@ -1,7 +1,6 @@
 package org.psd4j.internal.io;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,10 +25,6 @@ public final class Json {
 
     public static byte[] write(Object value) throws IOException {
         return MAPPER.writeValueAsBytes(value);
-    }
-
-    public static JsonNode tree(InputStream in) throws IOException {
-        return MAPPER.readTree(in);
     }
 
     /** Parses JSON that this library or DL4J has just written. */
@@ -88,9 +83,9 @@ public final class Json {
     }
 
     /** Reads an object whose {@code formatVersion} must be one that this release knows. */
-    public static <T> T read(InputStream in, Class<T> type, int newestVersion, String source) throws IOException {
+    public static <T> T read(String json, Class<T> type, int newestVersion, String source) throws IOException {
         try {
-            JsonNode tree = MAPPER.readTree(in);
+            JsonNode tree = MAPPER.readTree(json);
             int version = tree.path("formatVersion").asInt();
             if (version > newestVersion) {
                 throw new IOException("%s has format version %d, and this psd4j reads up to %d. Upgrade psd4j."

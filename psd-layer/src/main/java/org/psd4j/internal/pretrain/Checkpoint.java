@@ -1,12 +1,10 @@
 package org.psd4j.internal.pretrain;
 
-import java.io.BufferedInputStream;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -14,9 +12,9 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.shade.jackson.databind.JsonNode;
 import org.psd4j.internal.io.Archive;
+import org.psd4j.internal.io.ArchiveWriter;
 import org.psd4j.internal.io.Json;
 import org.psd4j.spi.AtomicFile;
 
@@ -36,14 +34,17 @@ record Checkpoint(Progress progress, @Nullable JsonNode configuration, Map<Strin
 
     /** Reads a checkpoint, and refuses one that lacks any entry or key that its progress calls for. */
     static Checkpoint read(Path file) throws IOException {
-        Archive archive;
-        try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
-            archive = Archive.read(in, file.toString(), KIND);
+        try (Archive archive = Archive.of(file, KIND)) {
+            return read(archive);
         }
-        Progress progress =
-                Json.read(archive.open(PROGRESS, KIND), Progress.class, Progress.FORMAT_VERSION, file.toString());
+    }
+
+    private static Checkpoint read(Archive archive) throws IOException {
+        String file = archive.source();
+        String json = archive.text(PROGRESS);
+        Progress progress = Json.read(json, Progress.class, Progress.FORMAT_VERSION, file);
         boolean first = progress.formatVersion == 1;
-        Optional<String> missing = Json.missingKeys(Json.tree(archive.open(PROGRESS, KIND)), Json.tree(progress))
+        Optional<String> missing = Json.missingKeys(Json.tree(json), Json.tree(progress))
                 .filter(key -> !(first && Set.of("fullBatch", "direction").contains(key)))
                 .findFirst();
         if (missing.isPresent()) {
@@ -55,20 +56,23 @@ record Checkpoint(Progress progress, @Nullable JsonNode configuration, Map<Strin
                 ? List.of(PARAMETERS)
                 : progress.layer.best == null ? List.of(PARAMETERS, UPDATER) : List.of(PARAMETERS, UPDATER, BEST);
         for (String name : names) {
-            arrays.put(name, Nd4j.read(archive.open(name, KIND)));
+            arrays.put(name, archive.array(name));
         }
-        return new Checkpoint(progress, first ? null : Json.tree(archive.open(CONFIGURATION, KIND)), arrays);
+        return new Checkpoint(progress, first ? null : Json.tree(archive.text(CONFIGURATION)), arrays);
     }
 
     void write(Path file) throws IOException {
-        Map<String, byte[]> entries = new LinkedHashMap<>();
-        for (Map.Entry<String, INDArray> array : arrays.entrySet()) {
-            entries.put(array.getKey(), Nd4j.toByteArray(array.getValue()));
-        }
-        entries.put(CONFIGURATION, Json.write(Objects.requireNonNull(configuration)));
         progress.formatVersion = Progress.FORMAT_VERSION;
-        entries.put(PROGRESS, Json.write(progress));
-        AtomicFile.write(file, partial -> new Archive(file.toString(), entries).write(Files.newOutputStream(partial)));
+        AtomicFile.write(file, partial -> {
+            try (OutputStream out = Files.newOutputStream(partial);
+                    ArchiveWriter archive = new ArchiveWriter(out)) {
+                for (Map.Entry<String, INDArray> array : arrays.entrySet()) {
+                    archive.add(array.getKey(), array.getValue());
+                }
+                archive.add(CONFIGURATION, Json.write(Objects.requireNonNull(configuration)));
+                archive.add(PROGRESS, Json.write(progress));
+            }
+        });
     }
 
     INDArray parameters() {
