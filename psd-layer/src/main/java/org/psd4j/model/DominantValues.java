@@ -11,6 +11,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -69,8 +70,9 @@ final class DominantValues {
         if (!first.isEmpty()) {
             measureFirst();
         }
-        List<Finding> far = groups.stream()
-                .flatMap(group -> group.findings().stream().max(SEVERITY).stream())
+        List<Finding> far = IntStream.range(0, groups.size())
+                .boxed()
+                .flatMap(group -> groups.get(group).findings(level(group)).stream().max(SEVERITY).stream())
                 .toList();
         List<Finding> fillers = extremes.stream().flatMap(Extremes::fillers).toList();
         // A column is named once. Unless it stops the run, a filler says more than a distance does.
@@ -92,8 +94,21 @@ final class DominantValues {
         }
     }
 
+    /** Returns how far the median of a column, or of whole samples, is from zero. */
+    private double level(int group) {
+        return byColumn
+                ? Math.abs(median[group])
+                : Math.sqrt(Arrays.stream(median).map(value -> value * value).sum());
+    }
+
     private String describe(Finding finding) {
-        String others = finding.count() > 1 ? "with %d more, at least ".formatted(finding.count() - 1) : "";
+        String others = finding.count() > 1
+                ? String.format(
+                        Locale.ROOT,
+                        "with %d more (%.1f%% of the rows), at least ",
+                        finding.count() - 1,
+                        100.0 * finding.count() / samples)
+                : "";
         return String.format(
                 Locale.ROOT,
                 "the value %s dominates the scale. %s %s%s times as far out as the rest of %s, so %s."
@@ -210,8 +225,8 @@ final class DominantValues {
             }
         }
 
-        /** Tries each cut between two bins. */
-        List<Finding> findings() {
+        /** Tries each cut between two bins. The level is the median's distance from zero. */
+        List<Finding> findings(double level) {
             DoubleSummaryStatistics all = new DoubleSummaryStatistics();
             bins.values().forEach(all::combine);
             DoubleSummaryStatistics rest = new DoubleSummaryStatistics();
@@ -222,7 +237,9 @@ final class DominantValues {
                     double gap = Math.sqrt(bin.getMin() / rest.getMax());
                     boolean enough = rest.getCount() >= ENOUGH_VALUES;
                     boolean few = (double) beyond <= Math.max(1, GREATEST_SHARE_REFUSED * (double) all.getCount());
-                    if ((enough || few)
+                    // A coarse sensor that jitters about 32 is often at 31 or 33, which is far only beside the jitter.
+                    boolean otherMagnitude = Math.sqrt(bin.getMin()) >= WARNING_GAP * level;
+                    if ((few || (enough && otherMagnitude))
                             && gap >= (enough ? WARNING_GAP : WARNING_GAP_AMONG_FEW)
                             && Math.sqrt(all.getAverage() / rest.getAverage()) >= WARNING_INFLATION) {
                         findings.add(new Finding(farthest, beyond, gap, enough && few && gap >= REFUSAL_GAP));

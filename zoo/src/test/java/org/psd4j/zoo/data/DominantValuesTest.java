@@ -64,6 +64,20 @@ class DominantValuesTest {
     }
 
     @Test
+    void aCoarseSensorThatJittersDrawsNoWarning() throws IOException {
+        assertThat(warnings(Normalization.COLUMN, row -> "1," + (32 + (row % 5 - 2) / 2 + random.nextDouble() / 1000)))
+                .isEmpty();
+    }
+
+    @Test
+    void aChangeOfUnitIsNamed() throws IOException {
+        assertThat(warnings(Normalization.COLUMN, row -> "1," + (row < 300 ? 1 : 1000) * (3 + random.nextDouble())))
+                .singleElement()
+                .asString()
+                .contains("with 99 more (25.0% of the rows)");
+    }
+
+    @Test
     void switchesAndColumnsThatAreOftenZeroDrawNoWarning() throws IOException {
         assertThat(warnings(
                         Normalization.COLUMN,
