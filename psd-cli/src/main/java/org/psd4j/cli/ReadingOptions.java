@@ -24,7 +24,8 @@ final class ReadingOptions {
     @Option(
             names = "--missing",
             paramLabel = "HOW",
-            description = "For empty, NA and NaN cells: mean or refuse (default: as the model does, else refuse).")
+            description = "For empty, NA and NaN cells:"
+                    + " mean, refuse or, for alarms, ignore (default: the model's, else refuse).")
     @Nullable
     Missing missing;
 
@@ -57,10 +58,11 @@ final class ReadingOptions {
     @Nullable
     Integer hop;
 
-    DataReader reader(Consumer<String> warnings) {
+    DataReader reader(Consumer<String> say) {
         DataReader reader = new DataReader()
                 .skipUnreadable(skipUnreadable)
-                .warnings(warning -> warnings.accept("warning: " + warning));
+                .progress(say)
+                .warnings(warning -> say.accept("warning: " + warning));
         if (charset != null) {
             reader.charset(charset);
         }

@@ -47,10 +47,12 @@ record Batches(Samples samples) {
 
     /** Hands over the samples in order. Unless they are padded to the full shape, a batch ends where lengths change. */
     void forEach(boolean pad, ObjIntConsumer<INDArray> work) {
+        Progress progress = Progress.through(samples);
         for (int from = 0; from < samples.size(); ) {
             int[] rows = rowsFrom(from, pad);
             work.accept(read(rows, pad), from);
             from += rows.length;
+            progress.reached(from);
         }
     }
 
@@ -60,6 +62,7 @@ record Batches(Samples samples) {
      */
     INDArray collect(UnaryOperator<INDArray> function, DataType as, boolean pad) {
         INDArray all = Nd4j.empty(as);
+        Progress progress = Progress.through(samples);
         for (int from = 0; from < samples.size(); ) {
             int[] rows = rowsFrom(from, pad);
             INDArray batch = read(rows, pad);
@@ -76,6 +79,7 @@ record Batches(Samples samples) {
             all.get(NDArrayIndex.interval(from, from + rows.length), NDArrayIndex.all())
                     .assign(result.reshape('c', rows.length, -1).castTo(as));
             from += rows.length;
+            progress.reached(from);
         }
         return all;
     }

@@ -1,6 +1,7 @@
 package org.psd4j.zoo.data;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -52,6 +53,7 @@ public final class DataReader {
     private @Nullable Integer hop;
     private @Nullable String group;
     private Consumer<String> warnings = LOG::warn;
+    private Consumer<String> progress = message -> {};
 
     /**
      * Reads data as this model's training data was read: by its {@link PsdModel#input}.
@@ -278,6 +280,16 @@ public final class DataReader {
     }
 
     /**
+     * Says where to report, every five seconds, on the parsing of a large file and on each long pass over its samples.
+     *
+     * @return this reader
+     */
+    public DataReader progress(Consumer<String> progress) {
+        this.progress = progress;
+        return this;
+    }
+
+    /**
      * Opens data. A table is parsed at once, whereas arrays and images are read as their samples are needed.
      *
      * @return samples of [width], [channels, time] or [channels, height, width], which the caller closes
@@ -288,13 +300,14 @@ public final class DataReader {
             throw new NoSuchFileException(data.toString(), null, "there is no such file or folder");
         }
         boolean alarms = anomalies || (trained != null && trained.alarms());
-        Options options = new Options(request(), size, grey, skipUnreadable, signals, alarms, window, hop, group);
+        Options options =
+                new Options(request(), size, grey, skipUnreadable, signals, alarms, window, hop, group, progress);
         Format format = formatOf(data, options);
         // Further training data may have another format than the first, for which the settings were given.
         if (trained == null || trained.model()) {
-            refuseUnusedSettings(data, format);
+            refuseUnusedSettings(data, format.description(), format.settings());
         }
-        Samples samples = format.reader().apply(data, options);
+        Samples samples = format.reader().apply(data, options).reportingTo(progress);
         try {
             Samples shaped = trained == null ? samples : samples.shapedAs(trained.input(), data.toString());
             return labels == null ? shaped : labelled(shaped, labels, options.request());
@@ -302,6 +315,24 @@ public final class DataReader {
             samples.close();
             throw e;
         }
+    }
+
+    /**
+     * Opens a table that is still being written, such as standard input, and waits for its first line. It gives single
+     * rows, also for a model of windows, and leaves NaN where a missing value is allowed.
+     *
+     * @return the rows; the caller closes the stream
+     * @throws IOException if the stream fails or is empty, or does not suit the settings or the model
+     */
+    public TableStream stream(InputStream in) throws IOException {
+        refuseUnusedSettings("The input", "a stream of rows", Setting.OF_STREAM);
+        Input input = trained == null ? null : trained.input();
+        if (input instanceof Input.Image) {
+            throw new IOException("The model takes images, so it cannot read a stream of rows.");
+        }
+        return group == null
+                ? TableStream.open(in, request(), Logs.groupColumnOf(input))
+                : TableStream.open(in, request().withId(group), group);
     }
 
     /** Adds what the training data's input remembers to what the user said. */
@@ -335,12 +366,11 @@ public final class DataReader {
         throw new IOException(data + " is not a folder, an image, or an IDX, .npy, .ts, .csv or .tsv file.");
     }
 
-    private void refuseUnusedSettings(Path data, Format format) throws IOException {
+    private void refuseUnusedSettings(Object data, String description, Set<Setting> usable) throws IOException {
         for (Setting setting : Setting.values()) {
-            boolean used =
-                    format.settings().contains(setting) || (labels != null && Setting.OF_LABEL_FILE.contains(setting));
+            boolean used = usable.contains(setting) || (labels != null && Setting.OF_LABEL_FILE.contains(setting));
             if (!used && isGiven(setting)) {
-                throw new IOException(setting.refusal(data, format));
+                throw new IOException(setting.refusal(data, description));
             }
         }
     }

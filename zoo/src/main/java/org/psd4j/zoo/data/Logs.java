@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
+import org.psd4j.model.Columns;
 import org.psd4j.model.Input;
 import org.psd4j.spi.Features;
 import org.psd4j.zoo.data.Request.Trained;
@@ -42,6 +43,7 @@ final class Logs {
 
     private final Path data;
     private final Options options;
+    private final Progress progress;
     private final boolean folder;
     /** The rows in a window, or 0 if each row is a sample. */
     private final int window;
@@ -61,19 +63,27 @@ final class Logs {
     private Logs(Path data, Options options) {
         this.data = data;
         this.options = options;
+        progress = options.parsing("rows", data);
         folder = Files.isDirectory(data);
         window = windowOf(options);
         Input trained = options.trained();
-        boolean remembered = options.group() == null && trained != null;
-        group = remembered ? Objects.requireNonNull(trained).reading().group() : options.group();
-        groupIsFile = FILE.equals(group) && (remembered ? !hasFileColumn(Objects.requireNonNull(trained)) : folder);
+        group = options.group() == null && trained != null ? trained.reading().group() : options.group();
+        groupIsFile = FILE.equals(group) && (options.group() == null ? groupColumnOf(trained) == null : folder);
         request = options.group() == null || groupIsFile
                 ? options.request()
                 : options.request().withId(options.group());
     }
 
-    private static boolean hasFileColumn(Input input) {
-        return input.columns().filter(columns -> columns.ids().contains(FILE)).isPresent();
+    /** Returns the column that grouped the training data, or null if nothing did, or the names of its files. */
+    static @Nullable String groupColumnOf(@Nullable Input trained) {
+        String group = trained == null ? null : trained.reading().group();
+        Columns columns = trained == null ? null : trained.reading().columns();
+        return group != null && columns != null && columns.ids().contains(group) ? group : null;
+    }
+
+    static String withoutGroupColumn(Object source, String group) {
+        return "%s has no column \"%s\", which grouped the training data, so its rows are taken as one group."
+                .formatted(source, group);
     }
 
     private static int windowOf(Options options) {
@@ -144,7 +154,7 @@ final class Logs {
 
     /** Opens one table, and notes its runs. */
     private Samples read(Path file) throws IOException {
-        Samples table = TableReader.open(file, request);
+        Samples table = TableReader.open(file, request, rows -> progress.reached(size + (long) rows));
         try {
             Input trained = request.trained() == null ? null : request.trained().input();
             if (trained != null
@@ -189,8 +199,7 @@ final class Logs {
         }
         if (options.group() == null && !table.idNames().contains(group)) {
             if (tables.isEmpty() && (window > 0 || options.anomalies())) {
-                warn("%s has no column \"%s\", which grouped the training data, so its rows are taken as one group."
-                        .formatted(file, group));
+                warn(withoutGroupColumn(file, group));
             }
             return whole;
         }

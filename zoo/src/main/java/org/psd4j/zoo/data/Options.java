@@ -1,5 +1,7 @@
 package org.psd4j.zoo.data;
 
+import java.nio.file.Path;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.model.Input;
 
@@ -18,12 +20,18 @@ record Options(
         boolean anomalies,
         @Nullable Integer window,
         @Nullable Integer hop,
-        @Nullable String group) {
+        @Nullable String group,
+        Consumer<String> progress) {
 
     /** Returns the input of the model or the samples that the data is to be read like, if any. */
     @Nullable
     Input trained() {
         return request.trained() == null ? null : request.trained().input();
+    }
+
+    /** Starts to report on the parsing of a file or folder, in the given units. */
+    Progress parsing(String units, Path data) {
+        return new Progress(progress, units + " of " + data, System::nanoTime);
     }
 
     boolean trainedOnSignals() {

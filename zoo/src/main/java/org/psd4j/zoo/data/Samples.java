@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
@@ -298,7 +299,8 @@ public final class Samples implements Closeable {
                     try (others) {
                         close();
                     }
-                });
+                },
+                storage.progress());
         return new Samples(joined, both, placedIn(joined).followedBy(others.placedIn(joined)), type);
     }
 
@@ -313,7 +315,8 @@ public final class Samples implements Closeable {
                 storage.precision() == DataType.UINT8 ? DataType.UINT8 : type,
                 null,
                 storage.length(),
-                storage.closer());
+                storage.closer(),
+                storage.progress());
         return new Samples(transformed(), mapped, annotations, type);
     }
 
@@ -410,6 +413,10 @@ public final class Samples implements Closeable {
 
     Samples annotated(Annotations others) {
         return new Samples(input, storage, others, type);
+    }
+
+    Samples reportingTo(Consumer<String> progress) {
+        return new Samples(input, storage.reportingTo(progress), annotations, type);
     }
 
     Samples readAs(Input.Reading reading) {

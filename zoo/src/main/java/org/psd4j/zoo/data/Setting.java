@@ -26,9 +26,21 @@ enum Setting {
     static final Set<Setting> OF_LABEL_FILE =
             Set.of(LABEL_COLUMN, ID_COLUMNS, IGNORE_COLUMNS, GROUP_COLUMN, HEADER, CHARSET);
 
+    static final Set<Setting> OF_STREAM = Set.of(
+            LABEL_COLUMN,
+            ID_COLUMNS,
+            IGNORE_COLUMNS,
+            GROUP_COLUMN,
+            HEADER,
+            CHARSET,
+            TIME_FORMAT,
+            MISSING,
+            MISSING_NUMBERS,
+            MISSING_TEXTS);
+
     private static final String NO_COLUMNS =
             "It is not a table, so it has no columns. For an array, give a table of its labels with `labels(...)`.";
-    private static final String NO_LOG = "It is not a table or a folder of tables, so it cannot be cut into windows.";
+    private static final String NO_LOG = "Only a table's file, or a folder of them, can be cut into windows.";
     private static final String NO_IMAGES = "It is not a folder of images, so its size and colour cannot be changed.";
 
     private final String call;
@@ -39,7 +51,7 @@ enum Setting {
         this.reason = reason;
     }
 
-    String refusal(Object data, Format format) {
-        return "%s is %s, so `%s` cannot apply. %s".formatted(data, format.description(), call, reason);
+    String refusal(Object data, String description) {
+        return "%s is %s, so `%s` cannot apply. %s".formatted(data, description, call, reason);
     }
 }

@@ -1,5 +1,6 @@
 package org.psd4j.zoo.data;
 
+import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
@@ -12,13 +13,24 @@ import org.nd4j.linalg.api.ndarray.INDArray;
  * @param fill what the reader puts in place of each feature's missing values, or null if it refuses them
  * @param length the steps of each series, or null if every sample has the full shape
  * @param closer releases the files behind the reader
+ * @param progress hears how far a long pass has come
  */
 record Storage(
         Reader reader,
         DataType precision,
         double @Nullable [] fill,
         @Nullable IntUnaryOperator length,
-        Runnable closer) {
+        Runnable closer,
+        Consumer<String> progress) {
+
+    Storage(
+            Reader reader,
+            DataType precision,
+            double @Nullable [] fill,
+            @Nullable IntUnaryOperator length,
+            Runnable closer) {
+        this(reader, precision, fill, length, closer, message -> {});
+    }
 
     /** Reads samples that are equally long. It never pads them, so a NaN is always a missing value. */
     interface Reader {
@@ -35,6 +47,10 @@ record Storage(
     }
 
     Storage with(Reader other, @Nullable IntUnaryOperator lengths) {
-        return new Storage(other, precision, fill, lengths, closer);
+        return new Storage(other, precision, fill, lengths, closer, progress);
+    }
+
+    Storage reportingTo(Consumer<String> messages) {
+        return new Storage(reader, precision, fill, length, closer, messages);
     }
 }

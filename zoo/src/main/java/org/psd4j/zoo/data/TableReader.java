@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -22,6 +23,7 @@ final class TableReader {
     private final Path file;
     private final Request request;
     private final TableParser parser;
+    private final IntConsumer rowsRead;
     private final Columns columns;
     private final int labelColumn;
     private final Labels labels;
@@ -37,7 +39,8 @@ final class TableReader {
 
     private final List<Long> passedOver = new ArrayList<>();
 
-    private TableReader(Path file, TableParser parser, Request request) {
+    private TableReader(Path file, TableParser parser, Request request, IntConsumer rowsRead) {
+        this.rowsRead = rowsRead;
         this.file = file;
         this.parser = parser;
         this.request = request;
@@ -51,10 +54,10 @@ final class TableReader {
         Arrays.fill(countsUp, true);
     }
 
-    static Samples open(Path file, Request request) throws IOException {
+    static Samples open(Path file, Request request, IntConsumer rowsRead) throws IOException {
         try (TableRecords records = TableRecords.open(file, request.charset(), TableRecords.DELIMITERS)) {
             TableHeader header = TableHeader.of(file.toString(), records.head(), request);
-            return new TableReader(file, new TableParser(header, records.delimiter(), request), request)
+            return new TableReader(file, new TableParser(header, records.delimiter(), request), request, rowsRead)
                     .samples(records);
         }
     }
@@ -64,7 +67,7 @@ final class TableReader {
         if (misread) {
             copy.close();
             try (TableRecords again = TableRecords.open(file, request.charset(), TableRecords.DELIMITERS)) {
-                return new TableReader(file, parser, request).samples(again);
+                return new TableReader(file, parser, request, rowsRead).samples(again);
             }
         }
         warnOfOddities();
@@ -148,7 +151,7 @@ final class TableReader {
             ids.add(parser.ids(row));
         }
         lines.add(row.line());
-        size++;
+        rowsRead.accept(++size);
     }
 
     private void warnOfIds() {

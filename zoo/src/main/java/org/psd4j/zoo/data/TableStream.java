@@ -81,6 +81,10 @@ public final class TableStream {
         List<String> names = parser.columns().names();
         int place = TableLayout.indexOf(names, group);
         if (place < 0 || !idNames().contains(names.get(place))) {
+            if (!request.ids().contains(group) && request.trained() != null) {
+                request.warnings().accept(Logs.withoutGroupColumn(SOURCE, group));
+                return -1;
+            }
             throw new IOException("%s has no column \"%s\" to group by; its columns are %s."
                     .formatted(SOURCE, group, TableLayout.listed(names)));
         }

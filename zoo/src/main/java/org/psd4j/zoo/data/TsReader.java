@@ -36,10 +36,11 @@ final class TsReader {
                     Setting.MISSING_TEXTS,
                     Setting.SIGNALS),
             (path, options) -> DataReader.extension(path).equals("ts"),
-            (path, options) -> new TsReader(path, options.request()).read());
+            (path, options) -> new TsReader(path, options).read());
 
     private final Path file;
     private final Request request;
+    private final Progress progress;
     private final Set<String> classes = new LinkedHashSet<>();
     private final IntStream.Builder lengths = IntStream.builder();
     private @Nullable TableNumbers numbers;
@@ -52,9 +53,10 @@ final class TsReader {
 
     private boolean equalLength = true;
 
-    private TsReader(Path file, Request request) {
+    private TsReader(Path file, Options options) {
         this.file = file;
-        this.request = request;
+        request = options.request();
+        progress = options.parsing("series", file);
     }
 
     private Samples read() throws IOException {
@@ -98,6 +100,7 @@ final class TsReader {
         }
         out.write(values.array());
         lengths.add(steps);
+        progress.reached(labels.size());
     }
 
     private int checkedLength(String place, String[][] cells) throws IOException {

@@ -3,7 +3,10 @@ package org.psd4j.zoo.job;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
@@ -22,7 +25,22 @@ final class ResultCsv {
         this.printer =
                 CSVFormat.DEFAULT.builder().setRecordSeparator('\n').build().print(out);
         this.data = data;
-        print(data.idNames(), headings);
+        print(distinct(data.idNames(), headings), headings);
+    }
+
+    /** Programs find results by their headings, so it is the id that gives way: "alarm" becomes "alarm_id". */
+    static List<String> distinct(List<String> ids, List<String> headings) {
+        Set<String> taken = new HashSet<>(headings);
+        List<String> names = new ArrayList<>();
+        for (String id : ids) {
+            String name = id;
+            while (taken.contains(name) || (!name.equals(id) && ids.contains(name))) {
+                name += "_id";
+            }
+            taken.add(name);
+            names.add(name);
+        }
+        return names;
     }
 
     void write(int row, List<?> cells) {
