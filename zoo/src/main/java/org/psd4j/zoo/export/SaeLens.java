@@ -5,17 +5,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.function.Predicate;
+import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
-import org.nd4j.shade.jackson.core.JsonProcessingException;
-import org.nd4j.shade.jackson.core.json.JsonReadFeature;
-import org.nd4j.shade.jackson.databind.JsonNode;
-import org.nd4j.shade.jackson.databind.ObjectMapper;
-import org.nd4j.shade.jackson.databind.json.JsonMapper;
+import org.nd4j.linalg.ops.transforms.Transforms;
+import org.nd4j.shade.jackson.databind.node.JsonNodeFactory;
 import org.nd4j.shade.jackson.databind.node.ObjectNode;
 import org.psd4j.PsdLayer;
 import org.psd4j.PsdWeights;
@@ -30,16 +26,12 @@ import org.psd4j.zoo.internal.Stacks;
 
 /**
  * SAELens's folder for a top-k sparse autoencoder, which computes z = topk(relu((y − b_dec)·W_enc + b_enc)) and
- * ŷ = z·W_dec + b_dec.
+ * ŷ = z·W_dec + b_dec. The folders of EleutherAI's sparsify stand for the same formulas, and can be read too.
  */
 public final class SaeLens {
     private static final String CONFIGURATION = "cfg.json";
     private static final String WEIGHTS = "sae_weights.safetensors";
-    private static final Set<String> TENSORS = Set.of("W_enc", "b_enc", "W_dec", "b_dec");
-    /** Python writes NaN and Infinity, which a setting of the training run may hold. */
-    private static final ObjectMapper JSON = JsonMapper.builder()
-            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-            .build();
+    private static final String SPARSIFY_WEIGHTS = "sae.safetensors";
 
     private SaeLens() {}
 
@@ -75,7 +67,8 @@ public final class SaeLens {
             bias = Nd4j.concat(0, bias, bias.neg());
             decoder = Nd4j.concat(0, decoder, decoder.neg());
         }
-        ObjectNode configuration = JSON.createObjectNode()
+        ObjectNode configuration = JsonNodeFactory.instance
+                .objectNode()
                 .put("architecture", "topk")
                 .put("d_in", mean.length())
                 .put("d_sae", bias.length())
@@ -83,6 +76,8 @@ public final class SaeLens {
                 .put("dtype", "float32")
                 .put("device", "cpu")
                 .put("apply_b_dec_to_input", true)
+                // SAELens's trainer would otherwise assume true, and choose other units.
+                .put("rescale_acts_by_decoder_norm", false)
                 .put("normalize_activations", "none");
         AtomicFile.requireWritable(folder.resolve(CONFIGURATION));
         Safetensors.write(
@@ -93,8 +88,8 @@ public final class SaeLens {
     }
 
     /**
-     * Reads a folder from here or elsewhere. Its atoms keep their lengths, because rescaling one would change which
-     * units are the largest.
+     * Reads a folder from here, from SAELens before or since version 6, or from sparsify. Its atoms keep their lengths
+     * unless it asks for them to be rescaled, because rescaling one changes which units are the largest.
      *
      * @return a model whose {@code Inference.PREDICTOR} codes and reconstructions are the autoencoder's
      * @throws IOException if a file is missing or damaged, the two disagree, or they are not a plain top-k autoencoder
@@ -102,28 +97,36 @@ public final class SaeLens {
     public static PsdModel read(Path folder) throws IOException {
         for (Path file : files(folder)) {
             if (!Files.isRegularFile(file)) {
-                throw new IOException(
-                        folder + " is not a model file, nor a SAELens folder: it has no " + file.getFileName() + ".");
+                throw new IOException(folder + " is not a model file, nor a SAELens or sparsify folder: it has no "
+                        + file.getFileName() + ".");
             }
         }
-        Configuration configuration = Configuration.read(folder.resolve(CONFIGURATION));
+        boolean sparsify = isSparsify(folder);
+        Path settings = folder.resolve(CONFIGURATION);
+        SaeConfiguration configuration =
+                sparsify ? SaeConfiguration.ofSparsify(settings) : SaeConfiguration.ofSaeLens(settings);
         int inputs = configuration.inputs();
         int units = configuration.units();
-        Safetensors tensors = new Safetensors(folder.resolve(WEIGHTS));
-        INDArray encoder = tensors.read("W_enc", inputs, units);
-        INDArray bias = tensors.read("b_enc", units);
-        INDArray decoder = tensors.read("W_dec", units, inputs);
+        Safetensors tensors = new Safetensors(weightsFile(folder));
+        INDArray filters = sparsify
+                ? tensors.read("encoder.weight", units, inputs)
+                : tensors.read("W_enc", inputs, units).transpose();
+        INDArray bias = tensors.read(sparsify ? "encoder.bias" : "b_enc", units);
+        INDArray atoms = tensors.read("W_dec", units, inputs);
         INDArray mean = tensors.read("b_dec", inputs).reshape(1, inputs);
-        for (String name : tensors.names()) {
-            if (!TENSORS.contains(name)) {
+        for (String name : tensors.unread()) {
+            // Early versions of SAELens saved a factor of 1 for each unit.
+            if (!name.equals("scaling_factor")
+                    || !tensors.read(name, units).eq(1).all()) {
                 throw new IOException("%s has the tensor %s, which is no part of a plain top-k autoencoder."
-                        .formatted(folder.resolve(WEIGHTS), name));
+                        .formatted(weightsFile(folder), name));
             }
         }
         if (!configuration.centresInput()) {
             // The model always subtracts b_dec, so the bias puts its response back.
-            bias.addi(mean.mmul(encoder).reshape(units));
+            bias.addi(mean.mmul(filters.transpose()).reshape(units));
         }
+        INDArray gain = configuration.rescales() ? atoms.norm2(1) : Nd4j.ones(DataType.FLOAT, units);
         MultiLayerNetwork network = Stacks.of(
                 0,
                 new int[] {inputs},
@@ -131,38 +134,46 @@ public final class SaeLens {
                         .nOut(units)
                         .encoder(Encoder.TOP_K)
                         .active(configuration.active())
-                        .nonNegative(true)
+                        .nonNegative(!configuration.signed())
                         .alpha(Double.POSITIVE_INFINITY)
                         .build());
         PsdWeights weights = PsdWeights.of(network.getLayer(0)).orElseThrow();
-        weights.filters().assign(encoder.transpose());
+        weights.filters().assign(filters);
         weights.bias().assign(bias);
-        weights.gain().assign(1);
-        weights.atoms().assign(decoder);
+        weights.gain().assign(gain);
+        weights.atoms().assign(atoms.diviColumnVector(Transforms.max(gain, Float.MIN_NORMAL)));
         weights.markPretrained(1);
         return PsdModel.builder(
                         network,
                         Preprocessing.fit(Normalization.CENTER, Samples.of(mean).iterator(1)))
-                .provenance("format", "saelens")
+                .provenance("format", sparsify ? "sparsify" : "saelens")
                 .build();
     }
 
-    /** {@return whether this folder has SAELens's file of weights} */
+    /** {@return whether this folder has SAELens's or sparsify's file of weights} */
     public static boolean isFolder(Path folder) {
-        return Files.isRegularFile(folder.resolve(WEIGHTS));
+        return Files.isRegularFile(weightsFile(folder));
     }
 
     /** {@return the two files that stand for the model in such a folder} */
     public static List<Path> files(Path folder) {
-        return List.of(folder.resolve(CONFIGURATION), folder.resolve(WEIGHTS));
+        return List.of(folder.resolve(CONFIGURATION), weightsFile(folder));
+    }
+
+    private static Path weightsFile(Path folder) {
+        return folder.resolve(isSparsify(folder) ? SPARSIFY_WEIGHTS : WEIGHTS);
+    }
+
+    private static boolean isSparsify(Path folder) {
+        return Files.isRegularFile(folder.resolve(SPARSIFY_WEIGHTS)) && !Files.exists(folder.resolve(WEIGHTS));
     }
 
     private static PsdWeights exportableWeights(PsdModel model) {
-        require(model.canReconstruct(), "one dense layer on the input. Train with the dense architecture");
-        PsdWeights weights = NetworkLayers.layersOf(model.network()).stream()
-                .flatMap(layer -> PsdWeights.of(layer).stream())
-                .findFirst()
-                .orElseThrow();
+        List<Layer> layers = NetworkLayers.layersOf(model.network());
+        require(
+                model.canReconstruct() && PsdWeights.of(layers.get(0)).isPresent(),
+                "one dense layer on the input. Train with the dense architecture");
+        PsdWeights weights = PsdWeights.of(layers.get(0)).orElseThrow();
         int rounds = weights.settings().rounds();
         require(weights.active().isPresent(), "a top-k encoder. Train with `active(K)` and `rounds(1)`");
         require(rounds == 1, "one round, but this model has " + rounds + ". Train with `rounds(1)`");
@@ -183,63 +194,5 @@ public final class SaeLens {
 
     private static INDArray floats(INDArray values) {
         return values.castTo(DataType.FLOAT);
-    }
-
-    /** The keys of cfg.json that decide what the autoencoder computes. */
-    private record Configuration(int inputs, int units, int active, boolean centresInput) {
-        static Configuration read(Path file) throws IOException {
-            JsonNode keys;
-            try {
-                keys = JSON.readTree(Files.readAllBytes(file));
-            } catch (JsonProcessingException e) {
-                throw new IOException(
-                        file + " is not JSON: "
-                                + e.getOriginalMessage().lines().findFirst().orElse(""),
-                        e);
-            }
-            Keys checked = new Keys(file, keys);
-            checked.get("architecture", "\"topk\"", value -> value.asText().equals("topk"));
-            checked.requireOff("normalize_activations", "\"none\"");
-            checked.requireOff("rescale_acts_by_decoder_norm", "false");
-            int units = checked.count("d_sae", Integer.MAX_VALUE);
-            return new Configuration(
-                    checked.count("d_in", Integer.MAX_VALUE),
-                    units,
-                    checked.count("k", units),
-                    checked.get("apply_b_dec_to_input", "true or false", JsonNode::isBoolean)
-                            .asBoolean());
-        }
-    }
-
-    /** Gives a file's keys, and refuses a wrong one by its name and value. */
-    private record Keys(Path file, JsonNode keys) {
-        JsonNode get(String key, String wanted, Predicate<JsonNode> valid) throws IOException {
-            JsonNode value = keys.path(key);
-            if (!valid.test(value)) {
-                throw new IOException("%s has %s, but psd4j needs it to be %s."
-                        .formatted(file, value.isMissingNode() ? "no " + key : key + " " + value, wanted));
-            }
-            return value;
-        }
-
-        int count(String key, int most) throws IOException {
-            String wanted = "a whole number from 1" + (most == Integer.MAX_VALUE ? "" : " to " + most);
-            return get(
-                            key,
-                            wanted,
-                            value -> value.isNumber()
-                                    && value.asDouble() == value.asInt()
-                                    && value.asInt() >= 1
-                                    && value.asInt() <= most)
-                    .asInt();
-        }
-
-        void requireOff(String key, String off) throws IOException {
-            get(
-                    key,
-                    off,
-                    value -> value.isMissingNode()
-                            || Set.of("none", "false", "null").contains(value.asText()));
-        }
     }
 }

@@ -11,8 +11,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.EnumUtils;
@@ -41,6 +43,7 @@ final class Safetensors {
     private final Path file;
     private final JsonNode header;
     private final long dataStart;
+    private final Set<String> asked = new HashSet<>();
 
     private enum Type {
         F16(2),
@@ -94,8 +97,13 @@ final class Safetensors {
         }
     }
 
+    /** Returns the names of the tensors that {@link #read} has not been asked for. */
+    List<String> unread() {
+        return names().stream().filter(name -> !asked.contains(name)).toList();
+    }
+
     /** Returns the tensors' names, in the order of their values. */
-    List<String> names() {
+    private List<String> names() {
         List<String> names = new ArrayList<>();
         header.fieldNames().forEachRemaining(names::add);
         names.remove(METADATA);
@@ -105,6 +113,7 @@ final class Safetensors {
 
     /** Reads a tensor as floats. It must have this shape, and finite values. */
     INDArray read(String name, long... shape) throws IOException {
+        asked.add(name);
         JsonNode entry = header.path(name);
         if (entry.isMissingNode()) {
             throw refusal("has no tensor " + name + "; it has " + names());

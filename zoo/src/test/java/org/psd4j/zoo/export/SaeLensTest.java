@@ -30,8 +30,10 @@ import org.psd4j.model.Normalization;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
 import org.psd4j.options.Encoder;
+import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.internal.Stacks;
+import org.psd4j.zoo.job.Training;
 
 class SaeLensTest {
     private static final String CONFIGURATION = """
@@ -61,6 +63,7 @@ class SaeLensTest {
         PsdModel model = model(topK().nonNegative(nonNegative).whiten(whiten), normalization);
 
         assertThat(SaeLens.write(model, folder)).isEqualTo(nonNegative ? 10 : 20);
+        assertThat(folder.resolve("cfg.json")).content().contains("\"rescale_acts_by_decoder_norm\" : false");
 
         PsdModel read = SaeLens.read(folder);
         INDArray codes = model.codes(data, Inference.PREDICTOR);
@@ -81,6 +84,11 @@ class SaeLensTest {
                 .hasMessageContaining("top-k");
         assertThatThrownBy(() -> SaeLens.write(model(topK(), Normalization.SAMPLE), folder))
                 .hasMessageContaining("one normalisation for all samples");
+        PsdModel detector = new Training()
+                .architecture(Architecture.ANOMALY)
+                .run(Samples.of(data()))
+                .model();
+        assertThatThrownBy(() -> SaeLens.write(detector, folder)).hasMessageContaining("one dense layer on the input");
         assertThat(folder).isEmptyDirectory();
     }
 
@@ -106,7 +114,10 @@ class SaeLensTest {
                     none | layer_norm | normalize_activations "layer_norm"
                     "k": 1 | "k": 4 | k 4, but psd4j needs it to be a whole number from 1 to 3
                     "k": 1 | "k": 1.5 | k 1.5
-                    "k": 1 | "k": 1, "rescale_acts_by_decoder_norm": true | rescale_acts_by_decoder_norm true
+                    "k": 1 | "k": 1, "rescale_acts_by_decoder_norm": 1 | rescale_acts_by_decoder_norm 1
+                    "topk" | "standard" | architecture "standard"
+                    "topk" | "standard", "activation_fn_str": "relu" | activation_fn_str "relu"
+                    "topk" | "gated", "activation_fn_str": "topk" | architecture "gated"
                     "k": 1, | '' | has no k
                     true | "yes" | apply_b_dec_to_input "yes"
                     "d_in": 2 | "d_in": 2000000000 | W_enc of [2, 3], but the configuration needs [2000000000, 3]
