@@ -10,6 +10,7 @@ import onnx.Onnx.ModelProto;
 import onnx.Onnx.OperatorSetIdProto;
 import org.nd4j.shade.jackson.databind.ObjectMapper;
 import org.psd4j.model.AnomalyScorer;
+import org.psd4j.model.Input;
 import org.psd4j.model.PsdModel;
 import org.psd4j.spi.AtomicFile;
 import org.psd4j.zoo.internal.onnx.ModelGraph;
@@ -61,10 +62,10 @@ public final class Onnx {
             metadata.put("classNames", json(model.classNames()));
         }
         model.columns().ifPresent(columns -> metadata.put("columns", json(columns.features())));
-        model.preprocessing().hop().ifPresent(hop -> {
-            metadata.put("window", Integer.toString(model.preprocessing().shape()[1]));
-            metadata.put("hop", Integer.toString(hop));
-        });
+        if (model.input() instanceof Input.Windows windows) {
+            metadata.put("window", Integer.toString(windows.window()));
+            metadata.put("hop", Integer.toString(windows.hop()));
+        }
         if (model.raisesAlarms()) {
             AnomalyScorer scorer = AnomalyScorer.of(model);
             metadata.put("threshold", Double.toString(scorer.threshold()));

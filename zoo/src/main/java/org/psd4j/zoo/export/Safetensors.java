@@ -17,9 +17,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import org.apache.commons.io.IOUtils;
-import org.apache.commons.lang3.EnumUtils;
-import org.bytedeco.javacpp.indexer.Bfloat16Indexer;
-import org.bytedeco.javacpp.indexer.HalfIndexer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
@@ -38,6 +35,8 @@ final class Safetensors {
     /** The format's own limit. */
     private static final int LONGEST_HEADER = 100_000_000;
 
+    private static final Map<String, DataType> TYPES =
+            Map.of("F16", DataType.FLOAT16, "BF16", DataType.BFLOAT16, "F32", DataType.FLOAT, "F64", DataType.DOUBLE);
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private final Path file;
@@ -45,33 +44,11 @@ final class Safetensors {
     private final long dataStart;
     private final Set<String> asked = new HashSet<>();
 
-    private enum Type {
-        F16(2),
-        BF16(2),
-        F32(4),
-        F64(8);
-
-        private final int bytes;
-
-        Type(int bytes) {
-            this.bytes = bytes;
-        }
-
-        float next(ByteBuffer in) {
-            return switch (this) {
-                case F16 -> HalfIndexer.toFloat(in.getShort());
-                case BF16 -> Bfloat16Indexer.toFloat(in.getShort());
-                case F32 -> in.getFloat();
-                case F64 -> (float) in.getDouble();
-            };
-        }
-    }
-
     /** Reads the header, and checks that the tensors fill the rest of the file without a gap or an overlap. */
     Safetensors(Path file) throws IOException {
         this.file = file;
         long size = Files.size(file);
-        long length = size < Long.BYTES ? -1 : bytes(0, Long.BYTES).getLong();
+        long length = size < Long.BYTES ? -1 : bytes(0, buffer(Long.BYTES)).getLong();
         if (length < 2 || length > LONGEST_HEADER) {
             throw refusal("is not a safetensors file. If it is a Git LFS pointer, fetch the weights themselves");
         }
@@ -80,7 +57,7 @@ final class Safetensors {
             throw refusal("is truncated: it ends inside its header");
         }
         try {
-            header = JSON.readTree(bytes(Long.BYTES, (int) length).array());
+            header = JSON.readTree(bytes(Long.BYTES, buffer((int) length)).array());
         } catch (JsonProcessingException e) {
             throw new IOException(file + " is damaged: its header is not JSON.", e);
         }
@@ -123,28 +100,29 @@ final class Safetensors {
             throw refusal(
                     "has %s of %s, but the configuration needs %s".formatted(name, found, Arrays.toString(shape)));
         }
-        Type type = EnumUtils.getEnum(Type.class, entry.path("dtype").asText());
+        DataType type = TYPES.get(entry.path("dtype").asText());
         if (type == null) {
-            throw refusal("has %s of type %s, but only %s can be read"
-                    .formatted(name, entry.path("dtype"), Arrays.toString(Type.values())));
+            throw refusal("has %s of type %s, but only F16, BF16, F32 and F64 can be read"
+                    .formatted(name, entry.path("dtype")));
         }
         long length = offset(name, 1) - offset(name, 0);
         long count = Arrays.stream(shape).reduce(1, Math::multiplyExact);
-        if (length % type.bytes != 0 || length / type.bytes != count) {
-            throw refusal("is damaged: %s has %d bytes for %d values of %s".formatted(name, length, count, type));
+        if (length % type.width() != 0 || length / type.width() != count) {
+            throw refusal("is damaged: %s has %d bytes for %d values of %s"
+                    .formatted(name, length, count, entry.path("dtype").asText()));
         }
         if (length > Integer.MAX_VALUE - Long.BYTES) {
             throw refusal("has %s of %d bytes, but a tensor must be under 2 GiB".formatted(name, length));
         }
-        ByteBuffer in = bytes(dataStart + offset(name, 0), (int) length);
-        float[] values = new float[(int) count];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = type.next(in);
-            if (!Float.isFinite(values[i])) {
-                throw refusal("has " + values[i] + " in " + name);
-            }
+        // ND4J's arrays have the machine's byte order, which is little-endian wherever it runs.
+        INDArray stored = Nd4j.createUninitialized(type, shape, 'c');
+        bytes(dataStart + offset(name, 0), stored.data().asNio());
+        INDArray values = stored.castTo(DataType.FLOAT);
+        boolean nan = values.isNaN().any();
+        if (nan || values.isInfinite().any()) {
+            throw refusal("has %s in %s".formatted(nan ? "NaN" : "infinity", name));
         }
-        return Nd4j.createFromArray(values).reshape(shape);
+        return values;
     }
 
     /** Writes the tensors as floats, whole or not at all. */
@@ -156,7 +134,7 @@ final class Safetensors {
             long start = end;
             end += Float.BYTES * tensor.getValue().length();
             header.putObject(tensor.getKey())
-                    .put("dtype", Type.F32.name())
+                    .put("dtype", "F32")
                     .putPOJO("shape", tensor.getValue().shape())
                     .putPOJO("data_offsets", List.of(start, end));
         }
@@ -170,12 +148,9 @@ final class Safetensors {
                 for (INDArray tensor : sorted.values()) {
                     float[] values =
                             tensor.castTo(DataType.FLOAT).dup('c').data().asFloat();
-                    byte[] bytes = new byte[Math.multiplyExact(Float.BYTES, values.length)];
-                    ByteBuffer.wrap(bytes)
-                            .order(ByteOrder.LITTLE_ENDIAN)
-                            .asFloatBuffer()
-                            .put(values);
-                    out.write(bytes);
+                    ByteBuffer bytes = ByteBuffer.allocate(Math.multiplyExact(Float.BYTES, values.length));
+                    bytes.order(ByteOrder.LITTLE_ENDIAN).asFloatBuffer().put(values);
+                    out.write(bytes.array());
                 }
             }
         });
@@ -185,9 +160,8 @@ final class Safetensors {
         return header.path(name).path("data_offsets").path(side).asLong(-1);
     }
 
-    private ByteBuffer bytes(long from, int length) throws IOException {
+    private ByteBuffer bytes(long from, ByteBuffer bytes) throws IOException {
         try (FileChannel channel = FileChannel.open(file)) {
-            ByteBuffer bytes = buffer(length);
             IOUtils.readFully(channel.position(from), bytes);
             return bytes.flip();
         }

@@ -9,7 +9,7 @@ import org.nd4j.linalg.activations.impl.ActivationLReLU;
 import org.nd4j.linalg.activations.impl.ActivationReLU;
 import org.nd4j.linalg.activations.impl.ActivationThresholdedReLU;
 
-/** ND4J's activation functions, with its own approximations. */
+/** Exports ND4J's activation functions. Where ND4J approximates one, the export uses the same approximation. */
 final class Activations {
     private static final String PREFIX = "org.nd4j.linalg.activations.impl.Activation";
 

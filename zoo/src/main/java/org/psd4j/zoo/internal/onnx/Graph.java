@@ -30,7 +30,7 @@ final class Graph {
     private final Map<String, NodeProto.Builder> producers = new HashMap<>();
     private long storedBytes;
 
-    /** The name starts those of the graph's values, which must differ from any in a graph around it. */
+    /** The name prefixes the names of the graph's values, so that those of a nested graph stay unique. */
     Graph(String name) {
         proto.setName(name);
     }

@@ -1,14 +1,14 @@
 package org.psd4j.zoo.internal.onnx;
 
-import java.util.Arrays;
 import java.util.stream.IntStream;
 import onnx.Onnx.TensorProto.DataType;
+import org.nd4j.common.util.ArrayUtil;
 import org.psd4j.model.Input;
 import org.psd4j.model.Preprocessing;
 
-/** What happens to raw samples before the network. */
+/** Exports a model's preprocessing: the filling of missing values, and the normalisation. */
 final class Inputs {
-    /** A sample's deviation that is this small beside its mean is not divided by. */
+    /** A sample whose deviation is below this share of its mean counts as constant, and is only centred. */
     private static final double ROUNDING = 1e-7;
 
     private Inputs() {}
@@ -28,19 +28,21 @@ final class Inputs {
     }
 
     /** Fills in and normalises. As in Java, the arithmetic is in doubles, so that a large mean costs no digits. */
-    static Value preprocessed(Preprocessing preprocessing, Value raw) {
-        int[] shape = preprocessing.shape();
+    static Value preprocessed(Preprocessing preprocessing, Input kind, Value raw) {
         Value filled = preprocessing
                 .fillValues()
-                .map(fill -> perFeature(raw, fill, shape).where(missing(raw), raw))
+                .map(fill -> perFeature(raw, fill, kind).where(missing(raw), raw))
                 .orElse(raw);
         return switch (preprocessing.normalization()) {
             case NONE -> filled;
-            case SAMPLE -> standardized(filled.cast(DataType.DOUBLE), sampleAxes(shape));
+            case SAMPLE ->
+                standardized(
+                        filled.cast(DataType.DOUBLE),
+                        IntStream.rangeClosed(1, kind.shape().length).toArray());
             case GLOBAL, CENTER, COLUMN -> {
                 Value precise = filled.cast(DataType.DOUBLE);
-                yield precise.minus(perFeature(precise, preprocessing.mean(), shape))
-                        .over(perFeature(precise, preprocessing.deviation(), shape));
+                yield precise.minus(perFeature(precise, preprocessing.mean(), kind))
+                        .over(perFeature(precise, preprocessing.deviation(), kind));
             }
         };
     }
@@ -57,19 +59,13 @@ final class Inputs {
         return centred.over(deviation.where(deviation.above(mean.op("Abs").times(ROUNDING)), deviation.constant(1)));
     }
 
-    private static int[] sampleAxes(int[] shape) {
-        return IntStream.rangeClosed(1, shape.length).toArray();
-    }
-
     private static Value missing(Value raw) {
         return raw.cast(DataType.FLOAT).op(DataType.BOOL, "IsNaN");
     }
 
-    /** One value for all features, or one for each. A signal's features are its channels. */
-    private static Value perFeature(Value beside, double[] values, int[] shape) {
-        long[] axes = Input.of(shape).hasTime()
-                ? new long[] {shape[0], 1}
-                : Arrays.stream(shape).asLongStream().toArray();
+    /** Makes a constant of one value for all features, or of one for each. A signal's features are its channels. */
+    private static Value perFeature(Value beside, double[] values, Input kind) {
+        long[] axes = kind.hasTime() ? new long[] {kind.features(), 1} : ArrayUtil.toLongArray(kind.shape());
         return values.length == 1 ? beside.constant(values[0]) : beside.graph().constant(beside.type(), values, axes);
     }
 }

@@ -22,7 +22,7 @@ import org.psd4j.PyramidPoolingLayer;
 final class Layers {
     private Layers() {}
 
-    /** The runtime layer holds the parameters, and the shape is that of the input. */
+    /** Exports one layer. {@code runtime} holds its parameters, and {@code shape} is that of its input. */
     static Value export(Layer conf, org.deeplearning4j.nn.api.Layer runtime, Value input, long[] shape) {
         Class<?> kind = conf.getClass();
         if (conf instanceof FrozenLayer frozen) {

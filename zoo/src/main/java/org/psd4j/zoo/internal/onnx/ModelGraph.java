@@ -7,13 +7,13 @@ import java.util.stream.Stream;
 import onnx.Onnx.GraphProto;
 import onnx.Onnx.TensorProto.DataType;
 import onnx.Onnx.TensorShapeProto.Dimension;
+import org.apache.commons.lang3.ArrayUtils;
 import org.deeplearning4j.nn.api.Layer;
-import org.deeplearning4j.nn.api.Model;
-import org.deeplearning4j.nn.graph.ComputationGraph;
-import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.model.Input;
 import org.psd4j.model.PsdModel;
+import org.psd4j.zoo.internal.NetworkLayers;
 
 /** A whole model's graph, from raw samples to {@code features}, and to {@code scores} or {@code score}. */
 public final class ModelGraph {
@@ -21,16 +21,14 @@ public final class ModelGraph {
     public static final int OPSET = 18;
 
     private final PsdModel model;
-    private final Model network;
-    private final int[] shape;
+    private final Input kind;
 
-    /** The axes are those of one sample. */
+    /** An output of the graph. Its axes leave out that of the batch. */
     private record Output(String name, Value value, List<Dimension> axes) {}
 
     private ModelGraph(PsdModel model) {
         this.model = model;
-        network = model.network();
-        shape = model.preprocessing().shape();
+        kind = model.input();
     }
 
     /** Builds the graph, or throws {@code IllegalArgumentException} to name the part that has no export. */
@@ -42,7 +40,7 @@ public final class ModelGraph {
         Graph graph = new Graph("psd4j");
         DataType type = DataType.valueOf(model.preprocessing().inputType().name());
         Value input = graph.input("input", type, batchOf(sampleAxes()));
-        boolean padded = takesAnyLength() && model.preprocessing().hop().isEmpty();
+        boolean padded = takesAnyLength() && kind instanceof Input.Series;
         for (Output output : padded ? eachSeriesAlone(input) : outputs(input)) {
             graph.output(output.name(), output.value(), batchOf(output.axes()));
         }
@@ -63,24 +61,21 @@ public final class ModelGraph {
     }
 
     private List<Output> outputs(Value raw) {
-        Value preprocessed = Inputs.preprocessed(model.preprocessing(), raw);
+        Value preprocessed = Inputs.preprocessed(model.preprocessing(), kind, raw);
         INDArray example = Nd4j.zeros(
-                network.params().dataType(),
-                Stream.concat(Stream.of(1), Arrays.stream(shape).boxed())
-                        .mapToLong(Integer::longValue)
-                        .toArray());
+                ArrayUtils.insert(0, kind.shape(), 1), model.network().params().dataType());
         if (model.raisesAlarms()) {
             preprocessed = preprocessed.flatten();
             example = example.reshape(1, -1);
         }
         Value input = preprocessed.cast(DataType.FLOAT);
-        Network.Ends ends = Network.export(network, new Network.Flow(input, example));
+        Network network = new Network(model.network(), new Network.Flow(input, example));
         // A graph cannot throw, and top-k or a maximum would hide a NaN.
         Value validity = Inputs.nanUnlessFinite(input);
         if (!model.classNames().isEmpty()) {
-            return List.of(rows("features", ends.input(), validity), rows("scores", ends.output(), validity));
+            return List.of(rows("features", network.lastInput(), validity), rows("scores", network.output(), validity));
         }
-        Output features = rows("features", ends.output(), validity);
+        Output features = rows("features", network.output(), validity);
         return model.raisesAlarms()
                 ? List.of(
                         features,
@@ -104,9 +99,7 @@ public final class ModelGraph {
 
     /** √((‖u‖² − max(0, maxᵦ b·u)²) / D), as [n, 1]. It takes doubles, because the two terms nearly cancel. */
     private Value anomalyScore(Value rows) {
-        Layer whitening = network instanceof ComputationGraph graph
-                ? graph.getLayer(0)
-                : ((MultiLayerNetwork) network).getLayer(0);
+        Layer whitening = NetworkLayers.layersOf(model.network()).get(0);
         Value precise = rows.cast(DataType.DOUBLE);
         Value mapped = StockLayers.linear(whitening, precise);
         INDArray atoms = model.coder().dictionary().castTo(org.nd4j.linalg.api.buffer.DataType.DOUBLE);
@@ -122,13 +115,13 @@ public final class ModelGraph {
     }
 
     private boolean takesAnyLength() {
-        return model.input().hasTime() && !model.raisesAlarms();
+        return kind.hasTime() && !model.raisesAlarms();
     }
 
     private List<Dimension> sampleAxes() {
         return takesAnyLength()
-                ? List.of(Graph.axis(shape[0]), Graph.freeAxis("time"))
-                : Arrays.stream(shape).mapToObj(Graph::axis).toList();
+                ? List.of(Graph.axis(kind.features()), Graph.freeAxis("time"))
+                : Arrays.stream(kind.shape()).mapToObj(Graph::axis).toList();
     }
 
     private static List<Dimension> batchOf(List<Dimension> axes) {

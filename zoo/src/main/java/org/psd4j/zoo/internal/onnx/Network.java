@@ -22,113 +22,104 @@ import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 
-/** Walks a list or a graph of layers from its input to its first output. */
+/** Exports a list or a graph of layers, from its input to its first output. */
 final class Network {
     private final Flow input;
     private final Map<String, Flow> vertices = new HashMap<>();
+    private final Flow output;
+    private Flow lastInput;
 
-    /** A value, and what DL4J has in its place for one sample. The shapes come from that, and are never inferred. */
+    /** A value in the ONNX graph, and DL4J's array at the same place for one sample, from which its shape is read. */
     record Flow(Value value, INDArray example) {}
 
-    /** What the last layer takes and gives. */
-    record Ends(Flow input, Flow output) {}
-
-    private Network(Flow input) {
-        this.input = input;
-    }
-
     /** Adds the network to its input's graph, or throws {@code IllegalArgumentException} to name what it cannot. */
-    static Ends export(Model model, Flow input) {
-        Network network = new Network(input);
-        return model instanceof ComputationGraph graph ? network.graph(graph) : network.list((MultiLayerNetwork) model);
+    Network(Model model, Flow input) {
+        this.input = input;
+        lastInput = input;
+        output = model instanceof ComputationGraph graph ? graph(graph) : list((MultiLayerNetwork) model);
     }
 
-    private Ends graph(ComputationGraph graph) {
-        ComputationGraphConfiguration conf = graph.getConfiguration();
-        if (conf.getNetworkInputs().size() != 1) {
-            throw new IllegalArgumentException(
-                    "ONNX export needs a graph with one input, but got " + conf.getNetworkInputs() + ".");
+    Flow output() {
+        return output;
+    }
+
+    /** Returns what the last layer takes, which for a classifier is the features. */
+    Flow lastInput() {
+        return lastInput;
+    }
+
+    private Flow graph(ComputationGraph graph) {
+        List<String> inputs = graph.getConfiguration().getNetworkInputs();
+        if (inputs.size() != 1) {
+            throw new IllegalArgumentException("ONNX export needs a graph with one input, but got " + inputs + ".");
         }
-        return vertex(graph, conf.getNetworkOutputs().get(0));
+        vertices.put(inputs.get(0), input);
+        return outputOf(graph, graph.getConfiguration().getNetworkOutputs().get(0));
     }
 
-    private Ends list(MultiLayerNetwork list) {
+    private Flow list(MultiLayerNetwork list) {
         MultiLayerConfiguration conf = list.getLayerWiseConfigurations();
-        Ends ends = new Ends(input, input);
+        Flow flow = input;
         for (int i = 0; i < list.getnLayers(); i++) {
             var layer = conf.getConf(i).getLayer();
             try {
-                ends = layer(layer, list.getLayer(i), preprocessed(conf.getInputPreProcess(i), ends.output()));
+                flow = layer(layer, list.getLayer(i), preprocessed(conf.getInputPreProcess(i), flow));
             } catch (UnsupportedPart part) {
                 throw part.at(Objects.requireNonNullElse(layer.getLayerName(), "layer" + i));
             }
         }
-        return ends;
+        return flow;
     }
 
-    private Ends vertex(ComputationGraph graph, String name) {
-        ComputationGraphConfiguration conf = graph.getConfiguration();
-        List<Flow> sources = Objects.requireNonNull(conf.getVertexInputs().get(name)).stream()
-                .map(source -> outputOf(graph, source))
-                .toList();
-        try {
-            return vertex(graph, name, Objects.requireNonNull(conf.getVertices().get(name)), sources);
-        } catch (UnsupportedPart part) {
-            throw part.at(name);
+    private Flow outputOf(ComputationGraph graph, String name) {
+        Flow flow = vertices.get(name);
+        if (flow == null) {
+            ComputationGraphConfiguration conf = graph.getConfiguration();
+            List<Flow> sources = Objects.requireNonNull(conf.getVertexInputs().get(name)).stream()
+                    .map(source -> outputOf(graph, source))
+                    .toList();
+            try {
+                flow = vertex(
+                        graph, name, Objects.requireNonNull(conf.getVertices().get(name)), sources);
+            } catch (UnsupportedPart part) {
+                throw part.at(name);
+            }
+            vertices.put(name, flow);
         }
+        return flow;
     }
 
-    private Ends vertex(ComputationGraph graph, String name, GraphVertex vertex, List<Flow> sources) {
+    private Flow vertex(ComputationGraph graph, String name, GraphVertex vertex, List<Flow> sources) {
         Flow first = sources.get(0);
+        List<Value> values = sources.stream().map(Flow::value).toList();
         if (vertex instanceof FrozenVertex frozen) {
             return vertex(graph, name, frozen.getUnderlying(), sources);
-        }
-        if (vertex instanceof LayerVertex held) {
+        } else if (vertex instanceof LayerVertex held) {
             return layer(
                     held.getLayerConf().getLayer(), graph.getLayer(name), preprocessed(held.getPreProcessor(), first));
-        }
-        if (vertex instanceof PreprocessorVertex held) {
-            return new Ends(first, preprocessed(held.getPreProcessor(), first));
-        }
-        if (vertex instanceof MergeVertex merge) {
-            int axis = merge.getMergeAxis();
-            Value merged = Value.concat(axis, sources.stream().map(Flow::value).toList());
+        } else if (vertex instanceof PreprocessorVertex held) {
+            return preprocessed(held.getPreProcessor(), first);
+        } else if (vertex instanceof MergeVertex merge) {
             INDArray[] examples = sources.stream().map(Flow::example).toArray(INDArray[]::new);
-            return new Ends(first, new Flow(merged, Nd4j.concat(axis, examples)));
-        }
-        if (vertex instanceof ScaleVertex scale) {
-            double factor = scale.getScaleFactor();
-            return new Ends(
-                    first, new Flow(first.value().times(factor), first.example().mul(factor)));
+            return new Flow(Value.concat(merge.getMergeAxis(), values), Nd4j.concat(merge.getMergeAxis(), examples));
+        } else if (vertex instanceof ScaleVertex scale) {
+            return new Flow(first.value().times(scale.getScaleFactor()), first.example());
         }
         throw new UnsupportedPart(vertex);
     }
 
-    private Flow outputOf(ComputationGraph graph, String name) {
-        if (graph.getConfiguration().getNetworkInputs().contains(name)) {
-            return input;
-        }
-        Flow output = vertices.get(name);
-        if (output == null) {
-            output = vertex(graph, name).output();
-            vertices.put(name, output);
-        }
-        return output;
-    }
-
-    private static Ends layer(Layer conf, org.deeplearning4j.nn.api.Layer runtime, Flow below) {
+    private Flow layer(Layer conf, org.deeplearning4j.nn.api.Layer runtime, Flow below) {
+        lastInput = below;
         Value value =
                 Layers.export(conf, runtime, below.value(), below.example().shape());
-        INDArray example = runtime.activate(below.example(), false, LayerWorkspaceMgr.noWorkspaces());
-        return new Ends(below, new Flow(value, example));
+        return new Flow(value, runtime.activate(below.example(), false, LayerWorkspaceMgr.noWorkspaces()));
     }
 
     private Flow preprocessed(@Nullable InputPreProcessor conf, Flow below) {
-        return conf == null
-                ? below
-                : new Flow(
-                        StockLayers.reshaped(
-                                conf, below.value(), below.example().shape(), input.value()),
-                        conf.preProcess(below.example(), 1, LayerWorkspaceMgr.noWorkspaces()));
+        if (conf == null) {
+            return below;
+        }
+        Value value = StockLayers.reshaped(conf, below.value(), below.example().shape(), input.value());
+        return new Flow(value, conf.preProcess(below.example(), 1, LayerWorkspaceMgr.noWorkspaces()));
     }
 }

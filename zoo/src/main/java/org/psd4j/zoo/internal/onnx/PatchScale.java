@@ -4,8 +4,8 @@ import java.util.function.UnaryOperator;
 import org.nd4j.linalg.factory.Nd4j;
 
 /**
- * What {@code normalizePatches} does to any maps that are linear in the patches. The variances are sums of squared
- * differences, since ONNX Runtime convolves only floats, in which E[x²] − E[x]² would lose a faint patch.
+ * Exports {@code normalizePatches}, by dividing each response by the deviation of its patch. The variances are sums of
+ * squared differences, since ONNX Runtime convolves only floats, in which E[x²] − E[x]² would lose a faint patch.
  */
 final class PatchScale {
     private PatchScale() {}

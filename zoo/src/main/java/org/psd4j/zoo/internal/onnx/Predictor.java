@@ -7,8 +7,8 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.PsdWeights;
 
 /**
- * A PSD layer's codes. The gain is not folded into the filters, since that would round differently and so change
- * top-k's choice between units that all but tie.
+ * Exports a PSD layer's predictor. The gain is not folded into the filters, since that would round differently and so
+ * change top-k's choice between units that nearly tie.
  *
  * @param filters [units, patch length]: the layer's own, or those less their means
  */
@@ -68,7 +68,7 @@ record Predictor(PsdWeights weights, INDArray filters) {
         return signed(values.times(chosen));
     }
 
-    /** Marks with 1 the units that a round ends with. Of equal units, ONNX takes the lower, as the layer does. */
+    /** Marks with 1 the units that are active after a round. Both ONNX and the layer break ties by the lower index. */
     private Value largest(Value strength, int round) {
         Graph graph = strength.graph();
         Value count = graph.integers((int) ((long) weights.active().orElseThrow()

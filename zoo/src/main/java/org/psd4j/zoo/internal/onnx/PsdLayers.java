@@ -9,7 +9,7 @@ import org.psd4j.PsdWeights;
 import org.psd4j.options.Pooling;
 import org.psd4j.options.Rectifier;
 
-/** What the three PSD layers do around their predictors. */
+/** Exports the three PSD layers: each one's predictor, and then its rectifier, normalisation and pooling. */
 final class PsdLayers {
     private PsdLayers() {}
 

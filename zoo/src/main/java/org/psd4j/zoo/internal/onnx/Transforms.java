@@ -9,9 +9,9 @@ import org.psd4j.ContrastNormalizationLayer;
 import org.psd4j.PyramidPoolingLayer;
 import org.psd4j.options.Pooling;
 
-/** psd4j's layers without parameters. */
+/** Exports psd4j's layers that have no parameters: the normalisations and the poolings. */
 final class Transforms {
-    /** Contrast this small beside the mean makes an image flat. */
+    /** An image whose contrast is below this share of its mean counts as flat, and gives zeros. */
     private static final double FLAT = 1e-6;
 
     private Transforms() {}
@@ -39,7 +39,7 @@ final class Transforms {
         Value brightness = maps.mean(1);
         Value weights =
                 gaussianSum(maps.constant(1).op("Expand", maps.sizes(2, 4)).unsqueeze(0, 1), window);
-        // The layer blurs in doubles. Floats do as well once the image's own level is taken out.
+        // The layer blurs in doubles. Floats are precise enough once the image's mean has been subtracted.
         Value level = brightness.mean(2, 3);
         Value mean = gaussianSum(brightness.minus(level), window).over(weights).plus(level);
         Value centred = maps.minus(mean);
