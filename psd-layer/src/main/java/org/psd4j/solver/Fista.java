@@ -1,7 +1,6 @@
 package org.psd4j.solver;
 
 import org.psd4j.internal.kernel.Matrix;
-import org.psd4j.solver.internal.DenseMap;
 import org.psd4j.solver.internal.InnerLoop;
 import org.psd4j.solver.internal.LinearMap;
 import org.psd4j.solver.internal.Stopping;
@@ -9,7 +8,7 @@ import org.psd4j.solver.internal.Stopping;
 /** Pretraining's inner loop with α = 0, started from empty codes. */
 record Fista(LinearMap map, Stopping stopping) implements Algorithm {
     static Fista of(Matrix atoms, Stopping stopping) {
-        LinearMap map = new DenseMap(atoms, true);
+        LinearMap map = new LinearMap(atoms);
         return new Fista(map.with(map.hessian().sharpened()), stopping);
     }
 

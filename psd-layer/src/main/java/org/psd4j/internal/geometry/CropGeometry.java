@@ -1,7 +1,6 @@
 package org.psd4j.internal.geometry;
 
 import java.util.List;
-import java.util.Optional;
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.kernel.Matrix;
@@ -40,12 +39,12 @@ public record CropGeometry(Convolution convolution, Grid crop) implements ImageG
     public LinearMap map(Matrix atoms) {
         Grid kernel = convolution.kernel();
         Grid overhang = new Grid(kernel.height() - 1, kernel.width() - 1);
-        return new ConvolutionalMap(
+        return new LinearMap(
                 atoms, Window.truncated(new Layout(convolution.channels(), crop, true), kernel, Grid.POINT, overhang));
     }
 
     @Override
-    public Optional<LinearMap> jointMap(Matrix atoms, Window window) {
-        return Optional.of(new ConvolutionalMap(atoms, window));
+    public boolean isJoint() {
+        return true;
     }
 }

@@ -2,14 +2,12 @@ package org.psd4j.internal.geometry;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Window;
 import org.psd4j.options.Pooling;
-import org.psd4j.solver.internal.DenseMap;
 import org.psd4j.solver.internal.LinearMap;
 import org.psd4j.spi.Features;
 
@@ -94,12 +92,12 @@ public interface Geometry {
 
     /** What these atoms do to the codes of training samples. */
     default LinearMap map(Matrix atoms) {
-        return new DenseMap(atoms, false);
+        return new LinearMap(atoms);
     }
 
-    /** What they do to the codes of whole inputs, if all positions together rebuild an input and not each its patch. */
-    default Optional<LinearMap> jointMap(Matrix atoms, Window window) {
-        return Optional.empty();
+    /** Whether the atoms at all positions rebuild an input together. Otherwise each position rebuilds its own patch. */
+    default boolean isJoint() {
+        return false;
     }
 
     /**

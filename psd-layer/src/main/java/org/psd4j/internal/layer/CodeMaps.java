@@ -1,7 +1,6 @@
 package org.psd4j.internal.layer;
 
 import java.util.Arrays;
-import java.util.Optional;
 import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -16,7 +15,6 @@ import org.psd4j.internal.kernel.Rows;
 import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.internal.kernel.Window;
 import org.psd4j.internal.stage.Stage;
-import org.psd4j.solver.internal.DenseMap;
 import org.psd4j.solver.internal.LinearMap;
 import org.psd4j.solver.internal.SupportFit;
 
@@ -46,7 +44,7 @@ public final class CodeMaps {
         this.spec = spec;
         this.space = space;
         this.atoms = atoms;
-        this.patchMap = new DenseMap(space.atoms(atoms), true);
+        this.patchMap = new LinearMap(space.atoms(atoms));
     }
 
     /** The atoms as they are stored, in the units of the input. */
@@ -77,8 +75,7 @@ public final class CodeMaps {
 
     /** Whether an input of this rank is rebuilt by the atoms at all positions together. */
     public boolean isJoint(INDArray input) {
-        Geometry geometry = geometryOf(input);
-        return geometry.jointMap(atoms, geometry.windowOver(input)).isPresent();
+        return geometryOf(input).isJoint();
     }
 
     /** How many code vectors each of these inputs has. */
@@ -88,10 +85,9 @@ public final class CodeMaps {
 
     /** What has to be solved to code the patches of these inputs. */
     public Problem problem(Matrix inputs, Window window) {
-        Optional<LinearMap> joint =
-                window.isWhole() ? Optional.empty() : spec.geometry().jointMap(atoms, window);
-        Matrix samples = joint.isPresent() ? inputs : inputs.patches(window).dense();
-        return new Problem(joint.orElse(patchMap), space.targets(samples));
+        return spec.geometry().isJoint() && !window.isWhole()
+                ? new Problem(new LinearMap(atoms, window), space.targets(inputs))
+                : new Problem(patchMap, space.targets(inputs.patches(window).dense()));
     }
 
     /** Vectors or patches give batch × units; images give code maps. */
@@ -164,7 +160,7 @@ public final class CodeMaps {
 
     /** Patches that each rebuild their pixels in full are averaged; the atoms of a joint map are summed. */
     private Matrix overlapWeights(Geometry geometry, Window window) {
-        if (geometry.jointMap(atoms, window).isPresent()) {
+        if (geometry.isJoint()) {
             return kernels().filled(1, window.image().size(), 1);
         }
         double[] counts = kernels()

@@ -66,7 +66,7 @@ public record Objective(Predictor predictor, Geometry geometry, CodeStep codeSte
      */
     LinearMap map(Weights weights, double[] direction) {
         LinearMap map = geometry.map(weights.atoms());
-        return codeStep.iterates() ? map.with(map.hessian(direction)) : map;
+        return codeStep.iterates() ? map.with(Hessian.of(map, direction)) : map;
     }
 
     BatchFit fit(Weights weights, LinearMap map, double lambda, Matrix targets, double scale) {

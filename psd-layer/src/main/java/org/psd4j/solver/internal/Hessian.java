@@ -26,8 +26,8 @@ public record Hessian(LinearMap map, @Nullable Matrix gram, double bound, double
     private static final double CLOSE_MARGIN = 1 / 1.2;
 
     /** Finds the bound by power iteration, from an earlier dictionary's direction or, if that is empty, from noise. */
-    public static Hessian of(LinearMap map, @Nullable Matrix gram, double[] earlier) {
-        Hessian unbounded = new Hessian(map, gram, 1, new double[0]);
+    public static Hessian of(LinearMap map, double[] earlier) {
+        Hessian unbounded = new Hessian(map, map.gram(), 1, new double[0]);
         int units = map.atoms().rows();
         int rows = Math.max(4, map.codeRows());
         rows -= rows % map.codeRows();

@@ -1,64 +1,72 @@
 package org.psd4j.solver.internal;
 
+import org.jspecify.annotations.Nullable;
 import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Rows;
+import org.psd4j.internal.kernel.Window;
 
-/** What a dictionary B does to codes. Samples have a row each; their codes have {@link #codeRows} rows each. */
-public interface LinearMap {
+/**
+ * A dictionary B as a map from codes to samples. Its atoms are placed at every position of a window and summed, and a
+ * plain matrix is the case of one position. A sample is one row, and its code has {@link #codeRows} rows. Many threads
+ * may share a map.
+ */
+public final class LinearMap {
+    private final Matrix atoms;
+    private final Window window;
+    private @Nullable Hessian hessian;
+
+    public LinearMap(Matrix atoms) {
+        this(atoms, Window.whole(atoms.columns()));
+    }
+
+    public LinearMap(Matrix atoms, Window window) {
+        this.atoms = atoms;
+        this.window = window;
+    }
+
     /** B's columns, one a row. */
-    Matrix atoms();
+    public Matrix atoms() {
+        return atoms;
+    }
 
-    int codeRows();
+    public int codeRows() {
+        return window.output().cells();
+    }
 
     /** The part of the samples that each row of codes describes. */
-    Rows inputs(Matrix samples);
+    public Rows inputs(Matrix samples) {
+        return samples.patches(window);
+    }
 
     /** Bz. */
-    Matrix reconstruct(Codes codes);
+    public Matrix reconstruct(Codes codes) {
+        return codes.times(atoms).overlapAdd(window);
+    }
 
     /** Bᵀy. */
-    default Matrix correlate(Matrix samples) {
-        return inputs(samples).timesTransposed(atoms());
+    public Matrix correlate(Matrix samples) {
+        return inputs(samples).timesTransposed(atoms);
     }
 
-    /** Prepares BᵀB, which only iterative solvers need, given an earlier {@link Hessian#direction} or an empty one. */
-    Hessian hessian(double[] direction);
-
-    default Hessian hessian() {
-        return hessian(new double[0]);
+    /** BᵀB written out, or null where two products with B are cheaper than one with it. */
+    @Nullable
+    Matrix gram() {
+        return window.isWhole() && atoms.rows() < 2 * atoms.columns() ? atoms.gram() : null;
     }
 
-    /** Returns this map with its Hessian made, so that several threads and scopes inside this one may use it. */
-    default LinearMap with(Hessian hessian) {
-        return new Prepared(this, hessian);
+    /** Unless one was given, the Hessian is made on first use, and outlives the scope that first needed it. */
+    public synchronized Hessian hessian() {
+        if (hessian == null) {
+            hessian = atoms.kernels().memory().unscoped(() -> Hessian.of(this, new double[0]));
+        }
+        return hessian;
     }
 
-    /** See {@link #with}. */
-    record Prepared(LinearMap map, Hessian made) implements LinearMap {
-        @Override
-        public Matrix atoms() {
-            return map.atoms();
-        }
-
-        @Override
-        public int codeRows() {
-            return map.codeRows();
-        }
-
-        @Override
-        public Rows inputs(Matrix samples) {
-            return map.inputs(samples);
-        }
-
-        @Override
-        public Matrix reconstruct(Codes codes) {
-            return map.reconstruct(codes);
-        }
-
-        @Override
-        public Hessian hessian(double[] direction) {
-            return made;
-        }
+    /** Returns the same map with a Hessian that the caller has made. */
+    public LinearMap with(Hessian made) {
+        LinearMap prepared = new LinearMap(atoms, window);
+        prepared.hessian = made;
+        return prepared;
     }
 }
