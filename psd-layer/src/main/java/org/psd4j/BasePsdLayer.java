@@ -225,10 +225,6 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
         return false;
     }
 
-    Predictor adapted(Predictor predictor) {
-        return predictor;
-    }
-
     /** The one place where settings become a predictor, a geometry and a code step. */
     final LayerSpec spec() {
         Geometry geometry = geometry();
@@ -249,7 +245,7 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
                 ? new FixedSupport(keptUnits(), nonNegative)
                 : new L1Penalty(
                         lambdaControl(predictor, geometry), new Stopping(tolerance, maxIterations), nonNegative);
-        Objective objective = new Objective(adapted(predictor), geometry, CodeStep.of(alpha, sparsity));
+        Objective objective = new Objective(predictor, geometry, CodeStep.of(alpha, sparsity));
         return new LayerSpec(
                 units(),
                 objective,

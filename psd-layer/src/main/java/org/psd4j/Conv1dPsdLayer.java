@@ -14,8 +14,6 @@ import org.psd4j.internal.geometry.Convolution;
 import org.psd4j.internal.geometry.SignalGeometry;
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Layout;
-import org.psd4j.internal.predictor.CentredChannels;
-import org.psd4j.internal.predictor.Predictor;
 import org.psd4j.internal.stage.TimeSummary;
 import org.psd4j.options.Pooling;
 import org.psd4j.options.Rectifier;
@@ -103,14 +101,9 @@ public final class Conv1dPsdLayer extends BasePsdLayer {
                 new Grid(0, padding),
                 Convolution.Mode.valueOf(convolutionMode.name().toUpperCase(Locale.ROOT)),
                 dataFormat == RNNFormat.NCW,
-                false,
+                removePatchMean,
                 new Grid(1, dilation[0]));
-        return new SignalGeometry(convolution, Arrays.stream(dilation).boxed().toList(), removePatchMean, poolOverTime);
-    }
-
-    @Override
-    Predictor adapted(Predictor predictor) {
-        return removePatchMean ? new CentredChannels(predictor, kernelSize) : predictor;
+        return new SignalGeometry(convolution, Arrays.stream(dilation).boxed().toList(), poolOverTime);
     }
 
     @Override

@@ -51,9 +51,9 @@ public interface Geometry {
         throw new IllegalArgumentException(Features.NO_MASKS);
     }
 
-    /** Takes from training samples whatever the layer ignores, beyond the mean of a {@link Convolution#centred} one. */
-    default Matrix targets(Matrix samples) {
-        return samples;
+    /** Returns training samples without the means that the layer ignores, as the dictionary is to rebuild them. */
+    default Matrix centred(Matrix samples) {
+        return convolution().centred() ? samples.centredRows() : samples;
     }
 
     /** Whether each input is one training sample, and has one code vector. */

@@ -16,11 +16,9 @@ import org.psd4j.options.Pooling;
  * Signals in either of DL4J's recurrent formats, which the kernels take as images of height 1.
  *
  * @param convolution that of the first dilation
- * @param centred whether each channel of a patch loses its own mean
  * @param overTime whether the codes of every dilation are pooled over the whole signal
  */
-public record SignalGeometry(Convolution convolution, List<Integer> dilations, boolean centred, boolean overTime)
-        implements Geometry {
+public record SignalGeometry(Convolution convolution, List<Integer> dilations, boolean overTime) implements Geometry {
     @Override
     public int rank() {
         return 3;
@@ -51,8 +49,8 @@ public record SignalGeometry(Convolution convolution, List<Integer> dilations, b
     }
 
     @Override
-    public Matrix targets(Matrix samples) {
-        return centred ? samples.centredGroups(taps()) : samples;
+    public Matrix centred(Matrix samples) {
+        return convolution.centred() ? samples.centredGroups(taps()) : samples;
     }
 
     @Override

@@ -69,7 +69,8 @@ public final class CodeMaps {
     public double[] unexplained(Matrix patches, int active) {
         Matrix targets = space.targets(patches);
         Codes codes = new SupportFit(targetAtoms(), false).pursue(targets, active);
-        Matrix left = space.withDeviations(targets.minus(codes.times(targetAtoms())), spec.centred(patches));
+        Matrix left = space.withDeviations(
+                targets.minus(codes.times(targetAtoms())), spec.geometry().centred(patches));
         return Vectors.map(left.rowDots(left), square -> Math.sqrt(square / left.columns()));
     }
 

@@ -63,11 +63,6 @@ public record LayerSpec(
         return normalizesPatches || whitens;
     }
 
-    /** The samples without the means that the layer ignores. */
-    Matrix centred(Matrix samples) {
-        return objective.targets(geometry().targets(samples));
-    }
-
     @Nullable
     PatchNormalization patchNormalization(double floor) {
         return normalizesPatches ? new PatchNormalization(geometry().valuesPerMean(), floor) : null;
@@ -75,11 +70,9 @@ public record LayerSpec(
 
     /** Binds the forward pass to the stored values of the {@link Param#isPredictor predictor's parameters}. */
     FilterBank bank(List<Matrix> parameters, Supplier<Matrix> atoms) {
-        FilterBank bank = objective.bank(parameters, atoms);
-        PatchNormalization patches = normalizesPatches
-                ? patchNormalization(parameters.get(parameters.size() - 1).sum())
-                : null;
-        return patches == null ? bank : bank.behind(patches);
+        // The floor is the last of a normalising layer's parameters.
+        double floor = normalizesPatches ? parameters.get(parameters.size() - 1).sum() : 0;
+        return objective.bank(parameters, atoms, patchNormalization(floor));
     }
 
     public Statistics noStatistics() {

@@ -139,6 +139,6 @@ public final class LayerTrainer {
         Parameters now = state.parameters();
         return memory.scoped(() -> step.measure(
                 new Parameters(now.weights(), lambda, now.scale()),
-                step.objective().targets(space.stepSamples(samples.get()))));
+                layer.spec().geometry().centred(space.stepSamples(samples.get()))));
     }
 }

@@ -80,7 +80,7 @@ public final class SampleSpace {
 
     /** The samples as the dictionary is to rebuild them. */
     Matrix targets(Matrix samples) {
-        Matrix targets = spec.centred(samples);
+        Matrix targets = spec.geometry().centred(samples);
         if (normalization != null) {
             targets = targets.scaleRows(normalization.factors(targets));
         }
@@ -99,7 +99,7 @@ public final class SampleSpace {
 
     /** Gives samples that were rebuilt {@link #withMean} the deviations and means of their originals. */
     Matrix restored(Matrix rebuilt, Matrix samples) {
-        Matrix centred = spec.centred(samples);
+        Matrix centred = spec.geometry().centred(samples);
         return withDeviations(rebuilt, centred).plus(samples.minus(centred));
     }
 

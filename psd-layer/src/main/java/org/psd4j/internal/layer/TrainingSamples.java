@@ -31,14 +31,12 @@ public record TrainingSamples(PsdRuntime layer) {
         if (!(geometry() instanceof SignalGeometry)) {
             return values.patches(windows.get(0));
         }
-        return geometry()
-                .targets(layer.kernels()
-                        .stack(windows.stream()
-                                .map(window -> mask == null
-                                        ? values.patches(window).dense()
-                                        : values.patches(window)
-                                                .select(geometry().unmasked(window, mask)))
-                                .toList()));
+        return layer.kernels()
+                .stack(windows.stream()
+                        .map(window -> mask == null
+                                ? values.patches(window).dense()
+                                : values.patches(window).select(geometry().unmasked(window, mask)))
+                        .toList());
     }
 
     /** Offers a reservoir every sample that a mask leaves of some inputs, a few inputs at a time. */
@@ -60,7 +58,7 @@ public record TrainingSamples(PsdRuntime layer) {
                         int[] rows = kept == null
                                 ? chosen
                                 : Arrays.stream(chosen).map(row -> kept[row]).toArray();
-                        return RowBytes.pack(geometry().targets(samples.select(rows)));
+                        return RowBytes.pack(samples.select(rows));
                     });
                 }
             });

@@ -19,7 +19,7 @@ public final class FilterBank {
     private final List<Matrix> parameters;
     private final Matrix filters;
     private final @Nullable Matrix atoms;
-    private final boolean centred;
+    private final int valuesPerMean;
     private final @Nullable PatchNormalization normalization;
 
     /**
@@ -27,29 +27,22 @@ public final class FilterBank {
      *
      * @param parameters the filters (units × inputs), the bias, the gain, and then the predictor's extras
      * @param atoms asked for only if the predictor uses the dictionary
-     * @param centred whether each input's mean is removed, which is the same as removing each filter's
+     * @param valuesPerMean how many neighbouring inputs share a mean that is removed, or 0 if none is. The means are
+     *     taken out of the filters, which gives the same sums as taking them out of every input
+     * @param normalization applied to each input first; it needs the means to be removed
      */
-    public FilterBank(Predictor predictor, List<Matrix> parameters, Supplier<Matrix> atoms, boolean centred) {
+    public FilterBank(
+            Predictor predictor,
+            List<Matrix> parameters,
+            Supplier<Matrix> atoms,
+            int valuesPerMean,
+            @Nullable PatchNormalization normalization) {
         this.predictor = predictor;
         this.parameters = parameters;
-        this.filters = centred ? parameters.get(0).centredRows() : parameters.get(0);
+        this.filters = valuesPerMean > 0 ? parameters.get(0).centredGroups(valuesPerMean) : parameters.get(0);
         this.atoms = predictor.usesDictionary() ? atoms.get() : null;
-        this.centred = centred;
-        this.normalization = null;
-    }
-
-    private FilterBank(FilterBank plain, PatchNormalization normalization) {
-        this.predictor = plain.predictor;
-        this.parameters = plain.parameters;
-        this.filters = plain.filters;
-        this.atoms = plain.atoms;
-        this.centred = plain.centred;
+        this.valuesPerMean = valuesPerMean;
         this.normalization = normalization;
-    }
-
-    /** Returns this bank, whose filters must be centred, behind a normalisation. Its floor is the last parameter. */
-    public FilterBank behind(PatchNormalization normalization) {
-        return new FilterBank(this, normalization);
     }
 
     /** Returns the inputs as the filters see them. */
@@ -75,8 +68,8 @@ public final class FilterBank {
     /** Returns the gradient for the parameters as they are stored, given one for those that the predictor saw. */
     public List<Derivative> gradient(Predictor.Backward backward) {
         List<Derivative> parts = new ArrayList<>(backward.parameters());
-        if (centred) {
-            parts.set(0, parts.get(0).dense().centredRows());
+        if (valuesPerMean > 0) {
+            parts.set(0, parts.get(0).dense().centredGroups(valuesPerMean));
         }
         return parts;
     }
@@ -87,13 +80,6 @@ public final class FilterBank {
 
     public int units() {
         return filters.rows();
-    }
-
-    /** Returns the same bank under another predictor, with other filters. */
-    FilterBank with(Predictor other, Matrix otherFilters) {
-        List<Matrix> parts = new ArrayList<>(parameters);
-        parts.set(0, otherFilters);
-        return new FilterBank(other, parts, this::atoms, false);
     }
 
     Matrix filters() {

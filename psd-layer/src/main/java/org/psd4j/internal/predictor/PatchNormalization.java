@@ -3,7 +3,6 @@ package org.psd4j.internal.predictor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Derivative;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Rows;
@@ -37,26 +36,19 @@ public record PatchNormalization(int group, double floor) {
         double[] factors = factors(patches);
         Matrix normalized = patches.dense().centredGroups(group).scaleRows(factors);
         Predictor.Trace inner = predictor.apply(normalized);
-        return new Predictor.Trace() {
-            @Override
-            public Codes codes() {
-                return inner.codes();
-            }
-
-            @Override
-            public Predictor.Backward backward(Matrix gradient) {
-                Predictor.Backward backward = inner.backward(gradient);
-                Matrix onNormalized = backward.inputs().get();
-                double[] alignment = onNormalized.rowDots(normalized);
-                double onFloor = -floor * Vectors.dot(alignment, Vectors.map(factors, factor -> factor * factor));
-                List<Derivative> parameters = new ArrayList<>(backward.parameters());
-                parameters.add(normalized.kernels().filled(1, 1, onFloor));
-                return new Predictor.Backward(
-                        parameters,
-                        () -> onNormalized
-                                .plus(-1.0 / normalized.columns(), normalized.scaleRows(alignment))
-                                .scaleRows(factors));
-            }
+        Function<Matrix, Predictor.Backward> derivative = gradient -> {
+            Predictor.Backward backward = inner.backward(gradient);
+            Matrix onNormalized = backward.inputs().get();
+            double[] alignment = onNormalized.rowDots(normalized);
+            double onFloor = -floor * Vectors.dot(alignment, Vectors.map(factors, factor -> factor * factor));
+            List<Derivative> parameters = new ArrayList<>(backward.parameters());
+            parameters.add(normalized.kernels().filled(1, 1, onFloor));
+            return new Predictor.Backward(
+                    parameters,
+                    () -> onNormalized
+                            .plus(-1.0 / normalized.columns(), normalized.scaleRows(alignment))
+                            .scaleRows(factors));
         };
+        return new Predictor.Trace(inner.codes(), derivative, () -> 0);
     }
 }

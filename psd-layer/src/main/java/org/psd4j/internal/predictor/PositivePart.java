@@ -1,6 +1,5 @@
 package org.psd4j.internal.predictor;
 
-import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Elementwise;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Rows;
@@ -21,21 +20,9 @@ public record PositivePart(Predictor signed) implements Predictor {
     public Trace trace(FilterBank bank, Rows inputs) {
         Trace inner = signed.trace(bank, inputs);
         Matrix codes = inner.codes().dense().map(Elementwise.POSITIVE_PART);
-        return new Trace() {
-            @Override
-            public Codes codes() {
-                return codes;
-            }
-
-            @Override
-            public double saturation() {
-                return inner.saturation();
-            }
-
-            @Override
-            public Backward backward(Matrix gradient) {
-                return inner.backward(gradient.multiplied(codes.map(Elementwise.SIGN)));
-            }
-        };
+        return new Trace(
+                codes,
+                gradient -> inner.backward(gradient.multiplied(codes.map(Elementwise.SIGN))),
+                inner.saturation());
     }
 }

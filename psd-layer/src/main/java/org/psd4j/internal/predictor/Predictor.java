@@ -2,7 +2,9 @@ package org.psd4j.internal.predictor;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.DoubleSupplier;
 import java.util.function.DoubleUnaryOperator;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Derivative;
@@ -19,16 +21,15 @@ public interface Predictor {
      */
     record Extra(String key, int rows, DoubleUnaryOperator initial) {}
 
-    /** One forward pass, with what its derivative needs. */
-    interface Trace {
-        Codes codes();
-
+    /**
+     * One forward pass, with its derivative.
+     *
+     * @param saturation the sum over the codes of how flat the nonlinearity has become, each from 0 to 1
+     */
+    record Trace(Codes codes, Function<Matrix, Backward> derivative, DoubleSupplier saturation) {
         /** Takes the gradient for the {@link Codes#values values} of the codes. */
-        Backward backward(Matrix gradient);
-
-        /** The sum over the codes of how flat the nonlinearity has become, each from 0 to 1. */
-        default double saturation() {
-            return 0;
+        public Backward backward(Matrix gradient) {
+            return derivative.apply(gradient);
         }
     }
 

@@ -79,17 +79,7 @@ public record Rounds(Sparsifier sparsifier, int rounds) implements Predictor {
             codes = chosen.with(sparsifier.shrink(stepped, bank, round));
             history.add(new Round(residual, response, codes));
         }
-        return new Trace() {
-            @Override
-            public Codes codes() {
-                return history.get(rounds - 1).codes();
-            }
-
-            @Override
-            public Backward backward(Matrix gradient) {
-                return Rounds.this.backward(bank, history, gradient);
-            }
-        };
+        return new Trace(history.get(rounds - 1).codes(), gradient -> backward(bank, history, gradient), () -> 0);
     }
 
     private Backward backward(FilterBank bank, List<Round> history, Matrix lastGradient) {

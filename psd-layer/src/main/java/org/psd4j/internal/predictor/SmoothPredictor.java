@@ -2,6 +2,7 @@ package org.psd4j.internal.predictor;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Elementwise;
 import org.psd4j.internal.kernel.FusedPredictor;
@@ -37,36 +38,20 @@ public record SmoothPredictor(double linear, double curved, double defaultActive
         Matrix s = inputs.timesTransposed(bank.filters()).plusRow(bank.bias());
         Matrix tanh = s.map(Elementwise.TANH);
         Matrix shaped = mix(linear, s, curved, tanh);
-        Matrix codes = shaped.timesRow(bank.gain());
-        return new Trace() {
-            @Override
-            public Codes codes() {
-                return codes;
-            }
-
-            /** Only an f without a linear part flattens, as tanh² nears 1. */
-            @Override
-            public double saturation() {
-                return linear == 0 ? tanh.squaredNorm() : 0;
-            }
-
-            @Override
-            public Backward backward(Matrix gradient) {
-                Matrix gained = gradient.timesRow(bank.gain());
-                // The slope of f is linear + curved · (1 − tanh² s).
-                Matrix delta = mix(
-                        linear + curved,
-                        gained,
-                        -curved,
-                        gained.multiplied(tanh).multiplied(tanh));
-                return new Backward(
-                        List.of(
-                                delta.weigh(inputs),
-                                delta.columnSums(),
-                                gradient.multiplied(shaped).columnSums()),
-                        () -> delta.times(bank.filters()));
-            }
+        Function<Matrix, Backward> derivative = gradient -> {
+            Matrix gained = gradient.timesRow(bank.gain());
+            // The slope of f is linear + curved · (1 − tanh² s).
+            Matrix delta = mix(
+                    linear + curved, gained, -curved, gained.multiplied(tanh).multiplied(tanh));
+            return new Backward(
+                    List.of(
+                            delta.weigh(inputs),
+                            delta.columnSums(),
+                            gradient.multiplied(shaped).columnSums()),
+                    () -> delta.times(bank.filters()));
         };
+        // Only an f without a linear part saturates, as tanh² nears 1.
+        return new Trace(shaped.timesRow(bank.gain()), derivative, () -> linear == 0 ? tanh.squaredNorm() : 0);
     }
 
     /** Returns a·x + b·y, with no pass over the values for a factor of 0 or 1. */

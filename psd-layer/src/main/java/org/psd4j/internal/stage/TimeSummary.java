@@ -33,7 +33,7 @@ public record TimeSummary(
 
     /** The width of the summary, for this many rectified outputs. */
     public static int width(SignalGeometry geometry, int outputs) {
-        int means = geometry.centred() ? geometry.convolution().channels() : 0;
+        int means = geometry.convolution().centred() ? geometry.convolution().channels() : 0;
         return Math.multiplyExact(STATISTICS * geometry.dilations().size(), outputs) + means;
     }
 
@@ -50,7 +50,7 @@ public record TimeSummary(
                 int offset = index * STATISTICS * outputs();
                 kernels().memory().run(() -> pool(bank.predict(signals.patches(window)), weights, summary, offset));
             }
-            if (geometry.centred()) {
+            if (geometry.convolution().centred()) {
                 double[] values = signals.toDoubles();
                 forEachValue(layout, from, to, (at, mean, weight) -> summary[mean] += weight * values[at]);
             }
@@ -92,7 +92,7 @@ public record TimeSummary(
                     kernels().arrays().samples(outputGradient, from, to).toDoubles();
             Matrix signals = kernels().arrays().samples(input, from, to);
             double[] throughMeans = new double[(to - from) * layout.size()];
-            if (geometry.centred()) {
+            if (geometry.convolution().centred()) {
                 forEachValue(layout, from, to, (at, mean, weight) -> throughMeans[at] = weight * gradient[mean]);
             }
             Matrix onSignals = kernels().matrix(throughMeans, to - from, layout.size());

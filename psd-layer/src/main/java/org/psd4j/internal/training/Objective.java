@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.psd4j.internal.geometry.Geometry;
 import org.psd4j.internal.kernel.Chunks;
 import org.psd4j.internal.kernel.Codes;
@@ -11,6 +12,7 @@ import org.psd4j.internal.kernel.Derivative;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.internal.predictor.FilterBank;
+import org.psd4j.internal.predictor.PatchNormalization;
 import org.psd4j.internal.predictor.Predictor;
 import org.psd4j.solver.internal.Hessian;
 import org.psd4j.solver.internal.LinearMap;
@@ -32,9 +34,14 @@ public record Objective(Predictor predictor, Geometry geometry, CodeStep codeSte
     }
 
     /** Binds the predictor to its {@link Weights#predictor parameters}. */
-    public FilterBank bank(List<Matrix> parameters, Supplier<Matrix> atoms) {
+    public FilterBank bank(
+            List<Matrix> parameters, Supplier<Matrix> atoms, @Nullable PatchNormalization normalization) {
         return new FilterBank(
-                predictor, parameters, atoms, geometry.convolution().centred());
+                predictor,
+                parameters,
+                atoms,
+                geometry.convolution().centred() ? geometry.valuesPerMean() : 0,
+                normalization);
     }
 
     /** For each of the {@link Weights#parts}, the amount that counts as 1 to an optimiser. */
@@ -48,14 +55,10 @@ public record Objective(Predictor predictor, Geometry geometry, CodeStep codeSte
         return Vectors.generate(factors.size(), part -> factors.get(part) * Weights.unitOf(part, scale));
     }
 
-    /** The samples as the dictionary is to rebuild them. */
-    public Matrix targets(Matrix samples) {
-        return geometry.convolution().centred() ? samples.centredRows() : samples;
-    }
-
     /**
-     * Finds the optimal codes for these {@link #targets}, and the gradient with those codes held fixed. The arguments
-     * are in the caller's units. The result is that of the loss on targets / scale, so that no square can overflow.
+     * Finds the optimal codes for these {@link Geometry#centred centred} targets, and the gradient with those codes
+     * held fixed. The arguments are in the caller's units. The result is that of the loss on targets / scale, so that
+     * no square can overflow.
      */
     public BatchFit fit(Weights weights, double lambda, Matrix targets, double scale) {
         return fit(weights, map(weights, new double[0]), lambda, targets, scale);
@@ -70,7 +73,7 @@ public record Objective(Predictor predictor, Geometry geometry, CodeStep codeSte
     }
 
     BatchFit fit(Weights weights, LinearMap map, double lambda, Matrix targets, double scale) {
-        FilterBank bank = bank(weights.predictor(), weights::atoms);
+        FilterBank bank = bank(weights.predictor(), weights::atoms, null);
         Chunks chunks = targets.kernels().chunks();
         int part = Math.max(1, CODES_PER_PART / map.codeRows());
         if (!chunks.runInParallel() || targets.rows() <= part) {
@@ -103,7 +106,13 @@ public record Objective(Predictor predictor, Geometry geometry, CodeStep codeSte
                 .filter(square -> square > 0)
                 .count();
         Statistics statistics = new Statistics(
-                targets, residual, codes, predictionError, lambda, codeStep.predictionWeight(), trace.saturation());
+                targets,
+                residual,
+                codes,
+                predictionError,
+                lambda,
+                codeStep.predictionWeight(),
+                trace.saturation().getAsDouble());
         return new BatchFit(gradient, statistics, coded, residual);
     }
 }

@@ -34,7 +34,7 @@ public record TrainingStep(Objective objective, Optimizer optimizer, boolean lea
      * @throws ArithmeticException if the step diverges
      */
     public Statistics take(TrainingState state, Matrix samples, StepControl control) {
-        Matrix targets = objective.targets(samples);
+        Matrix targets = objective.geometry().centred(samples);
         if (!state.parameters().calibrated() && !calibrate(state, targets)) {
             state.countSteps(1, 0);
             return measure(state.parameters(), targets);
@@ -69,7 +69,7 @@ public record TrainingStep(Objective objective, Optimizer optimizer, boolean lea
         return statistics.rescaled(scale);
     }
 
-    /** Returns how these parameters do on some {@link Objective#targets}, without learning from them. */
+    /** Returns how these parameters do on some centred samples, without learning from them. */
     public Statistics measure(Parameters parameters, Matrix targets) {
         double scale = parameters.calibrated() ? parameters.scale() : 1;
         return objective
@@ -90,7 +90,7 @@ public record TrainingStep(Objective objective, Optimizer optimizer, boolean lea
             Variable atoms = state.weights().get(Weights.ATOMS);
             atoms.set(atoms.value().unitRows());
             Parameters mean = state.parameters();
-            Matrix targets = objective.targets(samples);
+            Matrix targets = objective.geometry().centred(samples);
             restartUnits(
                     state,
                     statistics,
