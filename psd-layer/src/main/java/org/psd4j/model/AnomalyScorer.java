@@ -1,5 +1,10 @@
 package org.psd4j.model;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -7,6 +12,10 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.anomaly.NearestAtom;
+import org.psd4j.internal.io.Json;
+import org.psd4j.internal.kernel.Vectors;
+import org.psd4j.model.Input.MissingPolicy;
+import org.psd4j.spi.AtomicFile;
 
 /**
  * Scores samples with an anomaly model, raises alarms, and names the column to blame. It is immutable, and may be
@@ -19,8 +28,12 @@ import org.psd4j.internal.anomaly.NearestAtom;
  * }</pre>
  */
 public final class AnomalyScorer {
+    /** A reading beyond this counts as this, so that normalising it cannot overflow. It still raises its alarm. */
+    private static final double GREATEST_READING = 1e100;
+
     private final PsdModel model;
-    private final Calibration calibration;
+    private final AlarmRule rule;
+    private final MissingPolicy missing;
     private final NearestAtom nearestAtom;
     private final List<String> names;
     /** The rows in a window, or 1 for a model of single rows. */
@@ -31,19 +44,23 @@ public final class AnomalyScorer {
      *
      * @param score the distance from the nearest healthy pattern, in whitened units
      * @param alarm whether the score is above the threshold
-     * @param blame the column that best accounts for the score: its name, or its number from 1
+     * @param blame the column that best accounts for the score: its name, or its number from 1; empty if every
+     *     value is missing and ignored
      */
     public record Result(double score, boolean alarm, String blame) {}
 
-    private AnomalyScorer(PsdModel model, Calibration calibration) {
+    private AnomalyScorer(PsdModel model, AlarmRule rule, MissingPolicy missing) {
+        if (model.input() instanceof Input.Image) {
+            throw new IllegalStateException("This is a model of images. Score them with an ImageScorer.");
+        }
         this.model = model;
-        this.calibration = calibration;
+        this.rule = rule;
+        this.missing = missing;
         nearestAtom = model.anomalyNetwork().nearestAtom();
-        int[] shape = model.preprocessing().shape();
         steps = model.input().steps();
         names = model.columns()
                 .map(Columns::features)
-                .orElseGet(() -> IntStream.rangeClosed(1, shape[0])
+                .orElseGet(() -> IntStream.rangeClosed(1, model.input().features())
                         .mapToObj(Integer::toString)
                         .toList());
     }
@@ -51,11 +68,14 @@ public final class AnomalyScorer {
     /**
      * Prepares to score.
      *
-     * @return a scorer with the threshold that the model was saved with
-     * @throws IllegalStateException unless the model {@link PsdModel#raisesAlarms}
+     * @return a scorer with the rule that the model was saved with
+     * @throws IllegalStateException unless it is an anomaly model of rows or windows
      */
     public static AnomalyScorer of(PsdModel model) {
-        return new AnomalyScorer(model, model.calibration());
+        AlarmRule rule = model.alarmRule()
+                .orElseThrow(() -> new IllegalStateException(
+                        "Alarms need a model that was trained with the anomaly architecture."));
+        return new AnomalyScorer(model, rule, model.input().reading().missing());
     }
 
     /**
@@ -75,7 +95,7 @@ public final class AnomalyScorer {
      * @throws IllegalArgumentException unless the rate is above 0 and below 1
      */
     public AnomalyScorer withFalseAlarms(double rate) {
-        return new AnomalyScorer(model, new Calibration(rate, calibration.healthyScores()));
+        return with(rule.falseAlarms(rate));
     }
 
     /**
@@ -85,7 +105,22 @@ public final class AnomalyScorer {
      * @throws IllegalArgumentException if a score is not finite
      */
     public AnomalyScorer calibratedOn(double[] healthyScores) {
-        return new AnomalyScorer(model, Calibration.of(calibration.falseAlarms(), healthyScores));
+        return with(rule.calibratedOn(healthyScores));
+    }
+
+    /** {@return a scorer with another rule, such as {@code rule().smooth(10).follow(1000)}} */
+    public AnomalyScorer with(AlarmRule other) {
+        return new AnomalyScorer(model, other, missing);
+    }
+
+    /** {@return a scorer that treats NaN in this way, and not as the model was trained to} */
+    public AnomalyScorer with(MissingPolicy policy) {
+        return new AnomalyScorer(model, rule, policy);
+    }
+
+    /** {@return the rule by which a {@link Log} raises alarms} */
+    public AlarmRule rule() {
+        return rule;
     }
 
     /** {@return the model that scores} */
@@ -93,23 +128,23 @@ public final class AnomalyScorer {
         return model;
     }
 
-    /** {@return the score above which a sample raises an alarm} */
+    /** {@return the score above which a sample on its own raises an alarm} */
     public double threshold() {
-        return calibration.threshold();
+        return rule.threshold(1);
     }
 
     /** {@return the share of healthy samples that was asked to raise an alarm} */
     public double falseAlarms() {
-        return calibration.falseAlarms();
+        return rule.falseAlarms();
     }
 
     /** {@return a warning, if too few healthy samples set the threshold for it to hold the rate} */
     public Optional<String> warning() {
-        return calibration.warning();
+        return rule.warning();
     }
 
     /**
-     * Scores one sample.
+     * Scores one sample on its own. Only a {@link Log} smooths scores, and moves the threshold.
      *
      * @param sample a row's features in the training table's order, or a window's values channel by channel
      * @return its score, alarm and blame
@@ -121,21 +156,94 @@ public final class AnomalyScorer {
     }
 
     /**
-     * Scores a batch.
+     * Scores each sample of a batch on its own.
      *
      * @param raw [samples, shape...] or [samples, width], in the units of the training data
      * @return each sample's score, alarm and blame
      * @throws IllegalArgumentException if the samples have another shape, or hold infinity or unfilled NaN
      */
     public List<Result> score(INDArray raw) {
-        return nearestAtom.examine(model.input(raw.castTo(DataType.DOUBLE)).toDoubleMatrix()).stream()
-                .map(found -> new Result(found.score(), found.score() > threshold(), names.get(found.channel())))
+        return nearestAtom.examine(normalized(raw)).stream()
+                .map(found -> new Result(
+                        found.score(),
+                        found.score() > threshold(),
+                        found.channel() < 0 ? "" : names.get(found.channel())))
                 .toList();
+    }
+
+    /** {@return the scores of {@link #score(INDArray)}, which come sooner without their blame} */
+    public double[] scores(INDArray raw) {
+        return nearestAtom.scores(normalized(raw));
+    }
+
+    /** Returns a flat row for each sample, with NaN for a value that is to be ignored. */
+    private double[][] normalized(INDArray raw) {
+        if (raw.rank() == 3 && model.input().hasTime() && raw.size(2) != steps) {
+            throw new IllegalArgumentException(
+                    "The model scores windows of %d rows, but got %d.".formatted(steps, raw.size(2)));
+        }
+        double[] readings = values(raw);
+        double[] bounded =
+                Vectors.map(readings, value -> Math.max(-GREATEST_READING, Math.min(GREATEST_READING, value)));
+        double[] normalized =
+                values(model.preprocessing().apply(Nd4j.createFromArray(bounded).reshape(raw.shape())));
+        int width = names.size() * steps;
+        for (int at = 0; at < readings.length; at++) {
+            requireReading(readings[at], at % width / steps);
+            if (Double.isNaN(readings[at]) && missing == MissingPolicy.IGNORE) {
+                normalized[at] = Double.NaN;
+            } else if (Double.isNaN(normalized[at])) {
+                normalized[at] = 0; // A model without fill values has only its centring to give the mean.
+            }
+        }
+        return IntStream.range(0, readings.length / width)
+                .mapToObj(row -> Arrays.copyOfRange(normalized, row * width, (row + 1) * width))
+                .toArray(double[][]::new);
+    }
+
+    private static double[] values(INDArray batch) {
+        return batch.castTo(DataType.DOUBLE).dup('c').data().asDouble();
+    }
+
+    private void requireReading(double value, int column) {
+        if (Double.isInfinite(value) || (Double.isNaN(value) && missing == MissingPolicy.REFUSE)) {
+            throw new IllegalArgumentException("The value of column %s is %s.".formatted(names.get(column), value));
+        }
     }
 
     /** {@return an empty log, to be fed one machine's rows in order; after a gap in them, start another} */
     public Log newLog() {
-        return new Log();
+        return new Log(new double[names.size() * steps], 0, rule.newWatch());
+    }
+
+    /**
+     * Reads what {@link Log#save} wrote.
+     *
+     * @return a log that goes on as the saved one would have
+     * @throws IOException if the file cannot be read, or is of another model or another smoothing or following
+     */
+    public Log loadLog(Path file) throws IOException {
+        try (InputStream in = Files.newInputStream(file)) {
+            SavedLog saved = Json.read(in, SavedLog.class, SavedLog.VERSION, file.toString());
+            if (saved.model() != fingerprint() || saved.window().length != names.size() * steps) {
+                throw new IOException(file + " is the state of another model's log.");
+            }
+            Watch.State watch = saved.watch();
+            if (watch.recent().length != rule.smooth() || watch.followed().length != rule.follow()) {
+                throw new IOException("%s was saved with smooth(%d) and follow(%d), but this scorer has %d and %d."
+                        .formatted(file, watch.recent().length, watch.followed().length, rule.smooth(), rule.follow()));
+            }
+            return new Log(saved.window(), saved.rows(), new Watch(rule, watch));
+        }
+    }
+
+    /** Tells models apart by the healthy scores that they were saved with. */
+    private int fingerprint() {
+        return model.alarmRule().orElseThrow().saved().healthyScores().hashCode();
+    }
+
+    private record SavedLog(int formatVersion, int model, double[] window, int rows, Watch.State watch) {
+        static final int VERSION = 1;
     }
 
     private static void requireLength(double[] values, int length, String advice) {
@@ -145,36 +253,65 @@ public final class AnomalyScorer {
         }
     }
 
-    /** The latest rows of a running log. Calls from several threads take turns. */
+    /**
+     * One machine's running log, which scores each row by the scorer's {@link #rule} in constant memory. Calls from
+     * several threads take turns.
+     */
     public final class Log {
-        private final double[] window = new double[names.size() * steps];
+        private final double[] window;
+        private final Watch watch;
         private int rows;
+        private double threshold = rule.threshold();
 
-        private Log() {}
+        private Log(double[] window, int rows, Watch watch) {
+            this.window = window;
+            this.rows = rows;
+            this.watch = watch;
+        }
 
         /**
          * Adds a row, and scores the window that ends with it.
          *
          * @param row the features, in the training table's order
-         * @return the result, or nothing until there are enough rows for a window
+         * @return the result, with its score smoothed; or nothing until there are enough rows for a window
          * @throws IllegalArgumentException if the row has another length, or holds infinity or unfilled NaN; the log is
          *     then as it was
          */
         public synchronized Optional<Result> next(double... row) {
             requireLength(row, names.size(), "");
-            boolean fills = model.preprocessing().fillValues().isPresent();
-            for (int channel = 0; channel < row.length; channel++) {
-                if (Double.isInfinite(row[channel]) || (Double.isNaN(row[channel]) && !fills)) {
-                    throw new IllegalArgumentException(
-                            "The value of column %s is %s.".formatted(names.get(channel), row[channel]));
-                }
-            }
-            for (int channel = 0; channel < row.length; channel++) {
-                System.arraycopy(window, channel * steps + 1, window, channel * steps, steps - 1);
-                window[(channel + 1) * steps - 1] = row[channel];
+            IntStream.range(0, row.length).forEach(column -> requireReading(row[column], column));
+            for (int column = 0; column < row.length; column++) {
+                System.arraycopy(window, column * steps + 1, window, column * steps, steps - 1);
+                window[(column + 1) * steps - 1] = row[column];
             }
             rows = Math.min(steps, rows + 1);
-            return rows < steps ? Optional.empty() : Optional.of(score(window));
+            if (rows < steps) {
+                return Optional.empty();
+            }
+            Result alone = score(window);
+            Watch.Verdict verdict = watch.next(alone.score(), alone.blame());
+            threshold = verdict.threshold();
+            return Optional.of(new Result(verdict.score(), verdict.alarm(), alone.blame()));
+        }
+
+        /** {@return the threshold that the last result of {@link #next} met, and before any the calibrated one} */
+        public synchronized double threshold() {
+            return threshold;
+        }
+
+        /** {@return the incident that is going on, whose start and end count this log's results from 1} */
+        public synchronized Optional<Watch.Incident> incident() {
+            return watch.incident();
+        }
+
+        /**
+         * Writes all that the log remembers, whole or not at all, for {@link AnomalyScorer#loadLog}.
+         *
+         * @throws IOException if the file cannot be written
+         */
+        public synchronized void save(Path file) throws IOException {
+            byte[] json = Json.write(new SavedLog(SavedLog.VERSION, fingerprint(), window, rows, watch.state()));
+            AtomicFile.write(file, partial -> Files.write(partial, json));
         }
     }
 }

@@ -7,7 +7,7 @@ import java.util.Optional;
 
 /**
  * A threshold for alarms, from healthy samples' scores. A new sample like those n exceeds the k-th largest with
- * probability k / (n + 1), whatever their distribution. It is the {@code alarms} key of a model file.
+ * probability k / (n + 1), whatever their distribution.
  *
  * @param falseAlarms the share of healthy samples that may raise an alarm
  * @param healthyScores kept in rising order
@@ -57,8 +57,14 @@ public record Calibration(double falseAlarms, List<Double> healthyScores) {
 
     /** {@return the score above which to raise an alarm} With too few scores it is the largest; with none, infinite. */
     public double threshold() {
-        int count = healthyScores.size();
+        return healthyScores.isEmpty()
+                ? Double.POSITIVE_INFINITY
+                : healthyScores.get(thresholdIndex(falseAlarms, healthyScores.size()));
+    }
+
+    /** Returns the threshold's place among this many scores in rising order. */
+    static int thresholdIndex(double falseAlarms, int count) {
         int rank = (int) (falseAlarms * (count + 1) + ROUNDING);
-        return count == 0 ? Double.POSITIVE_INFINITY : healthyScores.get(count - Math.min(count, Math.max(1, rank)));
+        return count - Math.min(count, Math.max(1, rank));
     }
 }

@@ -138,7 +138,7 @@ public final class ImageScorer {
 
     /** {@return the score above which an image raises an alarm, or infinity if the model has no threshold} */
     public double threshold() {
-        return model.raisesAlarms() ? model.calibration().threshold() : Double.POSITIVE_INFINITY;
+        return model.alarmRule().map(AlarmRule::threshold).orElse(Double.POSITIVE_INFINITY);
     }
 
     /** {@return the model that scores} */

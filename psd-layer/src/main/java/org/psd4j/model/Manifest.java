@@ -24,7 +24,7 @@ record Manifest(
         @Nullable Columns columns,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Cells cells,
         @Nullable UsualRange usualRange,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Calibration alarms,
+        @JsonInclude(JsonInclude.Include.NON_NULL) AlarmRule.@Nullable Saved alarms,
         Map<String, String> provenance) {
 
     /** The newest version that can be read. A file states the oldest that can hold it, so older releases open it. */
@@ -63,9 +63,10 @@ record Manifest(
 
     /** Returns the oldest version whose readers would use this model rightly. */
     static int versionFor(
-            Network network, Preprocessing preprocessing, @Nullable Cells cells, @Nullable Calibration alarms) {
-        boolean findsDefects = ImageScorer.distanceOf(network).isPresent();
-        if (cells != null || findsDefects || (alarms != null && preprocessing.input() instanceof Input.Image)) {
+            Network network, Preprocessing preprocessing, @Nullable Cells cells, AlarmRule.@Nullable Saved alarms) {
+        boolean newAlarms =
+                alarms != null && (alarms.needsThirdVersion() || preprocessing.input() instanceof Input.Image);
+        if (cells != null || newAlarms || ImageScorer.distanceOf(network).isPresent()) {
             return 3;
         }
         boolean needsSecond = network.layers().stream()

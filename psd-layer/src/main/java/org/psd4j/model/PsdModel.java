@@ -218,12 +218,9 @@ public final class PsdModel {
         return manifest.alarms() != null;
     }
 
-    Calibration calibration() {
-        Calibration alarms = manifest.alarms();
-        if (alarms == null) {
-            throw new IllegalStateException("Alarms need a model that was trained with the anomaly architecture.");
-        }
-        return alarms;
+    /** {@return how an anomaly model's scores raise alarms, or nothing for any other model} */
+    public Optional<AlarmRule> alarmRule() {
+        return Optional.ofNullable(manifest.alarms()).map(AlarmRule.Saved::rule);
     }
 
     AnomalyNetwork anomalyNetwork() {
@@ -438,7 +435,7 @@ public final class PsdModel {
         private @Nullable List<String> classNames;
         private @Nullable Columns columns;
         private @Nullable UsualRange usualRange;
-        private @Nullable Calibration alarms;
+        private AlarmRule.@Nullable Saved alarms;
 
         private Builder(Model network, Preprocessing preprocessing) {
             this.network = Network.of(network);
@@ -505,11 +502,11 @@ public final class PsdModel {
          *
          * @param healthyScores of samples that training did not see; with none, no alarm is ever raised
          * @return this builder
-         * @throws IllegalArgumentException unless the rate is between 0 and 1, and {@link #alarms(Calibration)} takes
+         * @throws IllegalArgumentException unless the rate is between 0 and 1, and {@link #alarms(AlarmRule)} takes
          *     the network
          */
         public Builder alarms(double falseAlarms, double... healthyScores) {
-            return alarms(Calibration.of(falseAlarms, healthyScores));
+            return alarms(AlarmRule.of(falseAlarms).calibratedOn(healthyScores));
         }
 
         /**
@@ -519,11 +516,11 @@ public final class PsdModel {
          * @throws IllegalArgumentException if the samples are not images, and the network is not a linear {@code
          *     DenseLayer} with one more output than inputs, followed by a {@code PsdLayer}
          */
-        public Builder alarms(Calibration calibration) {
+        public Builder alarms(AlarmRule rule) {
             if (!(preprocessing.input() instanceof Input.Image)) {
                 AnomalyNetwork.require(network);
             }
-            alarms = calibration;
+            alarms = rule.saved();
             return this;
         }
 
