@@ -1,7 +1,6 @@
 package org.psd4j.model;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -223,18 +222,16 @@ public final class AnomalyScorer {
      * @throws IOException if the file cannot be read, or is of another model or another smoothing or following
      */
     public Log loadLog(Path file) throws IOException {
-        try (InputStream in = Files.newInputStream(file)) {
-            SavedLog saved = Json.read(in, SavedLog.class, SavedLog.VERSION, file.toString());
-            if (saved.model() != fingerprint() || saved.window().length != names.size() * steps) {
-                throw new IOException(file + " is the state of another model's log.");
-            }
-            Watch.State watch = saved.watch();
-            if (watch.recent().length != rule.smooth() || watch.followed().length != rule.follow()) {
-                throw new IOException("%s was saved with smooth(%d) and follow(%d), but this scorer has %d and %d."
-                        .formatted(file, watch.recent().length, watch.followed().length, rule.smooth(), rule.follow()));
-            }
-            return new Log(saved.window(), saved.rows(), new Watch(rule, watch));
+        SavedLog saved = Json.read(Files.readString(file), SavedLog.class, SavedLog.VERSION, file.toString());
+        if (saved.model() != fingerprint() || saved.window().length != names.size() * steps) {
+            throw new IOException(file + " is the state of another model's log.");
         }
+        Watch.State watch = saved.watch();
+        if (watch.recent().length != rule.smooth() || watch.followed().length != rule.follow()) {
+            throw new IOException("%s was saved with smooth(%d) and follow(%d), but this scorer has %d and %d."
+                    .formatted(file, watch.recent().length, watch.followed().length, rule.smooth(), rule.follow()));
+        }
+        return new Log(saved.window(), saved.rows(), new Watch(rule, watch));
     }
 
     /** Tells models apart by the healthy scores that they were saved with. */

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * past scores alone and constant memory. One thread may use it at a time.
  */
 public final class Watch {
-    /** An alarm belongs to the same incident as the one before, if at most this many samples lie from one to the other. */
+    /** An alarm joins the incident of the one before it, if it comes at most this many samples later. */
     private static final int INCIDENT_GAP = 30;
 
     /** The threshold follows a score as if it were at most this many thresholds, so one glitch cannot blind it. */
