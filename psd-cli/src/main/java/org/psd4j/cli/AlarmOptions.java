@@ -2,23 +2,17 @@ package org.psd4j.cli;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.psd4j.model.AnomalyScorer;
-import org.psd4j.model.Calibration;
-import org.psd4j.model.ImageScorer;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.data.Samples;
-import org.psd4j.zoo.job.Anomalies;
-import org.psd4j.zoo.job.ImageScores;
+import org.psd4j.zoo.job.Scoring;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
 /** The flags that set the threshold for alarms. */
 final class AlarmOptions {
-    private static final double USUAL_RATE = 0.01;
 
     @Option(
             names = "--false-alarms",
@@ -36,6 +30,21 @@ final class AlarmOptions {
     @Nullable
     Path calibration;
 
+    @Option(
+            names = "--smooth",
+            paramLabel = "N",
+            description = "Judge the mean of a log's last N scores (default: the model's, else 1).")
+    @Nullable
+    Integer smooth;
+
+    @Option(
+            names = "--follow",
+            paramLabel = "N",
+            description = "Let the threshold rise with a log's last N scores, so that drift, but also a lasting fault,"
+                    + " becomes normal (default: the model's, else 0 for a fixed one).")
+    @Nullable
+    Integer follow;
+
     /** Takes 1% as well as 0.01. */
     static final class Rate implements ITypeConverter<Double> {
         @Override
@@ -49,37 +58,22 @@ final class AlarmOptions {
     }
 
     boolean given() {
-        return falseAlarms != null || calibration != null;
+        return falseAlarms != null || calibration != null || smooth != null || follow != null;
     }
 
-    /** Returns the model's scorer with these flags applied, and warns if its rate cannot hold. */
-    AnomalyScorer scorer(PsdModel model, ModelCommand command) throws IOException {
-        AnomalyScorer scorer = AnomalyScorer.of(model);
-        if (falseAlarms != null) {
-            double rate = falseAlarms;
-            command.checkFlags(() -> AnomalyScorer.samplesNeeded(rate));
-            scorer = scorer.withFalseAlarms(rate);
-        }
+    /** Returns the model's way of scoring, with these flags applied. */
+    Scoring scoring(PsdModel model, ModelCommand command) throws IOException {
+        Scoring scoring = new Scoring(model).warnings(warning -> command.say("warning: " + warning));
+        command.checkFlags(() -> {
+            Optional.ofNullable(falseAlarms).ifPresent(scoring::falseAlarms);
+            Optional.ofNullable(smooth).ifPresent(scoring::smooth);
+            Optional.ofNullable(follow).ifPresent(scoring::follow);
+        });
         if (calibration != null) {
-            scorer = scorer.calibratedOn(Anomalies.scores(scorer, command.open(command.reader(model), calibration)));
+            Samples healthy = command.open(command.reader(model), calibration);
+            command.checkFlags(() -> scoring.calibrate(healthy));
         }
-        scorer.warning().ifPresent(warning -> command.say("warning: " + warning));
-        return scorer;
-    }
-
-    /** An image model records no healthy scores, so it has a threshold only if some images are given. */
-    Optional<Calibration> calibrate(ImageScorer scorer, ModelCommand command) throws IOException {
-        if (calibration == null) {
-            if (falseAlarms != null) {
-                throw command.wrongCall("On images, --false-alarms needs healthy ones from --calibrate");
-            }
-            return Optional.empty();
-        }
-        double rate = Objects.requireNonNullElse(falseAlarms, USUAL_RATE);
-        command.checkFlags(() -> AnomalyScorer.samplesNeeded(rate));
-        Samples healthy = command.open(command.reader(scorer.model()), calibration);
-        Calibration found = Calibration.of(rate, ImageScores.of(scorer, healthy));
-        found.warning().ifPresent(warning -> command.say("warning: " + warning));
-        return Optional.of(found);
+        command.checkFlags(scoring::check);
+        return scoring;
     }
 }

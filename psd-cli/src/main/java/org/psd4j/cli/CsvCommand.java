@@ -7,7 +7,6 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.model.PsdModel;
 import org.psd4j.spi.AtomicFile;
-import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.job.Report;
 import picocli.CommandLine.Option;
 
@@ -17,8 +16,32 @@ abstract class CsvCommand extends ModelCommand {
     @Nullable
     Path file;
 
-    /** Writes the rows, puts its totals in the report, and returns a sentence about them. */
-    abstract String write(PsdModel model, Samples data, Writer csv, Report report) throws IOException;
+    /** Writes the rows, and returns the values for --json with a summary in words. */
+    abstract Report write(PsdModel model, Writer csv) throws IOException;
+
+    /** Returns whether results are read as they are written, so that no file may wait to be complete. */
+    boolean isStream() {
+        return false;
+    }
+
+    interface Rows {
+        Report writeTo(Writer csv) throws IOException;
+    }
+
+    final Report writeTo(Path target, Rows rows) throws IOException {
+        Report report = new Report();
+        AtomicFile.Content content = path -> {
+            try (Writer csv = Files.newBufferedWriter(path)) {
+                report.append(rows.writeTo(csv));
+            }
+        };
+        if (isStream()) {
+            content.writeTo(target);
+        } else {
+            AtomicFile.write(target, content);
+        }
+        return report;
+    }
 
     /** Refuses outputs that cannot be written, before any work is done. */
     void checkOutputs() throws IOException {
@@ -31,18 +54,12 @@ abstract class CsvCommand extends ModelCommand {
     final Report run() throws IOException {
         checkOutputs();
         PsdModel model = load(modelFile);
-        Samples data = data(model);
-        Report report = new Report().value("samples", data.size());
-        if (file == null) {
-            say(write(model, data, json ? Writer.nullWriter() : out(), report)
-                    + (json ? " Add --out FILE for the rows." : ""));
-            return report;
-        }
-        AtomicFile.write(file, partial -> {
-            try (Writer csv = Files.newBufferedWriter(partial)) {
-                say(write(model, data, csv, report));
-            }
-        });
-        return report.value("out", file.toString());
+        Report written = file == null
+                ? write(model, json ? Writer.nullWriter() : out())
+                : writeTo(file, csv -> write(model, csv)).value("out", file.toString());
+        say(written.toString().strip() + (json && file == null ? " Add --out FILE for the rows." : ""));
+        Report values = new Report();
+        written.values().forEach(values::value);
+        return values;
     }
 }

@@ -5,19 +5,13 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
-import org.psd4j.model.AnomalyScorer;
-import org.psd4j.model.Calibration;
 import org.psd4j.model.ImageScorer;
 import org.psd4j.model.Input;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.Accuracy;
 import org.psd4j.zoo.data.Samples;
-import org.psd4j.zoo.job.Anomalies;
 import org.psd4j.zoo.job.Detection;
-import org.psd4j.zoo.job.ImageScores;
 import org.psd4j.zoo.job.Report;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -45,10 +39,11 @@ final class EvaluateCommand extends ModelCommand {
     @Override
     Report run() throws IOException {
         PsdModel model = load(modelFile);
-        boolean findsDefects = ImageScorer.suits(model) && model.classNames().isEmpty();
-        if (!model.raisesAlarms() && !findsDefects && (alarms.given() || healthy != null)) {
-            throw wrongCall("--false-alarms, --calibrate and --healthy need a model trained with --arch anomaly,"
-                    + " or on images without labels");
+        boolean detects = model.raisesAlarms()
+                || (ImageScorer.suits(model) && model.classNames().isEmpty());
+        if (!detects && (alarms.given() || healthy != null)) {
+            throw wrongCall("--false-alarms, --calibrate, --smooth, --follow and --healthy need a model trained with"
+                    + " --arch anomaly, or on images without labels");
         }
         Samples all = open(labels.configure(reader(model)), dataFile);
         Samples data = all.filter(row -> !all.label(row).isEmpty());
@@ -64,57 +59,20 @@ final class EvaluateCommand extends ModelCommand {
         if (data.size() < all.size()) {
             say("warning: %d samples have no label, and are left out.".formatted(all.size() - data.size()));
         }
-        if (model.raisesAlarms()) {
-            IntPredicate faulty = faults(data, "");
-            AnomalyScorer scorer = alarms.scorer(model, this);
-            return detection(Anomalies.scores(scorer, data), scorer.threshold(), scorer.falseAlarms(), faulty);
+        if (!detects) {
+            return accuracy(model, data);
         }
-        return findsDefects ? defects(ImageScorer.of(model), data) : accuracy(model, data);
+        String healthyLabel = healthyLabel(model, data);
+        return alarms.scoring(model, this).evaluate(all, healthyLabel);
     }
 
-    private Report defects(ImageScorer scorer, Samples data) throws IOException {
-        IntPredicate faulty = faults(data, "This model has no classifier, so it is measured on finding defects. ");
-        Optional<Calibration> calibration = alarms.calibrate(scorer, this);
-        return detection(
-                ImageScores.of(scorer, data),
-                calibration.map(Calibration::threshold).orElse(Double.POSITIVE_INFINITY),
-                calibration.map(Calibration::falseAlarms).orElse(0.0),
-                faulty);
-    }
-
-    private Report detection(double[] scores, double threshold, double rate, IntPredicate faulty) {
-        Detection found = Detection.of(scores, threshold, faulty);
-        if (found.healthy() == 0 || found.faulty() == 0) {
-            say("warning: no sample is labelled %s, so there is no AUROC."
-                    .formatted(found.healthy() == 0 ? "healthy" : "faulty"));
-        }
-        Report report = new Report().value("auroc", found.auroc()).value("samples", scores.length);
-        if (Double.isInfinite(threshold)) {
-            return report.text(
-                    "AUROC %.3f, on %d faulty and %d healthy samples. For alarms, give other healthy ones with"
-                            + " --calibrate.",
-                    found.auroc(), found.faulty(), found.healthy());
-        }
-        return report.value("recall", found.recall())
-                .value("falseAlarms", found.falseAlarms())
-                .value("threshold", threshold)
-                .text(
-                        "AUROC %.3f. Alarms on %.1f%% of %d faulty samples (recall), and on %.2f%% of %d healthy ones"
-                                + " (false alarms) where %.3g%% was asked.",
-                        found.auroc(),
-                        100 * found.recall(),
-                        found.faulty(),
-                        100 * found.falseAlarms(),
-                        found.healthy(),
-                        100 * rate);
-    }
-
-    private IntPredicate faults(Samples data, String preamble) {
+    private String healthyLabel(PsdModel model, Samples data) {
         try {
-            int[] kinds = data.classIndices(List.of(healthy != null ? healthy : Detection.healthyLabel(data)));
-            return row -> kinds[row] < 0;
+            return healthy != null ? healthy : Detection.healthyLabel(data);
         } catch (IllegalStateException e) {
-            throw wrongCall(preamble + e.getMessage() + " Name it with --healthy");
+            String why =
+                    model.raisesAlarms() ? "" : "This model has no classifier, so it is measured on finding defects. ";
+            throw wrongCall(why + e.getMessage() + " Name it with --healthy");
         }
     }
 

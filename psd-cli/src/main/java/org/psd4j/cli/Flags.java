@@ -23,6 +23,9 @@ final class Flags {
     }
 
     private static String flagFor(MatchResult call, CommandSpec root) {
+        if (call.group(1).equals("pretraining")) {
+            return "--learning-rate, --checkpoint-seconds and --resume";
+        }
         String name = call.group(1).replaceAll("([A-Z])", "-$1").toLowerCase(Locale.ROOT);
         boolean exists = root.subcommands().values().stream()
                 .flatMap(command -> command.getCommandSpec().options().stream())

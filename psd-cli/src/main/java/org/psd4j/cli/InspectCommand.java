@@ -12,7 +12,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.deeplearning4j.nn.api.Model;
 import org.jspecify.annotations.Nullable;
-import org.psd4j.model.AnomalyScorer;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.job.Inspection;
@@ -66,11 +65,12 @@ final class InspectCommand extends Subcommand {
             facts.put("ignoredColumns", String.join(", ", columns.ignored()));
         });
         model.preprocessing().hop().ifPresent(hop -> facts.put("hop", hop));
-        if (model.raisesAlarms()) {
-            AnomalyScorer scorer = AnomalyScorer.of(model);
-            facts.put("threshold", scorer.threshold());
-            facts.put("falseAlarms", scorer.falseAlarms());
-        }
+        model.alarmRule().ifPresent(rule -> {
+            facts.put("threshold", rule.threshold());
+            facts.put("falseAlarms", rule.falseAlarms());
+            facts.put("smooth", rule.smooth());
+            facts.put("follow", rule.follow());
+        });
         model.provenance().forEach(facts::putIfAbsent);
         List<String> layers = Inspection.describeLayers(network);
         Report report = new Report()

@@ -12,12 +12,18 @@ import picocli.CommandLine.Command;
 final class PredictCommand extends CsvCommand {
 
     @Override
-    String write(PsdModel model, Samples data, Writer csv, Report report) throws IOException {
+    Report write(PsdModel model, Writer csv) throws IOException {
         if (model.raisesAlarms()) {
             throw wrongCall("An anomaly model has no classes. Use psd score");
         }
+        Samples data = data(model);
         Predictions.write(model, data, csv);
-        report.value("scoreIsProbability", model.scoresAreProbabilities());
-        return model.scoresAreProbabilities() ? "Scores are probabilities." : "Scores are margins, not probabilities.";
+        return new Report()
+                .value("samples", data.size())
+                .value("scoreIsProbability", model.scoresAreProbabilities())
+                .text(
+                        model.scoresAreProbabilities()
+                                ? "Scores are probabilities."
+                                : "Scores are margins, not probabilities.");
     }
 }

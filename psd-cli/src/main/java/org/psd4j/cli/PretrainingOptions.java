@@ -139,7 +139,7 @@ final class PretrainingOptions {
         given(learningRate, rate -> training.provenance("learningRate", rate.toString()));
         training.adjust(this::adjust);
         // An anomaly model has no checkpoints, so it is only given these settings, to refuse, if the user asked.
-        if (architecture == Architecture.ANOMALY && learningRate == null && checkpointSeconds == null) {
+        if (architecture == Architecture.ANOMALY && learningRate == null && checkpointSeconds == null && !resume) {
             return;
         }
         double seconds = Objects.requireNonNullElse(checkpointSeconds, 30.0);

@@ -41,7 +41,8 @@ final class TrainCommand extends Subcommand {
     Path baseFile;
 
     @Option(names = "--classifier", paramLabel = "KIND", description = "logistic (default), svm or ridge.")
-    Classifier classifier = Classifier.LOGISTIC;
+    @Nullable
+    Classifier classifier;
 
     @Mixin
     LabelOptions labels;
@@ -82,13 +83,7 @@ final class TrainCommand extends Subcommand {
                 Objects.requireNonNullElse(pretraining.unlabelled, dataFile),
                 Objects.requireNonNullElse(alarms.calibration, dataFile),
                 Objects.requireNonNullElse(labels.file, dataFile));
-        if (alarms.given() && pretraining.architecture != Architecture.ANOMALY) {
-            throw wrongCall("--false-alarms and --calibrate need --arch anomaly");
-        }
-        if (pretraining.architecture == Architecture.ANOMALY
-                && (pretraining.learningRate != null || pretraining.batchSize != null)) {
-            throw wrongCall("--arch anomaly takes no gradient steps, so --learning-rate and --batch-size cannot apply");
-        }
+
         Path checkpoint = modelFile.resolveSibling(modelFile.getFileName() + ".checkpoint");
         DataReader reader = reading.reader(this::say).idColumns(idColumns).ignoreColumns(ignoredColumns);
         labels.configure(reader);
@@ -98,12 +93,14 @@ final class TrainCommand extends Subcommand {
         Training training = new Training().allowGraph(true).seed(seed).provenance("data", nameOf(dataFile));
         training.messages(this::say);
         training.warnings(json ? warning -> {} : warning -> say("warning: " + warning));
-        training.classifier(
-                switch (classifier) {
-                    case LOGISTIC -> LinearClassifier.logistic();
-                    case SVM -> LinearClassifier.svm();
-                    case RIDGE -> LinearClassifier.ridge();
-                });
+        if (classifier != null) {
+            training.classifier(
+                    switch (classifier) {
+                        case LOGISTIC -> LinearClassifier.logistic();
+                        case SVM -> LinearClassifier.svm();
+                        case RIDGE -> LinearClassifier.ridge();
+                    });
+        }
         if (baseFile != null) {
             refusePretrainingOptions();
             PsdModel base = load(baseFile);
@@ -116,11 +113,16 @@ final class TrainCommand extends Subcommand {
         if (pretraining.unlabelled != null) {
             training.unlabelled(open(reading.reader(this::say).like(data), pretraining.unlabelled));
         }
-        Optional.ofNullable(alarms.falseAlarms).ifPresent(training::falseAlarms);
+
         if (alarms.calibration != null) {
             training.calibrate(open(reading.reader(this::say).like(data), alarms.calibration));
         }
-        checkFlags(() -> training.check(data));
+        checkFlags(() -> {
+            Optional.ofNullable(alarms.falseAlarms).ifPresent(training::falseAlarms);
+            Optional.ofNullable(alarms.smooth).ifPresent(training::smooth);
+            Optional.ofNullable(alarms.follow).ifPresent(training::follow);
+            training.check(data);
+        });
         TrainingResult result = training.run(data);
         result.model().save(modelFile);
         Files.deleteIfExists(checkpoint);

@@ -57,11 +57,10 @@ public final class AnomalyScorer {
         this.missing = missing;
         nearestAtom = model.anomalyNetwork().nearestAtom();
         steps = model.input().steps();
-        names = model.columns()
-                .map(Columns::features)
-                .orElseGet(() -> IntStream.rangeClosed(1, model.input().features())
-                        .mapToObj(Integer::toString)
-                        .toList());
+        names = model.columns().map(Columns::features).orElseGet(() -> IntStream.rangeClosed(
+                        1, model.input().features())
+                .mapToObj(Integer::toString)
+                .toList());
     }
 
     /**
@@ -125,6 +124,16 @@ public final class AnomalyScorer {
     /** {@return the model that scores} */
     public PsdModel model() {
         return model;
+    }
+
+    /** {@return what is done with a value that is NaN} */
+    public MissingPolicy missing() {
+        return missing;
+    }
+
+    /** {@return the names that blame can give, in the order of a row's values} */
+    public List<String> columnNames() {
+        return names;
     }
 
     /** {@return the score above which a sample on its own raises an alarm} */

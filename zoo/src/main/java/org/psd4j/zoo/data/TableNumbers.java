@@ -103,6 +103,9 @@ final class TableNumbers {
             return missing(cell, place);
         }
         if (Float.isInfinite((float) value)) {
+            if (request.allowsHuge()) {
+                return Math.max(-Double.MAX_VALUE, Math.min(Double.MAX_VALUE, value));
+            }
             throw new IOException("%s: %s is too large for a float. Correct it, or name it in `missingValues(...)`."
                     .formatted(place.get(), abbreviated(cell)));
         }

@@ -7,6 +7,8 @@ import java.io.InputStreamReader;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.model.Columns;
+import org.psd4j.model.Input;
+import org.psd4j.model.Input.MissingPolicy;
 
 /**
  * A table that is still being written, read one row at a time and in constant memory for each group. Each row is given
@@ -15,11 +17,13 @@ import org.psd4j.model.Columns;
  */
 public final class TableStream {
     private static final String SOURCE = "The input";
+    private static final int LOOK_AHEAD = 1 << 16;
 
     private final BufferedReader text;
     private final Request request;
     private final char delimiter;
     private final TableParser parser;
+    private final Input.Reading reading;
     private final int groupId;
     private final StreamClock clock;
     /** The first line, until it is known to be the header or has been given as a row. */
@@ -68,6 +72,12 @@ public final class TableStream {
             throw new IOException("%s has %d feature columns, but the model needs %d."
                     .formatted(SOURCE, parser.width(), request.trained().shape()[0]));
         }
+        reading = new Input.Reading(
+                parser.columns(),
+                group,
+                MissingPolicy.valueOf(request.missing().name()),
+                request.missingValues(),
+                request.timeFormat());
         groupId = group == null ? -1 : idNamed(group);
         clock = new StreamClock(idNames(), request);
     }
@@ -146,5 +156,28 @@ public final class TableStream {
             line++;
         }
         return next != null && next.startsWith("\uFEFF") ? next.substring(1) : next;
+    }
+
+    /** {@return the columns, the group and the treatment of blanks that the rows are read with} */
+    public Input.Reading reading() {
+        return reading;
+    }
+
+    /**
+     * Says whether a whole row has arrived, so that {@link #next} will not wait.
+     *
+     * @throws IOException if the stream fails
+     */
+    public boolean ready() throws IOException {
+        text.mark(LOOK_AHEAD);
+        boolean content = false;
+        boolean whole = false;
+        for (int count = 0; count < LOOK_AHEAD && !whole && text.ready(); count++) {
+            int next = text.read();
+            content |= Character.isLetterOrDigit(next);
+            whole = content && next == '\n';
+        }
+        text.reset();
+        return whole;
     }
 }

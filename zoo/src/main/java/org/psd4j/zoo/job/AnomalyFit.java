@@ -56,6 +56,10 @@ final class AnomalyFit implements ScoreFit {
     AnomalyFit(Choices choices, Samples healthy) {
         this.choices = choices;
         this.healthy = healthy;
+        choices.refuse(
+                "an anomaly model of a table or log takes no gradient steps",
+                Choices.Setting.BATCH_SIZE,
+                Choices.Setting.PRETRAINING);
         int[] shape = healthy.shape();
         int width = Arrays.stream(shape).reduce(1, Math::multiplyExact);
         if (healthy.input() instanceof Input.Image || width > MOST_VALUES) {

@@ -112,7 +112,7 @@ final class ClassifierJob implements Job {
         choices.provenance.forEach(model::provenance);
         base.provenance().forEach((key, value) -> model.provenance("features." + key, value));
         if (base.canReconstruct()) {
-            model.usualRange(base.usualRange().orElseGet(() -> Anomalies.range(base, data)));
+            model.usualRange(base.usualRange().orElseGet(() -> RowScore.range(base, data)));
         }
         return new TrainingResult(model.build(), warned.all(), new Report());
     }

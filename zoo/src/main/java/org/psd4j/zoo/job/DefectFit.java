@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Objects;
 import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.psd4j.PsdPretrainer;
-import org.psd4j.model.ImageScorer;
 import org.psd4j.model.Normalization;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
@@ -29,6 +28,10 @@ final class DefectFit implements ScoreFit {
     private final int perStep;
 
     DefectFit(Choices choices, Samples healthy) {
+        choices.refuse(
+                "images do not follow one another as the rows of a log do",
+                Choices.Setting.SMOOTH,
+                Choices.Setting.FOLLOW);
         this.choices = choices;
         this.healthy = healthy;
         if (choices.normalization != null && choices.normalization != Normalization.NONE) {
@@ -68,10 +71,5 @@ final class DefectFit implements ScoreFit {
                 .provenance("normalization", "none")
                 .provenance("epochs", Integer.toString(epochs))
                 .provenance("batchSize", Integer.toString(perStep));
-    }
-
-    @Override
-    public double[] scores(PsdModel model, Samples samples) {
-        return ImageScores.of(ImageScorer.of(model), samples);
     }
 }

@@ -5,8 +5,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.nd4j.linalg.api.buffer.DataType;
-import org.psd4j.model.AnomalyScorer;
-import org.psd4j.model.Calibration;
+import org.psd4j.model.AlarmRule;
 import org.psd4j.model.Input;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.Architecture;
@@ -25,9 +24,9 @@ final class DetectorJob implements Job {
         this.choices = choices;
         this.data = data;
         healthy = choices.withUnlabelled(data);
-        AnomalyScorer.samplesNeeded(choices.falseAlarms);
+
         split = choices.calibration == null
-                ? HealthySplit.of(healthy, choices.falseAlarms, choices.seed)
+                ? HealthySplit.of(healthy, choices.alarms, choices.seed)
                 : new HealthySplit(healthy, choices.calibration);
     }
 
@@ -57,18 +56,18 @@ final class DetectorJob implements Job {
                 training.size(),
                 Arrays.toString(training.shape()),
                 split.heldOut().size());
-        PsdModel.Builder model = score.fit(warned).input(data.input()).alarms(choices.falseAlarms);
+        PsdModel.Builder model = score.fit(warned).input(data.input()).alarms(choices.alarms);
         choices.provenance.forEach(model::provenance);
         PsdModel uncalibrated = model.provenance("samples", Integer.toString(training.size()))
                 .provenance("architecture", Architecture.ANOMALY.toString())
                 .build();
 
-        double[] scores = score.scores(uncalibrated, split.heldOut());
-        Calibration calibration = Calibration.of(choices.falseAlarms, scores);
+        AlarmRule calibration =
+                choices.alarms.calibratedOn(Score.of(uncalibrated).scoresByLog(split.heldOut()));
         calibration.warning().ifPresent(warned::onWarning);
-        model.alarms(choices.falseAlarms, scores);
+        model.alarms(calibration);
         if (uncalibrated.canReconstruct()) {
-            model.usualRange(Anomalies.range(uncalibrated, healthy));
+            model.usualRange(RowScore.range(uncalibrated, healthy));
         }
         Report report = new Report()
                 .value("threshold", calibration.threshold())

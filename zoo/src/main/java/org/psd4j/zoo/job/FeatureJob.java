@@ -143,7 +143,7 @@ final class FeatureJob implements Job {
         Report report = report(result);
         fit.ifPresent(found -> report(found, report));
         PsdModel model = features.canReconstruct()
-                ? builder.usualRange(Anomalies.range(features, all)).build()
+                ? builder.usualRange(RowScore.range(features, all)).build()
                 : features;
         return new TrainingResult(model, Optional.of(result), Optional.empty(), fit, warned.all(), report);
     }

@@ -2,6 +2,7 @@ package org.psd4j.zoo.job;
 
 import java.util.Arrays;
 import java.util.BitSet;
+import org.psd4j.model.AlarmRule;
 import org.psd4j.model.AnomalyScorer;
 import org.psd4j.model.Input;
 import org.psd4j.spi.Draws;
@@ -19,9 +20,9 @@ record HealthySplit(Samples training, Samples heldOut) {
      * Holds out a quarter, or up to a third if the rate then holds: rows and images at random, and windows in
      * stretches. A log's latest windows are most like those to come, so they are trained on.
      */
-    static HealthySplit of(Samples all, double falseAlarms, long seed) {
+    static HealthySplit of(Samples all, AlarmRule alarms, long seed) {
         int size = all.size();
-        long needed = AnomalyScorer.samplesNeeded(falseAlarms);
+        long needed = AnomalyScorer.samplesNeeded(alarms.falseAlarms());
         int count = Math.max(Math.min(size / 4, MOST_HELD_OUT), needed <= size / 3 ? (int) needed : 1);
         BitSet held = new BitSet();
         if (!Input.of(all.shape()).hasTime()) {

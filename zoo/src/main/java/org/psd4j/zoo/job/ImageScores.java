@@ -1,31 +1,22 @@
 package org.psd4j.zoo.job;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import org.nd4j.linalg.indexing.NDArrayIndex;
+import org.psd4j.model.AlarmRule;
 import org.psd4j.model.ImageScorer;
-import org.psd4j.zoo.Pictures;
 import org.psd4j.zoo.data.Samples;
 
 /** Runs an {@link ImageScorer} over many images. */
 public final class ImageScores {
-    /** Without a threshold, a map is fully red at this multiple of its image's error. */
-    private static final double USUAL_PEAK = 3;
 
     private ImageScores() {}
 
     /** {@return each image's score} */
     public static double[] of(ImageScorer scorer, Samples images) {
-        DoubleStream.Builder scores = DoubleStream.builder();
-        images.forEachBatch((batch, from) -> scorer.score(batch).forEach(result -> scores.add(result.score())));
-        return scores.build().toArray();
+        return new ImageScore(scorer).scores(images);
     }
 
     /**
@@ -39,51 +30,19 @@ public final class ImageScores {
      */
     public static double[] write(ImageScorer scorer, Samples images, double threshold, Writer out, @Nullable Path maps)
             throws IOException {
-        boolean alarms = Double.isFinite(threshold);
-        ResultCsv csv = new ResultCsv(
-                out,
-                images,
-                alarms ? List.of("score", "x", "y", "error", "alarm") : List.of("score", "x", "y", "error"));
-        double[] scores = new double[images.size()];
-        try {
-            images.forEachBatch((batch, from) -> {
-                int row = from;
-                for (ImageScorer.Result result : scorer.score(batch)) {
-                    List<Object> cells = new ArrayList<>(List.of(
-                            (float) result.score(), (float) result.x(), (float) result.y(), (float) result.error()));
-                    if (alarms) {
-                        cells.add(result.score() > threshold ? 1 : 0);
+        // The threshold of a single healthy score is that score.
+        AlarmRule rule = AlarmRule.of(Choices.USUAL_FALSE_ALARMS)
+                .calibratedOn(
+                        DoubleStream.of(threshold).filter(Double::isFinite).toArray());
+        Score score = new ImageScore(scorer);
+        DoubleStream.Builder scores = DoubleStream.builder();
+        new ScoreRows(out, images.idNames(), score, new Incidents(rule), (ids, finding, outcome) -> {
+                    scores.add(finding.score());
+                    if (maps != null && finding instanceof ImageScore.Place place) {
+                        place.draw(threshold, maps, ids.get(0));
                     }
-                    csv.write(row, cells);
-                    if (maps != null) {
-                        INDArray image = batch.get(NDArrayIndex.interval(row - from, row - from + 1));
-                        double limit = alarms ? threshold : USUAL_PEAK * result.error();
-                        draw(image, result, limit, mapFile(maps, images, row));
-                    }
-                    scores[row++] = result.score();
-                }
-            });
-        } catch (UncheckedIOException e) {
-            throw e.getCause();
-        }
-        out.flush();
-        return scores;
-    }
-
-    private static Path mapFile(Path maps, Samples images, int row) {
-        Path file = maps.resolve(images.id(row).get(0) + ".png");
-        if (!file.toAbsolutePath().normalize().startsWith(maps.toAbsolutePath().normalize())) {
-            throw new IllegalArgumentException("The map %s would lie outside %s.".formatted(file, maps));
-        }
-        return file;
-    }
-
-    /** Red sets in at two thirds of the limit, which leaves a healthy image mostly grey. */
-    private static void draw(INDArray image, ImageScorer.Result result, double limit, Path file) {
-        try {
-            Pictures.save(new Thumbnails(image).withHeat((x, y) -> 3 * result.errorAt(x, y) / limit - 2), file);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+                })
+                .write(score, images);
+        return scores.build().toArray();
     }
 }

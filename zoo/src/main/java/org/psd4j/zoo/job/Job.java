@@ -8,12 +8,32 @@ interface Job {
 
     /** Returns the job that the choices and the samples' labels ask for. */
     static Job of(Choices choices, Samples data) {
-        if (choices.architecture == Architecture.ANOMALY && choices.base == null) {
+        if (choices.base != null) {
+            choices.refuse(
+                    "`from(...)` keeps the model's features as they are",
+                    Choices.Setting.ARCHITECTURE,
+                    Choices.Setting.ADJUST,
+                    Choices.Setting.NORMALIZATION,
+                    Choices.Setting.UNLABELLED,
+                    Choices.Setting.EPOCHS,
+                    Choices.Setting.BATCH_SIZE,
+                    Choices.Setting.PRETRAINING);
+        }
+        if (choices.architecture == Architecture.ANOMALY) {
+            choices.refuse("an anomaly model has no classes", Choices.Setting.CLASSIFIER);
             return new DetectorJob(choices, data);
         }
-        return choices.base != null || !data.classNames().isEmpty()
-                ? new ClassifierJob(choices, data)
-                : new FeatureJob(choices, data);
+        choices.refuse(
+                "only --arch anomaly raises alarms",
+                Choices.Setting.FALSE_ALARMS,
+                Choices.Setting.CALIBRATE,
+                Choices.Setting.SMOOTH,
+                Choices.Setting.FOLLOW);
+        if (choices.base != null || !data.classNames().isEmpty()) {
+            return new ClassifierJob(choices, data);
+        }
+        choices.refuse("the samples have no labels", Choices.Setting.CLASSIFIER);
+        return new FeatureJob(choices, data);
     }
 
     /** Refuses whatever would make {@link #fit} fail at its start, without allocating a network. */

@@ -21,13 +21,13 @@ public final class Predictions {
         Samples data = samples.as(model.preprocessing().inputType());
         model.scores(data.read(0)); // fails before anything is written
         List<String> classes = model.classNames();
-        ResultCsv csv =
-                new ResultCsv(out, data, List.of("class", model.scoresAreProbabilities() ? "probability" : "score"));
+        ResultCsv csv = new ResultCsv(
+                out, data.idNames(), List.of("class", model.scoresAreProbabilities() ? "probability" : "score"));
         data.forEachBatch((batch, from) -> {
             INDArray scores = model.scores(batch);
             int[] best = scores.argMax(1).toIntVector();
             for (int row = 0; row < best.length; row++) {
-                csv.write(from + row, List.of(classes.get(best[row]), scores.getFloat(row, best[row])));
+                csv.write(data.id(from + row), List.of(classes.get(best[row]), scores.getFloat(row, best[row])));
             }
         });
         out.flush();

@@ -11,7 +11,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
-import org.psd4j.zoo.data.Samples;
 
 /** CSV whose rows start with a sample's ids. */
 final class ResultCsv {
@@ -19,13 +18,12 @@ final class ResultCsv {
     private static final Pattern FORMULA = Pattern.compile("(?s)(?!-\\d+(\\.\\d+)?$)\\s*[-=+@].*");
 
     private final CSVPrinter printer;
-    private final Samples data;
 
-    ResultCsv(Writer out, Samples data, List<String> headings) throws IOException {
+    ResultCsv(Writer out, List<String> idNames, List<String> headings) throws IOException {
         this.printer =
                 CSVFormat.DEFAULT.builder().setRecordSeparator('\n').build().print(out);
-        this.data = data;
-        print(distinct(data.idNames(), headings), headings);
+
+        print(distinct(idNames, headings), headings);
     }
 
     /** Programs find results by their headings, so it is the id that gives way: "alarm" becomes "alarm_id". */
@@ -43,9 +41,9 @@ final class ResultCsv {
         return names;
     }
 
-    void write(int row, List<?> cells) {
+    void write(List<String> ids, List<?> cells) {
         try {
-            print(data.id(row), cells);
+            print(ids, cells);
         } catch (IOException e) {
             throw new UncheckedIOException(e.getMessage(), e);
         }
@@ -56,5 +54,18 @@ final class ResultCsv {
                 .map(cell ->
                         cell instanceof String text && FORMULA.matcher(text).matches() ? "'" + text : cell)
                 .toList());
+    }
+
+    void flush() {
+        try {
+            printer.flush();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e.getMessage(), e);
+        }
+    }
+
+    /** Returns a score with the digits of a float, unless no float can hold it. */
+    static Object number(double value) {
+        return Float.isInfinite((float) value) ? (Object) value : (Object) (float) value;
     }
 }

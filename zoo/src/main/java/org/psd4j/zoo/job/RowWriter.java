@@ -72,17 +72,17 @@ interface RowWriter extends Closeable {
 
     private static RowWriter csv(Path file, Samples data, List<String> names, DataType type) throws IOException {
         Writer out = Files.newBufferedWriter(file);
-        ResultCsv csv = new ResultCsv(out, data, names);
+        ResultCsv csv = new ResultCsv(out, data.idNames(), names);
         return new RowWriter() {
             @Override
             public void write(int row, float[] values) {
-                csv.write(row, Arrays.asList(ArrayUtils.toObject(values)));
+                csv.write(data.id(row), Arrays.asList(ArrayUtils.toObject(values)));
             }
 
             @Override
             public void write(int row, double[] values) {
                 if (type == DataType.DOUBLE) {
-                    csv.write(row, Arrays.asList(ArrayUtils.toObject(values)));
+                    csv.write(data.id(row), Arrays.asList(ArrayUtils.toObject(values)));
                 } else {
                     write(row, ArrayUtil.toFloats(values));
                 }

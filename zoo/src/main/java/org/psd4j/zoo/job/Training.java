@@ -24,7 +24,7 @@ public final class Training {
     /** By default, the one {@link Architecture#suiting} the samples. */
     public Training architecture(Architecture architecture) {
         choices.architecture = architecture;
-        return this;
+        return given(Choices.Setting.ARCHITECTURE);
     }
 
     /**
@@ -39,43 +39,55 @@ public final class Training {
     /** Changes the architecture's units, λ and the like. */
     public Training adjust(Consumer<PsdZooModel.Builder> adjustments) {
         choices.adjustments = adjustments;
-        return this;
+        return given(Choices.Setting.ADJUST);
     }
 
     /** Gives the pretrainer an updater, checkpoints, listeners and the like. */
     public Training pretraining(Consumer<PsdPretrainer.Builder> settings) {
         choices.pretraining = settings;
-        return this;
+        return given(Choices.Setting.PRETRAINING);
     }
 
     /** By default COLUMN for a table or a signal, CENTER for other input to a dense layer, and otherwise NONE. */
     public Training normalization(Normalization normalization) {
         choices.normalization = normalization;
-        return this;
+        return given(Choices.Setting.NORMALIZATION);
     }
 
     /** Logistic regression by default. */
     public Training classifier(LinearClassifier classifier) {
         choices.classifier = classifier;
-        return this;
+        return given(Choices.Setting.CLASSIFIER);
     }
 
     /** More samples, for pretraining only. */
     public Training unlabelled(Samples samples) {
         choices.unlabelled = samples;
-        return this;
+        return given(Choices.Setting.UNLABELLED);
     }
 
     /** The share of healthy samples on which an anomaly model raises an alarm; 0.01 by default. */
     public Training falseAlarms(double rate) {
-        choices.falseAlarms = rate;
-        return this;
+        choices.alarms = choices.alarms.falseAlarms(rate);
+        return given(Choices.Setting.FALSE_ALARMS);
     }
 
     /** Healthy samples that set an anomaly model's threshold. By default some training samples are held out. */
     public Training calibrate(Samples healthy) {
         choices.calibration = healthy;
-        return this;
+        return given(Choices.Setting.CALIBRATE);
+    }
+
+    /** {@return this, for an anomaly model that judges the mean of the last so many scores of a log} */
+    public Training smooth(int scores) {
+        choices.alarms = choices.alarms.smooth(scores);
+        return given(Choices.Setting.SMOOTH);
+    }
+
+    /** {@return this, for an anomaly model whose threshold follows the last so many scores of a log} */
+    public Training follow(int scores) {
+        choices.alarms = choices.alarms.follow(scores);
+        return given(Choices.Setting.FOLLOW);
     }
 
     /** Keeps this model's preprocessing and features, and fits only a new classifier. */
@@ -87,13 +99,13 @@ public final class Training {
     /** The epochs for each stage. By default 3 for images, and for a dense layer enough for 1,500 steps. */
     public Training epochs(int epochs) {
         choices.epochs = epochs;
-        return this;
+        return given(Choices.Setting.EPOCHS);
     }
 
     /** The rows, patches or crops in a step; 128 by default. */
     public Training batchSize(int batchSize) {
         choices.batchSize = batchSize;
-        return this;
+        return given(Choices.Setting.BATCH_SIZE);
     }
 
     /** Seeds the weights, the order of the samples and the folds; 1 by default. */
@@ -141,5 +153,10 @@ public final class Training {
      */
     public TrainingResult run(Samples data) {
         return Job.of(choices, data).fit(new Warnings(warnings));
+    }
+
+    private Training given(Choices.Setting setting) {
+        choices.given.add(setting);
+        return this;
     }
 }

@@ -42,7 +42,7 @@ record UnitReport(
         if (field != null) {
             headings.addAll(List.of("top", "left", "height", "width"));
         }
-        ResultCsv csv = new ResultCsv(out, data, headings);
+        ResultCsv csv = new ResultCsv(out, data.idNames(), headings);
         for (int unit = 0; unit < activity.units(); unit++) {
             List<Hit> hits = activity.strongest(unit);
             if (hits.isEmpty()) {
@@ -59,7 +59,7 @@ record UnitReport(
                     Rectangle patch = field.at(hit.position());
                     cells.addAll(List.of(patch.y, patch.x, patch.height, patch.width));
                 }
-                csv.write(hit.row(), cells);
+                csv.write(data.id(hit.row()), cells);
             }
         }
     }

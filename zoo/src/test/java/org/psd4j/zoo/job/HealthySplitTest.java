@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.psd4j.model.AlarmRule;
 import org.psd4j.zoo.data.DataReader;
 import org.psd4j.zoo.data.Samples;
 
@@ -20,7 +21,7 @@ class HealthySplitTest {
                         .mapToObj(row -> row == 0 ? "a,b" : row + "," + row)
                         .toList());
         try (Samples windows = new DataReader().window(10).open(log)) {
-            HealthySplit split = HealthySplit.of(windows, 0.01, 1);
+            HealthySplit split = HealthySplit.of(windows, AlarmRule.of(0.01), 1);
 
             assertThat(split.heldOut().readAll().maxNumber().intValue()).isEqualTo(108);
             assertThat(split.training().readAll().minNumber().intValue()).isEqualTo(109);
