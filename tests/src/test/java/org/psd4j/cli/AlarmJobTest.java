@@ -81,7 +81,7 @@ class AlarmJobTest {
     void aSensorThatDisagreesRaisesAnAlarmAndIsBlamed() {
         for (Path file : List.of(model, windowed)) {
             String csv = Psd.succeed("score", file, faulty).out();
-            assertThat(csv).startsWith("time,error,l1,flag,score,alarm,blame\n");
+            assertThat(csv).startsWith("time,error,l1,flag,score,alarm,blame,incident\n");
             assertThat(rows(csv).stream().filter(row -> Integer.parseInt(row[0]) >= 200))
                     .hasSize(100)
                     .allSatisfy(row -> assertThat(row).endsWith("1", "c"));
@@ -244,7 +244,7 @@ class AlarmJobTest {
                 assertThat(Double.parseDouble(found.get(row)[column]))
                         .isCloseTo(Double.parseDouble(expected.get(row)[column]), within(1e-4));
             }
-            assertThat(found.get(row)).endsWith(expected.get(row)[5], expected.get(row)[6]);
+            assertThat(found.get(row)).containsSequence(expected.get(row)[5], expected.get(row)[6]);
         }
     }
 }
