@@ -9,7 +9,7 @@ import org.psd4j.options.Encoder;
 
 /** The anomaly architecture: a linear layer that whitens and appends a constant, and one active unit of many. */
 public final class AnomalyLayers {
-    public static final int MOST_UNITS = 256;
+    private static final int UNITS = 256;
 
     private AnomalyLayers() {}
 
@@ -28,7 +28,7 @@ public final class AnomalyLayers {
                         .build(),
                 new PsdLayer.Builder()
                         .name("stage1")
-                        .nOut(given.units(MOST_UNITS))
+                        .nOut(given.units(UNITS))
                         .encoder(Encoder.TOP_K)
                         .active(1)
                         .nonNegative(true)

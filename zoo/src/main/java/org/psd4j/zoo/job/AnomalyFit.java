@@ -15,12 +15,10 @@ import org.psd4j.model.Normalization;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
 import org.psd4j.spi.Draws;
-import org.psd4j.spi.Whitening;
 import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.PsdZooModel;
 import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.data.Scaling;
-import org.psd4j.zoo.internal.AnomalyLayers;
 
 /**
  * Fits an anomaly network's whitening and dictionary. With one active unit the dictionary is its own exact predictor,
@@ -36,6 +34,12 @@ final class AnomalyFit implements ScoreFit {
     /** With more atoms than one for this many samples, they learn the samples' noise. */
     private static final int SAMPLES_PER_UNIT = 4;
 
+    /** A score takes time in proportion to the atoms. */
+    private static final int MOST_UNITS = 4096;
+
+    /** One cloud has little shape for more atoms to learn. */
+    private static final int MOST_UNITS_IN_A_CLOUD = 256;
+
     private static final int MOST_EPOCHS = 10;
     private static final int LEAST_EPOCHS = 2;
 
@@ -44,13 +48,14 @@ final class AnomalyFit implements ScoreFit {
 
     private static final int MOST_SAMPLES_TO_WHITEN = 50_000;
     private static final int ROWS_PER_BATCH = 1024;
-    private static final double EIGENVALUE_FLOOR = 0.1;
+    private static final long PRODUCTS_WORTH_A_MESSAGE = 1_000_000_000;
+
     /** The appended constant, in typical lengths of a sample. It makes an atom a place and not only a direction. */
     private static final double CONSTANT = 3;
 
     private final Choices choices;
     private final Samples healthy;
-    private final PsdZooModel architecture;
+    private final int width;
     private final int epochs;
 
     AnomalyFit(Choices choices, Samples healthy) {
@@ -61,7 +66,7 @@ final class AnomalyFit implements ScoreFit {
                 Choices.Setting.BATCH_SIZE,
                 Choices.Setting.PRETRAINING);
         int[] shape = healthy.shape();
-        int width = Arrays.stream(shape).reduce(1, Math::multiplyExact);
+        width = Arrays.stream(shape).reduce(1, Math::multiplyExact);
         if (healthy.input() instanceof Input.Image || width > MOST_VALUES) {
             throw new IllegalArgumentException(
                     "The anomaly architecture takes rows or windows of at most %d values, but the samples are %s."
@@ -73,18 +78,23 @@ final class AnomalyFit implements ScoreFit {
                     "An anomaly model needs %d samples to train on, besides those that set its threshold, and has %d."
                             .formatted(LEAST_SAMPLES, size));
         }
-        PsdZooModel.Builder zoo = PsdZooModel.builder(Architecture.ANOMALY)
-                .inputShape(width)
-                .units(Math.min(AnomalyLayers.MOST_UNITS, size / SAMPLES_PER_UNIT))
-                .seed(choices.seed);
-        choices.adjustments.accept(zoo);
-        architecture = zoo.build();
+
         epochs = Objects.requireNonNullElse(
                 choices.epochs, Math.max(LEAST_EPOCHS, Math.min(MOST_EPOCHS, VISITS / size)));
         if (epochs < 1) {
             throw new IllegalArgumentException("epochs must be at least 1, but got " + epochs + ".");
         }
-        MemoryEstimate.of(architecture.conf(), new int[] {width}, size, 1, 1).requireAvailable();
+        MemoryEstimate.of(architecture(MOST_UNITS).conf(), new int[] {width}, size, 1, 1)
+                .requireAvailable();
+    }
+
+    private PsdZooModel architecture(int mostUnits) {
+        PsdZooModel.Builder zoo = PsdZooModel.builder(Architecture.ANOMALY)
+                .inputShape(width)
+                .units(Math.min(mostUnits, healthy.size() / SAMPLES_PER_UNIT))
+                .seed(choices.seed);
+        choices.adjustments.accept(zoo);
+        return zoo.build();
     }
 
     @Override
@@ -95,24 +105,22 @@ final class AnomalyFit implements ScoreFit {
                 .map(preprocessing::apply)
                 .as(DataType.FLOAT)
                 .flattened();
-        MultiLayerNetwork network = architecture.init();
-        Inspection.describeLayers(network).forEach(choices.messages);
-        fit(network, input, epochs, choices.seed);
-        return PsdModel.builder(network, preprocessing)
+        return PsdModel.builder(network(input), preprocessing)
                 .provenance("normalization", normalization.name().toLowerCase(Locale.ROOT))
                 .provenance("epochs", Integer.toString(epochs));
     }
 
-    /** Sets the network's parameters from normalised samples of [width]. */
-    private static void fit(MultiLayerNetwork network, Samples input, int epochs, long seed) {
-        int[] order = Draws.permutation(input.size(), Draws.at(seed, 1));
+    /** Makes the network from normalised samples of [width]. */
+    private MultiLayerNetwork network(Samples input) {
+        int[] order = Draws.permutation(input.size(), Draws.at(choices.seed, 1));
+        Samples some = input.select(
+                Arrays.stream(order).limit(MOST_SAMPLES_TO_WHITEN).sorted().toArray());
+        Metric metric = Metric.of(some, Draws.at(choices.seed, 2));
+        MultiLayerNetwork network = architecture(metric.clustered() ? MOST_UNITS : MOST_UNITS_IN_A_CLOUD)
+                .init();
+        Inspection.describeLayers(network).forEach(choices.messages);
         Layer linear = network.getLayer(0);
-        double length = whiten(
-                linear,
-                input.select(Arrays.stream(order)
-                        .limit(MOST_SAMPLES_TO_WHITEN)
-                        .sorted()
-                        .toArray()));
+        double length = whiten(linear, metric, some);
         Layer coding = network.getLayer(1);
         INDArray dictionary = coding.getParam("dictionary");
         int[] starts = IntStream.range(0, dictionary.columns())
@@ -120,25 +128,25 @@ final class AnomalyFit implements ScoreFit {
                 .toArray();
         dictionary.assign(unitColumns(apply(linear, input.read(starts))));
         for (int epoch = 0; epoch < epochs; epoch++) {
-            dictionary.assign(improved(dictionary, linear, input));
+            dictionary.assign(improved(dictionary, linear, input, metric.clustered()));
+            if ((long) input.size() * dictionary.length() > PRODUCTS_WORTH_A_MESSAGE) {
+                choices.say("Epoch %d of %d", epoch + 1, epochs);
+            }
         }
         coding.getParam("W").assign(dictionary);
         coding.getParam("b").assign(0);
         coding.getParam("gain").assign(1);
         coding.getParam("pretrainedGain").assign(1);
         coding.getParam("scale").assign(length * Math.sqrt((1 + CONSTANT * CONSTANT) / dictionary.rows()));
+        return network;
     }
 
     /** Returns the root mean square length of the whitened samples. */
-    private static double whiten(Layer linear, Samples samples) {
+    private static double whiten(Layer linear, Metric metric, Samples samples) {
         int width = samples.shape()[0];
-        Whitening whitening = new Whitening(width);
-        samples.forEachBatch((batch, from) -> whitening.add(batch));
-        INDArray matrix =
-                Nd4j.hstack(whitening.roots(EIGENVALUE_FLOOR).inverse(), Nd4j.zeros(DataType.DOUBLE, width, 1));
-        INDArray shift = Nd4j.createFromArray(new double[][] {whitening.mean()})
-                .mmul(matrix)
-                .negi();
+
+        INDArray matrix = Nd4j.hstack(metric.matrix(), Nd4j.zeros(DataType.DOUBLE, width, 1));
+        INDArray shift = metric.mean().mmul(matrix).negi();
         INDArray bias = linear.getParam("b");
         linear.getParam("W").assign(matrix);
         bias.assign(shift.reshape(bias.shape()));
@@ -151,14 +159,18 @@ final class AnomalyFit implements ScoreFit {
     }
 
     /**
-     * Moves each atom to the direction of Σ z·u over the samples that chose it. The mean sample counts once for every
-     * atom, so that one with few samples takes on less of their noise.
+     * Moves each atom to the direction of Σ z·u over the samples that chose it. In one cloud, the mean sample counts
+     * once for every atom, so that one with few samples takes on less of their noise. Among clusters the mean lies in
+     * none of them, so there the atom itself counts once.
      */
-    private static INDArray improved(INDArray dictionary, Layer linear, Samples input) {
+    private static INDArray improved(INDArray dictionary, Layer linear, Samples input, boolean clustered) {
         int constant = dictionary.rows() - 1;
-        double[][] sums = new double[dictionary.columns()][dictionary.rows()];
-        for (double[] sum : sums) {
-            sum[constant] = Math.pow(linear.getParam("b").getDouble(constant), 2);
+        double weight = Math.pow(linear.getParam("b").getDouble(constant), 2);
+        double[][] sums = clustered
+                ? dictionary.transpose().mul(weight).toDoubleMatrix()
+                : new double[dictionary.columns()][dictionary.rows()];
+        if (!clustered) {
+            Arrays.stream(sums).forEach(sum -> sum[constant] = weight);
         }
         for (DataSetIterator batches = input.iterator(ROWS_PER_BATCH); batches.hasNext(); ) {
             INDArray white = apply(linear, batches.next().getFeatures());

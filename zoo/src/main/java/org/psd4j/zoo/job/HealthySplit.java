@@ -17,18 +17,20 @@ record HealthySplit(Samples training, Samples heldOut) {
     private static final int WINDOW_LENGTHS_PER_STRETCH = 40;
 
     /**
-     * Holds out a quarter, or up to a third if the rate then holds: rows and images at random, and windows in
-     * stretches. A log's latest windows are most like those to come, so they are trained on.
+     * Holds out a quarter, or up to a third if the rate then holds: at random, or in stretches where the order
+     * of the samples matters. A log's latest samples are most like those to come, so they are trained on.
      */
     static HealthySplit of(Samples all, AlarmRule alarms, long seed) {
         int size = all.size();
         long needed = AnomalyScorer.samplesNeeded(alarms.falseAlarms());
         int count = Math.max(Math.min(size / 4, MOST_HELD_OUT), needed <= size / 3 ? (int) needed : 1);
         BitSet held = new BitSet();
-        if (!Input.of(all.shape()).hasTime()) {
+        boolean windows = Input.of(all.shape()).hasTime();
+        if (!windows && alarms.smooth() == 1 && alarms.follow() == 0) {
             Arrays.stream(Draws.permutation(size, Draws.at(seed))).limit(count).forEach(held::set);
         } else {
-            int stretches = Math.max(1, Math.min(MOST_STRETCHES, size / all.shape()[1] / WINDOW_LENGTHS_PER_STRETCH));
+            int reach = (windows ? all.shape()[1] : 1) + alarms.smooth() - 1;
+            int stretches = Math.max(1, Math.min(MOST_STRETCHES, size / reach / WINDOW_LENGTHS_PER_STRETCH));
             for (int stretch = 0; stretch < stretches; stretch++) {
                 int start = (int) ((long) stretch * size / stretches);
                 held.set(start, start + (count + stretch) / stretches);
