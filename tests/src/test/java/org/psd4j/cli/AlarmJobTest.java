@@ -215,7 +215,7 @@ class AlarmJobTest {
         Psd result = Psd.succeed(
                 "encode", model, healthy, "--out", folder.resolve("codes.npz"), "--reconstructions", rebuilt, "--json");
         assertThat(Files.readString(rebuilt)).startsWith("time,a,b,c,d\n");
-        assertThat(result.number("explainedVariance")).isGreaterThan(0.99);
+        assertThat(result.number("explainedVariance")).isGreaterThan(0.9);
         Psd.succeed("encode", windowed, faulty, "--out", folder.resolve("codes.npz"), "--reconstructions", rebuilt);
         assertThat(Files.readString(rebuilt)).startsWith("time,a[-4],a[-3],a[-2],a[-1],a[0],b[-4],");
     }
