@@ -10,7 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.deeplearning4j.nn.conf.layers.BatchNormalization;
+import org.deeplearning4j.nn.conf.layers.LocalResponseNormalization;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -68,14 +68,16 @@ class OnnxJobTest {
     @Test
     void aRefusalLeavesTheOldFile(@TempDir Path folder) throws IOException {
         Path saved = folder.resolve("model.zip");
-        PsdModel.builder(Stacks.of(1, new int[] {4}, new BatchNormalization()), Preprocessing.none(4))
+        PsdModel.builder(
+                        Stacks.of(1, new int[] {1, 4, 4}, new LocalResponseNormalization()),
+                        Preprocessing.none(1, 4, 4))
                 .build()
                 .save(saved);
         Path file = Files.writeString(folder.resolve("model.onnx"), "old");
 
         Psd refused = Psd.call("export", saved, "--format", "onnx", "--out", file);
         assertThat(refused.status()).isOne();
-        assertThat(refused.err()).contains("BatchNormalization");
+        assertThat(refused.err()).contains("LocalResponseNormalization");
         assertThat(file).hasContent("old");
     }
 }

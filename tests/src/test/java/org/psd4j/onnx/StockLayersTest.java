@@ -22,11 +22,11 @@ import org.deeplearning4j.nn.conf.graph.MergeVertex;
 import org.deeplearning4j.nn.conf.graph.ShiftVertex;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.ActivationLayer;
-import org.deeplearning4j.nn.conf.layers.BatchNormalization;
 import org.deeplearning4j.nn.conf.layers.DenseLayer;
 import org.deeplearning4j.nn.conf.layers.GlobalPoolingLayer;
 import org.deeplearning4j.nn.conf.layers.LSTM;
 import org.deeplearning4j.nn.conf.layers.OutputLayer;
+import org.deeplearning4j.nn.conf.layers.PReLULayer;
 import org.deeplearning4j.nn.conf.layers.PoolingType;
 import org.deeplearning4j.nn.conf.layers.Subsampling1DLayer;
 import org.deeplearning4j.nn.conf.layers.SubsamplingLayer;
@@ -145,12 +145,9 @@ class StockLayersTest {
         InputType rows = InputType.feedForward(14);
         assertRefused(
                 folder,
-                list(
-                        rows,
-                        topK(),
-                        new BatchNormalization.Builder().name("steady").build()),
+                list(rows, topK(), new PReLULayer.Builder().name("steady").build()),
                 ROW,
-                "BatchNormalization, at \"steady\"");
+                "PReLULayer, at \"steady\"");
         assertRefused(
                 folder,
                 list(

@@ -9,7 +9,6 @@ import java.util.Map;
 import onnx.Onnx.ModelProto;
 import onnx.Onnx.OperatorSetIdProto;
 import org.nd4j.shade.jackson.databind.ObjectMapper;
-import org.psd4j.model.AnomalyScorer;
 import org.psd4j.model.Input;
 import org.psd4j.model.PsdModel;
 import org.psd4j.spi.AtomicFile;
@@ -25,6 +24,9 @@ import org.psd4j.zoo.internal.onnx.ModelGraph;
 public final class Onnx {
     /** The oldest version of the file format that can hold the graph's operators. */
     private static final int IR_VERSION = 8;
+
+    /** The threshold is raised by this much, so that a score that ties with it raises no alarm once it is rounded. */
+    private static final double SCORE_ROUNDING = 2e-7;
 
     private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -66,11 +68,12 @@ public final class Onnx {
             metadata.put("window", Integer.toString(windows.window()));
             metadata.put("hop", Integer.toString(windows.hop()));
         }
-        if (model.raisesAlarms()) {
-            AnomalyScorer scorer = AnomalyScorer.of(model);
-            metadata.put("threshold", Double.toString(scorer.threshold()));
-            metadata.put("falseAlarms", Double.toString(scorer.falseAlarms()));
-        }
+        model.alarmRule().ifPresent(rule -> {
+            // The graph scores single samples, so its threshold is that of unsmoothed scores.
+            double threshold = rule.smooth(1).threshold();
+            metadata.put("threshold", Double.toString(threshold + SCORE_ROUNDING * (1 + threshold)));
+            metadata.put("falseAlarms", Double.toString(rule.falseAlarms()));
+        });
         metadata.put("provenance", json(model.provenance()));
         return metadata;
     }

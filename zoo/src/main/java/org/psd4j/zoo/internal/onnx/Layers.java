@@ -1,7 +1,11 @@
 package org.psd4j.zoo.internal.onnx;
 
 import org.deeplearning4j.nn.conf.layers.ActivationLayer;
+import org.deeplearning4j.nn.conf.layers.BatchNormalization;
+import org.deeplearning4j.nn.conf.layers.Convolution2D;
+import org.deeplearning4j.nn.conf.layers.ConvolutionLayer;
 import org.deeplearning4j.nn.conf.layers.DenseLayer;
+import org.deeplearning4j.nn.conf.layers.DropoutLayer;
 import org.deeplearning4j.nn.conf.layers.FeedForwardLayer;
 import org.deeplearning4j.nn.conf.layers.GlobalPoolingLayer;
 import org.deeplearning4j.nn.conf.layers.Layer;
@@ -14,6 +18,7 @@ import org.psd4j.BasePsdLayer;
 import org.psd4j.ChannelMeanLayer;
 import org.psd4j.ContrastNormalizationLayer;
 import org.psd4j.LengthNormalizationLayer;
+import org.psd4j.MahalanobisLayer;
 import org.psd4j.PowerNormalizationLayer;
 import org.psd4j.PsdWeights;
 import org.psd4j.PyramidPoolingLayer;
@@ -41,6 +46,16 @@ final class Layers {
             return Transforms.signedRoot(input);
         } else if (conf instanceof LengthNormalizationLayer) {
             return Transforms.unitLength(input, shape.length);
+        } else if (conf instanceof MahalanobisLayer distance) {
+            return Mahalanobis.export(distance, runtime, input, shape);
+        } else if (kind == ConvolutionLayer.class || kind == Convolution2D.class) {
+            ConvolutionLayer convolution = (ConvolutionLayer) conf;
+            return Activations.apply(
+                    convolution.getActivationFn(), StockLayers.convolution(convolution, runtime, input));
+        } else if (kind == BatchNormalization.class) {
+            return StockLayers.batchNormalization(runtime, input, shape);
+        } else if (kind == DropoutLayer.class) {
+            return input;
         } else if (kind == DenseLayer.class || kind == OutputLayer.class) {
             FeedForwardLayer dense = (FeedForwardLayer) conf;
             return Activations.apply(dense.getActivationFn(), StockLayers.linear(runtime, input));

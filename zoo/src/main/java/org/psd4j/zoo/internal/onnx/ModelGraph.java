@@ -11,6 +11,7 @@ import org.apache.commons.lang3.ArrayUtils;
 import org.deeplearning4j.nn.api.Layer;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.model.ImageScorer;
 import org.psd4j.model.Input;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.internal.NetworkLayers;
@@ -64,7 +65,7 @@ public final class ModelGraph {
         Value preprocessed = Inputs.preprocessed(model.preprocessing(), kind, raw);
         INDArray example = Nd4j.zeros(
                 ArrayUtils.insert(0, kind.shape(), 1), model.network().params().dataType());
-        if (model.raisesAlarms()) {
+        if (scoresRows()) {
             preprocessed = preprocessed.flatten();
             example = example.reshape(1, -1);
         }
@@ -76,14 +77,39 @@ public final class ModelGraph {
             return List.of(rows("features", network.lastInput(), validity), rows("scores", network.output(), validity));
         }
         Output features = rows("features", network.output(), validity);
-        return model.raisesAlarms()
-                ? List.of(
-                        features,
-                        new Output(
-                                "score",
-                                anomalyScore(preprocessed).plus(validity).squeeze(1),
-                                List.of()))
+        if (scoresRows()) {
+            // In doubles, a reading near the largest float still gets its score.
+            Value precise = Inputs.preprocessed(model.preprocessing(), kind, raw.cast(DataType.DOUBLE))
+                    .flatten();
+            return List.of(
+                    features,
+                    new Output(
+                            "score",
+                            anomalyScore(precise)
+                                    .plus(Inputs.nanUnlessFinite(precise).cast(DataType.FLOAT))
+                                    .squeeze(1),
+                            List.of()));
+        }
+        return ImageScorer.suits(model) && ImageScorer.of(model).findsDefects()
+                ? defects(network.output(), features)
                 : List.of(features);
+    }
+
+    private boolean scoresRows() {
+        return model.raisesAlarms() && !(kind instanceof Input.Image);
+    }
+
+    /** The score is the peak of the map. */
+    private static List<Output> defects(Network.Flow map, Output flat) {
+        int rows = (int) map.example().size(2);
+        int columns = (int) map.example().size(3);
+        // The mean times zero keeps a NaN, which the maximum may pass over.
+        Value peak =
+                flat.value().reduce("ReduceMax", 1).plus(flat.value().mean(1).times(0));
+        return List.of(
+                new Output("score", peak.squeeze(1), List.of()),
+                new Output(
+                        "map", flat.value().reshape(0, rows, columns), List.of(Graph.axis(rows), Graph.axis(columns))));
     }
 
     private Output rows(String name, Network.Flow flow, Value validity) {
@@ -100,8 +126,7 @@ public final class ModelGraph {
     /** √((‖u‖² − max(0, maxᵦ b·u)²) / D), as [n, 1]. It takes doubles, because the two terms nearly cancel. */
     private Value anomalyScore(Value rows) {
         Layer whitening = NetworkLayers.layersOf(model.network()).get(0);
-        Value precise = rows.cast(DataType.DOUBLE);
-        Value mapped = StockLayers.linear(whitening, precise);
+        Value mapped = StockLayers.linear(whitening, rows);
         INDArray atoms = model.coder().dictionary().castTo(org.nd4j.linalg.api.buffer.DataType.DOUBLE);
         Value best = mapped.matMul(atoms.divRowVector(atoms.norm2(0)))
                 .reduce("ReduceMax", 1)

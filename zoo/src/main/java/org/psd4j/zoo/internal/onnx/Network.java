@@ -8,6 +8,7 @@ import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.conf.ComputationGraphConfiguration;
 import org.deeplearning4j.nn.conf.InputPreProcessor;
 import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
+import org.deeplearning4j.nn.conf.graph.ElementWiseVertex;
 import org.deeplearning4j.nn.conf.graph.FrozenVertex;
 import org.deeplearning4j.nn.conf.graph.GraphVertex;
 import org.deeplearning4j.nn.conf.graph.LayerVertex;
@@ -104,6 +105,8 @@ final class Network {
             return new Flow(Value.concat(merge.getMergeAxis(), values), Nd4j.concat(merge.getMergeAxis(), examples));
         } else if (vertex instanceof ScaleVertex scale) {
             return new Flow(first.value().times(scale.getScaleFactor()), first.example());
+        } else if (vertex instanceof ElementWiseVertex each && each.getOp() == ElementWiseVertex.Op.Add) {
+            return new Flow(values.stream().reduce(Value::plus).orElseThrow(), first.example());
         }
         throw new UnsupportedPart(vertex);
     }

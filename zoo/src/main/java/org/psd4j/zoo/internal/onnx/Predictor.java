@@ -75,7 +75,7 @@ record Predictor(PsdWeights weights, INDArray filters) {
                 * (round + 1)
                 / weights.settings().rounds()));
         List<Value> best = graph.node("TopK", List.of(strength, count), DataType.FLOAT, 2);
-        best.get(0).with("sorted", 0);
+        best.get(0).with("sorted", 1);
         return strength.filledWith(0)
                 .op("ScatterElements", best.get(1), best.get(0).filledWith(1))
                 .with("axis", -1);

@@ -8,6 +8,7 @@ import org.deeplearning4j.nn.conf.CNN2DFormat;
 import org.deeplearning4j.nn.conf.ConvolutionMode;
 import org.deeplearning4j.nn.conf.InputPreProcessor;
 import org.deeplearning4j.nn.conf.RNNFormat;
+import org.deeplearning4j.nn.conf.layers.ConvolutionLayer;
 import org.deeplearning4j.nn.conf.layers.GlobalPoolingLayer;
 import org.deeplearning4j.nn.conf.layers.Subsampling1DLayer;
 import org.deeplearning4j.nn.conf.layers.SubsamplingLayer;
@@ -15,6 +16,11 @@ import org.deeplearning4j.nn.conf.preprocessor.CnnToFeedForwardPreProcessor;
 import org.deeplearning4j.nn.conf.preprocessor.FeedForwardToCnnPreProcessor;
 import org.deeplearning4j.nn.conf.preprocessor.FeedForwardToRnnPreProcessor;
 import org.deeplearning4j.nn.conf.preprocessor.RnnToFeedForwardPreProcessor;
+import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.indexing.INDArrayIndex;
+import org.nd4j.linalg.indexing.NDArrayIndex;
 
 /** DL4J's dense and pooling layers, and the preprocessors that it puts between layers. */
 final class StockLayers {
@@ -108,5 +114,37 @@ final class StockLayers {
             return signals.getRnnDataFormat() == RNNFormat.NCW ? steps.transpose(1, 2, 0) : steps.transpose(1, 0, 2);
         }
         throw new UnsupportedPart(conf);
+    }
+
+    static Value convolution(ConvolutionLayer conf, Layer runtime, Value input) {
+        Layout layout = new Layout(false, conf.getCnn2dDataFormat() == CNN2DFormat.NCHW);
+        Window window = new Window(
+                conf.getKernelSize(),
+                conf.getStride(),
+                conf.getDilation(),
+                conf.getPadding(),
+                conf.getConvolutionMode());
+        Value maps = window.convolve(layout.toMaps(input), runtime.getParam("W"));
+        return layout.fromMaps(
+                conf.hasBias() ? maps.plus(maps.constant(runtime.getParam("b").reshape(-1, 1, 1))) : maps);
+    }
+
+    /**
+     * After training the layer is a scale and a shift for each channel. Both are read off its answers to zeros and to
+     * ones, which holds for each of the ways in which DL4J stores its statistics.
+     */
+    static Value batchNormalization(Layer runtime, Value input, long[] shape) {
+        INDArray zeros = Nd4j.zeros(runtime.params().dataType(), shape);
+        INDArray shift =
+                runtime.activate(zeros, false, LayerWorkspaceMgr.noWorkspaces()).dup('c');
+        INDArray scale = runtime.activate(zeros.add(1), false, LayerWorkspaceMgr.noWorkspaces())
+                .sub(shift);
+        if (shape.length == 3) {
+            // A series may have any length, and every step has the same scale and shift.
+            INDArrayIndex[] step = {NDArrayIndex.all(), NDArrayIndex.all(), NDArrayIndex.interval(0, 1)};
+            shift = shift.get(step);
+            scale = scale.get(step);
+        }
+        return input.times(input.constant(scale)).plus(input.constant(shift));
     }
 }
