@@ -3,6 +3,7 @@ package org.psd4j.zoo.job;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
@@ -105,17 +106,19 @@ final class AnomalyFit implements ScoreFit {
                 .map(preprocessing::apply)
                 .as(DataType.FLOAT)
                 .flattened();
-        return PsdModel.builder(network(input), preprocessing)
+        return PsdModel.builder(network(input, normalization), preprocessing)
                 .provenance("normalization", normalization.name().toLowerCase(Locale.ROOT))
                 .provenance("epochs", Integer.toString(epochs));
     }
 
     /** Makes the network from normalised samples of [width]. */
-    private MultiLayerNetwork network(Samples input) {
+    private MultiLayerNetwork network(Samples input, Normalization normalization) {
         int[] order = Draws.permutation(input.size(), Draws.at(choices.seed, 1));
         Samples some = input.select(
                 Arrays.stream(order).limit(MOST_SAMPLES_TO_WHITEN).sorted().toArray());
-        Metric metric = Metric.of(some, Draws.at(choices.seed, 2));
+        SplittableRandom random = Draws.at(choices.seed, 2);
+        Metric metric =
+                normalization == Normalization.COLUMN ? Metric.standardising(some, random) : Metric.of(some, random);
         MultiLayerNetwork network = architecture(metric.clustered() ? MOST_UNITS : MOST_UNITS_IN_A_CLOUD)
                 .init();
         Inspection.describeLayers(network).forEach(choices.messages);

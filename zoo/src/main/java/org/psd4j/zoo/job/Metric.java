@@ -38,6 +38,24 @@ record Metric(INDArray matrix, INDArray mean, boolean clustered) {
 
     private static final int MOST_COMPARED = 2000;
 
+    /** Below this, a normalised value is constant but for rounding. */
+    private static final double LEAST_VARIANCE = 1e-10;
+
+    /**
+     * Fits centred samples of [width], after giving each value a variance of one. Normalising by column does not do so
+     * for a value that seldom moves, but here its moving is just what matters.
+     */
+    static Metric standardising(Samples samples, SplittableRandom random) {
+        INDArray squares = Nd4j.zeros(DataType.DOUBLE, samples.shape()[0]);
+        samples.forEachBatch(
+                (batch, from) -> squares.addi(batch.mul(batch).sum(0).castTo(DataType.DOUBLE)));
+        INDArray gains = Nd4j.createFromArray(Arrays.stream(squares.toDoubleVector())
+                .map(sum -> sum > LEAST_VARIANCE * samples.size() ? Math.sqrt(samples.size() / sum) : 1)
+                .toArray());
+        Metric scaled = of(samples.map(batch -> batch.mulRowVector(gains.castTo(batch.dataType()))), random);
+        return new Metric(scaled.matrix.mulColumnVector(gains), scaled.mean.divRowVector(gains), scaled.clustered);
+    }
+
     /** Fits samples of [width]. */
     static Metric of(Samples samples, SplittableRandom random) {
         int width = samples.shape()[0];
