@@ -14,9 +14,12 @@ import org.psd4j.examples.internal.experiments.CaltechPaths;
 import org.psd4j.examples.internal.experiments.Cifar;
 import org.psd4j.examples.internal.experiments.ConvolutionalTraining;
 import org.psd4j.examples.internal.experiments.Datasets;
+import org.psd4j.examples.internal.experiments.FaultyParts;
 import org.psd4j.examples.internal.experiments.MnistDeep;
 import org.psd4j.examples.internal.experiments.MnistFeatures;
+import org.psd4j.examples.internal.experiments.Monitoring;
 import org.psd4j.examples.internal.experiments.NaturalWeights;
+import org.psd4j.examples.internal.experiments.NewIntents;
 import org.psd4j.examples.internal.experiments.OutlierTables;
 import org.psd4j.examples.internal.experiments.PredictorRounds;
 import org.psd4j.examples.internal.experiments.PumpLogs;
@@ -47,7 +50,10 @@ public enum Experiment {
     UCR(Signals::ucr),
     ROUNDS(PredictorRounds::run),
     CIFAR(Cifar::run),
-    CALTECH_PATHS(CaltechPaths::run);
+    CALTECH_PATHS(CaltechPaths::run),
+    MONITORING(Monitoring::run),
+    NEW_INTENTS(NewIntents::run),
+    DEFECTS(FaultyParts::run);
 
     @SuppressWarnings("ImmutableEnumChecker") // always a static method
     private final Body body;

@@ -71,11 +71,21 @@ public record Datasets(Path root) {
 
     /** The sentence embeddings in "train" or "test". */
     Samples intents(String part) throws IOException {
+        return new DataReader().open(intentsFile(part + ".npy"));
+    }
+
+    Samples labelledIntents(String part) throws IOException {
         return new DataReader()
-                .open(find(
-                        "intents/ with train.npy and test.npy: the questions of CLINC150 and Banking77, as embedded by"
-                                + " https://huggingface.co/sentence-transformers/all-MiniLM-L6-v2",
-                        "intents/" + part + ".npy"));
+                .labels(intentsFile(part + "-labels.csv"))
+                .labelColumn("label")
+                .open(intentsFile(part + ".npy"));
+    }
+
+    private Path intentsFile(String name) throws IOException {
+        return find(
+                "intents/" + name + ", of the questions of CLINC150 and Banking77 as embedded by"
+                        + " https://huggingface.co/sentence-transformers/all-MiniLM-L6-v2",
+                "intents/" + name);
     }
 
     ImageFolder foreman() throws IOException {
@@ -93,6 +103,33 @@ public record Datasets(Path root) {
 
     List<Path> skab() throws IOException {
         return files("skab/ with the labelled logs of the Skoltech Anomaly Benchmark", "skab", ".csv");
+    }
+
+    List<Path> nab() throws IOException {
+        return files(
+                "nab/ with NAME-train.csv and NAME-test.csv for series of the Numenta Anomaly Benchmark",
+                "nab",
+                "-train.csv");
+    }
+
+    static Path testFile(Path train) {
+        return train.resolveSibling(String.valueOf(train.getFileName()).replace("-train.csv", "-test.csv"));
+    }
+
+    Path healthyTep() throws IOException {
+        return find("tep/healthy.csv, the fault-free training run of the Tennessee Eastman process", "tep/healthy.csv");
+    }
+
+    List<Path> tep() throws IOException {
+        return files("tep/test/ with the test runs of the Tennessee Eastman process", "tep/test", ".csv");
+    }
+
+    /** Returns a folder for each kind of part. */
+    List<Path> defects() throws IOException {
+        try (Stream<Path> parts = Files.list(
+                find("defects/PART/ with good/, and test/ with good/ and a folder for each defect", "defects"))) {
+            return parts.filter(Files::isDirectory).sorted().toList();
+        }
     }
 
     private List<Path> files(String expected, String folder, String ending) throws IOException {

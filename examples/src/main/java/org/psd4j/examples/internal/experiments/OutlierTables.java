@@ -17,7 +17,7 @@ import org.psd4j.zoo.job.Training;
 
 /** The anomaly architecture's defaults on the ODDS tables: how it ranks outliers, and whether its rate holds. */
 public final class OutlierTables {
-    /** The floor under the eigenvalues for the Mahalanobis control, which is the model's own. */
+    /** The floor under the eigenvalues that suits the Mahalanobis control best on these tables. */
     static final double FLOOR = 0.1;
 
     private OutlierTables() {}
@@ -25,7 +25,7 @@ public final class OutlierTables {
     public static void run(Context context, Datasets data, Report report) throws IOException {
         List<Path> files =
                 data.odds().stream().limit(context.size(Integer.MAX_VALUE, 2)).toList();
-        Report.Table table = report.table("Table", "AUROC", "5 neighbours", "Mahalanobis", "False alarms, %");
+        Report.Table table = report.table("Table", "AUROC", "Fifth neighbour", "Mahalanobis", "False alarms, %");
         double[] means = new double[3];
         double falseAlarms = 0;
         int healthyRows = 0;
@@ -33,15 +33,15 @@ public final class OutlierTables {
             String name = String.valueOf(file.getFileName()).replace("-train.csv", "");
             context.say("%s", name);
             try (Samples healthy = new DataReader().open(file);
-                    Samples test =
-                            new DataReader().labelColumn("outlier").open(file.resolveSibling(name + "-test.csv"))) {
+                    Samples test = new DataReader().labelColumn("outlier").open(Datasets.testFile(file))) {
                 AnomalyScorer scorer = train(context, healthy);
                 Distances controls = new Distances(healthy);
                 INDArray rows = test.readAll();
                 Detection found = detection(Anomalies.scores(scorer, test), scorer, test);
                 double[] aurocs = {
                     found.auroc(),
-                    detection(controls.toNeighbours(rows), scorer, test).auroc(),
+                    detection(controls.toNeighbours(rows, Distances.NEIGHBOURS), scorer, test)
+                            .auroc(),
                     detection(controls.mahalanobis(rows, FLOOR), scorer, test).auroc()
                 };
                 IntStream.range(0, means.length).forEach(method -> means[method] += aurocs[method] / files.size());
@@ -59,9 +59,12 @@ public final class OutlierTables {
 
     /** Does what {@code psd train --arch anomaly} does. */
     static AnomalyScorer train(Context context, Samples healthy) {
+        return AnomalyScorer.of(training(context).run(healthy).model());
+    }
+
+    static Training training(Context context) {
         Training training = new Training().architecture(Architecture.ANOMALY).seed(context.seed());
-        return AnomalyScorer.of(
-                (context.quick() ? training.epochs(1) : training).run(healthy).model());
+        return context.quick() ? training.epochs(1) : training;
     }
 
     static Detection detection(double[] scores, AnomalyScorer scorer, Samples test) {

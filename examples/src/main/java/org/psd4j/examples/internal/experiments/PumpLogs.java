@@ -44,7 +44,7 @@ public final class PumpLogs {
         });
     }
 
-    private static DataReader reader() {
+    static DataReader reader() {
         return new DataReader()
                 .labelColumn("anomaly")
                 .ignoreColumns(List.of("datetime", "changepoint"))
@@ -59,7 +59,7 @@ public final class PumpLogs {
         Distances controls = new Distances(healthy);
         INDArray test = later.readAll();
         Detection found = OutlierTables.detection(Anomalies.scores(scorer, later), scorer, later);
-        double[] neighbours = controls.toNeighbours(test);
+        double[] neighbours = controls.toNeighbours(test, Distances.NEIGHBOURS);
         double[] mahalanobis = controls.mahalanobis(test, OutlierTables.FLOOR);
         sums.merge("auroc", found.auroc(), Double::sum);
         sums.merge(

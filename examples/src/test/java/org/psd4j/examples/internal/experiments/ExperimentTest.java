@@ -96,11 +96,23 @@ class ExperimentTest {
         sensors("odds/made-train.csv", "a,b", 100, "%s,%s");
         sensors("odds/made-test.csv", "a,b,outlier", 500, "%s,%s,%d");
         sensors("skab/valve/0.csv", "datetime;a;b;anomaly;changepoint", 500, "%4$d;%s;%s;%d;0");
+        sensors("nab/made-train.csv", "timestamp,value", 400, "%4$d,%2$s");
+        sensors("nab/made-test.csv", "timestamp,value,anomaly", 500, "%4$d,%2$s,%3$d");
+        sensors("tep/healthy.csv", "a,b", 400, "%s,%s");
+        sensors("tep/test/d01.csv", "a,b,fault", 500, "%s,%s,%d");
+        for (int i = 0; i < 12; i++) {
+            Pictures.save(stripes(32, 0, i), data.resolve("defects/cloth/good/" + i + ".png"));
+            Pictures.save(
+                    stripes(32, i % 2, 100 + i),
+                    data.resolve("defects/cloth/test/" + (i % 2 == 0 ? "good/" : "turned/") + i + ".png"));
+        }
         Files.createDirectories(data.resolve("intents"));
         for (String part : List.of("train", "test")) {
             Nd4j.writeAsNumpy(
                     Nd4j.randn(part.length(), new long[] {200, 16}),
                     data.resolve("intents/" + part + ".npy").toFile());
+            Files.writeString(
+                    data.resolve("intents/" + part + "-labels.csv"), "label\n" + "a\nb\nc\nd\ne\n".repeat(40));
         }
         Files.createDirectories(data.resolve("mnist"));
         for (String part : List.of("train", "t10k")) {
@@ -138,6 +150,32 @@ class ExperimentTest {
                 experiment.run(data, out, 1, true, line -> {}).values();
         assertThat(Stream.of("auroc", "neighboursAuroc", "mahalanobisAuroc").map(values::get))
                 .containsOnly(1.0);
+    }
+
+    @Test
+    void monitoringFindsAnObviousFaultInEachSetOfLogs(@TempDir Path out) throws IOException {
+        Map<String, Object> values =
+                Experiment.MONITORING.run(data, out, 1, true, line -> {}).values();
+        for (String key : List.of("nab:model", "skab:model", "tep:model", "tep:mahalanobis")) {
+            assertThat(values).containsEntry(key + ":auroc", 1.0).containsEntry(key + ":faultsFound", 1L);
+        }
+    }
+
+    @Test
+    void theDefectModelAndItsControlsTellTurnedStripes(@TempDir Path out) throws IOException {
+        Map<String, Object> values =
+                Experiment.DEFECTS.run(data, out, 1, true, line -> {}).values();
+        assertThat(Stream.of("cloth:auroc", "cloth:randomAuroc", "cloth:pixelAuroc")
+                        .map(values::get))
+                .containsOnly(1.0);
+    }
+
+    @Test
+    void intentsThatAreNoiseAreToldNoBetterThanByChance(@TempDir Path out) throws IOException {
+        Map<String, Object> values =
+                Experiment.NEW_INTENTS.run(data, out, 1, true, line -> {}).values();
+        assertThat(Stream.of("auroc", "nearestAuroc").map(key -> (double) values.get(key)))
+                .allSatisfy(auroc -> assertThat(auroc).isBetween(0.35, 0.65));
     }
 
     private static BufferedImage stripes(int side, int direction, int seed) {
