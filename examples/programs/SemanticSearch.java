@@ -7,15 +7,19 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.stream.IntStream;
 import org.apache.lucene.document.FeatureField;
+import org.apache.lucene.document.KnnFloatVectorField;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
 import org.apache.lucene.index.NoMergePolicy;
+import org.apache.lucene.index.VectorSimilarityFunction;
 import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.search.KnnFloatVectorQuery;
 import org.apache.lucene.store.ByteBuffersDirectory;
 import org.apache.lucene.store.Directory;
+import org.apache.lucene.util.IOSupplier;
 import org.apache.lucene.util.VectorUtil;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
@@ -66,8 +70,11 @@ final class SemanticSearch {
         Search exact = query ->
                 best(unitDocuments.mmul(queryRows[query].transpose()).data().asFloat());
         int[][] truth = run(exact, queries.rows());
-        try (Directory index = index(model.sparseCodes(documents, Inference.PREDICTOR));
-                DirectoryReader reader = DirectoryReader.open(index)) {
+        try (Directory index =
+                        timed("Coding and indexing", () -> index(model.sparseCodes(documents, Inference.PREDICTOR)));
+                DirectoryReader reader = DirectoryReader.open(index);
+                Directory graph = timed("Building HNSW", () -> hnsw(vectors));
+                DirectoryReader graphReader = DirectoryReader.open(graph)) {
             IndexSearcher searcher = new IndexSearcher(reader);
             Search codes = query -> search(searcher, model, queryRows[query], NEAREST);
             Search reranked =
@@ -77,7 +84,35 @@ final class SemanticSearch {
             report("Exact, by a loop", query -> rank(everyRow, vectors, queryVectors[query]), truth);
             report("Codes in Lucene", codes, truth);
             report("Their best " + CANDIDATES + ", re-ranked", reranked, truth);
+            IndexSearcher graphSearcher = new IndexSearcher(graphReader);
+            Search hnsw = query -> Arrays.stream(graphSearcher.search(
+                                    new KnnFloatVectorQuery(FIELD, queryVectors[query], CANDIDATES), NEAREST)
+                            .scoreDocs)
+                    .mapToInt(hit -> hit.doc)
+                    .toArray();
+            report("Lucene's HNSW", hnsw, truth);
         }
+    }
+
+    private static Directory timed(String name, IOSupplier<Directory> build) throws IOException {
+        long start = System.nanoTime();
+        Directory index = build.get();
+        System.out.printf("%s took %.1f s%n", name, (System.nanoTime() - start) / 1e9);
+        return index;
+    }
+
+    /** Lucene's own index of dense vectors, which is what one would otherwise use. It is kept in one segment. */
+    private static Directory hnsw(float[][] vectors) throws IOException {
+        Directory index = new ByteBuffersDirectory();
+        try (IndexWriter writer = new IndexWriter(
+                index,
+                new IndexWriterConfig().setMergePolicy(NoMergePolicy.INSTANCE).setRAMBufferSizeMB(1024))) {
+            for (float[] vector : vectors) {
+                writer.addDocument(List.of(
+                        new KnnFloatVectorField(FIELD, vector, VectorSimilarityFunction.MAXIMUM_INNER_PRODUCT)));
+            }
+        }
+        return index;
     }
 
     private static PsdModel train(INDArray documents) {
