@@ -12,6 +12,7 @@ import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.examples.BundledData;
 import org.psd4j.model.ImageScorer;
 import org.psd4j.model.PsdModel;
+import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.RandomFilters;
 import org.psd4j.zoo.data.ImagePipeline;
 import org.psd4j.zoo.data.Samples;
@@ -51,13 +52,18 @@ final class Defects {
         double[][] texture = image.reshape(image.size(2), image.size(3)).toDoubleMatrix();
         double[][] top = Arrays.copyOfRange(texture, 0, texture.length / 2);
         double[][] bottom = Arrays.copyOfRange(texture, texture.length / 2, texture.length);
-        PsdModel model = new Training().run(tiles(top, Kind.NONE)).model();
+        Samples healthy = tiles(top, Kind.NONE);
+        PsdModel model = new Training().run(healthy).model();
+        PsdModel detector =
+                new Training().architecture(Architecture.ANOMALY).run(healthy).model();
 
-        System.out.printf("%s%n%-8s %6s %15s%n", name, "AUROC", "PSD", "Random filters");
+        System.out.printf("%s%n%-8s %11s %15s %13s%n", name, "AUROC", "Patch error", "Random filters", "Defect model");
         double[] learnt = aurocs(ImageScorer.of(model), bottom);
         double[] random = aurocs(ImageScorer.of(RandomFilters.of(model, 1)), bottom);
+        double[] pooled = aurocs(ImageScorer.of(detector), bottom);
         for (int kind = 1; kind < learnt.length; kind++) {
-            System.out.printf("%-8s %6.2f %15.2f%n", Kind.values()[kind], learnt[kind], random[kind]);
+            System.out.printf(
+                    "%-8s %11.2f %15.2f %13.2f%n", Kind.values()[kind], learnt[kind], random[kind], pooled[kind]);
         }
     }
 
