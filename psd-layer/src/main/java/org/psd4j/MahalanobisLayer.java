@@ -70,14 +70,10 @@ public final class MahalanobisLayer extends FeedForwardLayer {
         return columns.clone();
     }
 
-    private static int cells(int[] axis) {
-        return Arrays.stream(axis).max().orElseThrow() + 1;
-    }
-
     @Override
     public void setNIn(InputType inputType, boolean override) {
         nIn = Configurations.images(this, inputType).getChannels();
-        nOut = nIn * cells(rows) * cells(columns);
+        nOut = nIn * MahalanobisRuntime.cells(rows) * MahalanobisRuntime.cells(columns);
     }
 
     @Override
@@ -103,7 +99,7 @@ public final class MahalanobisLayer extends FeedForwardLayer {
             INDArray paramsView,
             boolean initializeParams,
             DataType dataType) {
-        MahalanobisRuntime runtime = new MahalanobisRuntime(conf, dataType, cells(rows), cells(columns));
+        MahalanobisRuntime runtime = new MahalanobisRuntime(conf, dataType, rows, columns);
         runtime.setListeners(listeners);
         runtime.setIndex(index);
         runtime.setParamsViewArray(paramsView);

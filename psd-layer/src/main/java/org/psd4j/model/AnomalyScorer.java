@@ -57,10 +57,11 @@ public final class AnomalyScorer {
         this.missing = missing;
         nearestAtom = model.anomalyNetwork().nearestAtom();
         steps = model.input().steps();
-        names = model.columns().map(Columns::features).orElseGet(() -> IntStream.rangeClosed(
-                        1, model.input().features())
-                .mapToObj(Integer::toString)
-                .toList());
+        names = model.columns()
+                .map(Columns::features)
+                .orElseGet(() -> IntStream.rangeClosed(1, model.input().features())
+                        .mapToObj(Integer::toString)
+                        .toList());
     }
 
     /**

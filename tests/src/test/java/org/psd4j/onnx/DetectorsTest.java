@@ -73,8 +73,9 @@ class DetectorsTest {
         try (Samples images = new DataReader().like(model).open(folder.resolve("new"));
                 Exported exported = Exported.of(model)) {
             List<ImageScorer.Result> results = scorer.score(images.readAll());
-            assertThat(results).hasSize(2).allSatisfy(result -> assertThat(result.score())
-                    .isGreaterThan(2 * scorer.threshold()));
+            assertThat(results)
+                    .hasSize(2)
+                    .allSatisfy(result -> assertThat(result.score()).isGreaterThan(2 * scorer.threshold()));
             assertThat(results.get(0).x()).isCloseTo(0.75, within(0.1));
             assertThat(results.get(0).y()).isCloseTo(0.25, within(0.15));
             Map<String, INDArray> outputs = exported.run(images.readAll());

@@ -2,6 +2,7 @@ package org.psd4j.internal.layer;
 
 import java.util.Arrays;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
+import org.deeplearning4j.nn.conf.layers.FeedForwardLayer;
 import org.deeplearning4j.nn.gradient.Gradient;
 import org.deeplearning4j.nn.layers.BaseLayer;
 import org.deeplearning4j.nn.workspace.ArrayType;
@@ -9,22 +10,25 @@ import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import org.nd4j.common.primitives.Pair;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.MahalanobisLayer;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
 
-/** Runs a {@link MahalanobisLayer}. */
-public final class MahalanobisRuntime extends BaseLayer<MahalanobisLayer> {
+/** Runs a {@code MahalanobisLayer}. */
+public final class MahalanobisRuntime extends BaseLayer<FeedForwardLayer> {
     private static final long serialVersionUID = 1;
 
+    private final int[] rows;
+    private final int[] columns;
     private final int height;
     private final int width;
 
     /** The height and width are those of the input, in cells. */
-    public MahalanobisRuntime(NeuralNetConfiguration conf, DataType dataType, int height, int width) {
+    public MahalanobisRuntime(NeuralNetConfiguration conf, DataType dataType, int[] rows, int[] columns) {
         super(conf, dataType);
-        this.height = height;
-        this.width = width;
+        this.rows = rows;
+        this.columns = columns;
+        height = cells(rows);
+        width = cells(columns);
     }
 
     @Override
@@ -38,8 +42,6 @@ public final class MahalanobisRuntime extends BaseLayer<MahalanobisLayer> {
         }
         Kernels kernels = Kernels.forType(dataType);
         double[][] distances = distances(kernels, images);
-        int[] rows = layerConf().getRows();
-        int[] columns = layerConf().getColumns();
         double[] maps = new double[images * rows.length * columns.length];
         int filled = 0;
         for (int image = 0; image < images; image++) {
@@ -91,5 +93,10 @@ public final class MahalanobisRuntime extends BaseLayer<MahalanobisLayer> {
     @Override
     public boolean isPretrainLayer() {
         return false;
+    }
+
+    /** Returns how many cells lie along an axis of the input, given those that the map shows. */
+    public static int cells(int[] shown) {
+        return Arrays.stream(shown).max().orElseThrow() + 1;
     }
 }

@@ -92,11 +92,13 @@ record Metric(INDArray matrix, INDArray mean, boolean clustered) {
     private static double nearness(INDArray rows) {
         double[][] products = rows.mmul(rows.transpose()).toDoubleMatrix();
         double[] nearest = new double[products.length];
-        Arrays.setAll(nearest, row -> IntStream.range(0, products.length)
-                .filter(other -> other != row)
-                .mapToDouble(other -> products[row][row] + products[other][other] - 2 * products[row][other])
-                .min()
-                .orElseThrow());
+        Arrays.setAll(
+                nearest,
+                row -> IntStream.range(0, products.length)
+                        .filter(other -> other != row)
+                        .mapToDouble(other -> products[row][row] + products[other][other] - 2 * products[row][other])
+                        .min()
+                        .orElseThrow());
         Arrays.sort(nearest);
         return nearest[nearest.length / 2];
     }

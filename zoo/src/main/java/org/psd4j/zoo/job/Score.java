@@ -70,8 +70,9 @@ interface Score {
     default double[] scores(Samples samples) {
         Score score = reading(samples.input().reading().missing());
         DoubleStream.Builder scores = DoubleStream.builder();
-        prepared(samples).forEachBatch((batch, from) -> Arrays.stream(score.scores(batch))
-                .forEach(scores));
+        prepared(samples)
+                .forEachBatch(
+                        (batch, from) -> Arrays.stream(score.scores(batch)).forEach(scores));
         return scores.build().toArray();
     }
 

@@ -39,9 +39,9 @@ public final class FaultyParts {
                     Map<String, Object> found = evaluate(model, test);
                     double[] figures = {
                         (double) found.get("auroc"),
-                        (double)
-                                evaluate(DefectStatistics.refit(RandomFilters.of(model, context.seed()), healthy), test)
-                                        .get("auroc"),
+                        (double) evaluate(
+                                        DefectStatistics.refit(RandomFilters.of(model, context.seed()), healthy), test)
+                                .get("auroc"),
                         pixelAuroc(healthy, test),
                         (double) found.getOrDefault("recall", Double.NaN),
                         (double) found.getOrDefault("falseAlarms", Double.NaN)
