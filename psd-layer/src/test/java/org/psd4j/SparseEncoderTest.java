@@ -154,7 +154,9 @@ class SparseEncoderTest {
         INDArray cosines = unitColumns(DataType.FLOAT, 1, 12, 20)
                 .transpose()
                 .mmul(PsdCoder.of(network, 0).dictionary());
-        assertThat(cosines.amax(1).meanNumber().doubleValue()).isGreaterThan(0.9);
+
+        boolean topK = PsdCoder.of(network, 0).active().isPresent();
+        assertThat(cosines.amax(1).meanNumber().doubleValue()).isGreaterThan(topK ? 0.96 : 0.92);
         assertThat(PsdCoder.of(network, 0)
                         .sparseCodes(sparseData(100).mul(1000))
                         .nonZeros())
