@@ -121,6 +121,12 @@ class Conv1dPsdLayerTest {
     static Stream<Arguments> stacks() {
         return Stream.of(
                         List.of(summary().build()),
+                        List.of(summary().stride(2).build()),
+                        List.of(
+                                conv().convolutionMode(ConvolutionMode.Causal)
+                                        .stride(2)
+                                        .build(),
+                                new GlobalPoolingLayer(PoolingType.AVG)),
                         List.of(summary()
                                 .encoder(Encoder.TOP_K)
                                 .active(2)
@@ -155,12 +161,22 @@ class Conv1dPsdLayerTest {
         INDArray x = gaussian(DataType.DOUBLE, 1, 3, 2, 11);
         INDArray alone = net.output(x.get(interval(0, 1), all(), interval(0, 8)));
         assertClose(net.output(x, false, mask(DataType.DOUBLE), null).get(interval(0, 1)), alone, 1e-9);
+        INDArray frontMask = Nd4j.ones(DataType.DOUBLE, 3, 11);
+        frontMask.get(interval(0, 1), interval(0, 3)).assign(0);
+        INDArray padded = x.dup();
+        padded.get(interval(0, 1), all(), interval(0, 3)).assign(Double.NaN);
+        padded.get(interval(0, 1), all(), interval(3, 11)).assign(x.get(interval(0, 1), all(), interval(0, 8)));
+        // DL4J's own LSTM gives other results after padding in front.
+        if (stack.stream().noneMatch(LSTM.class::isInstance)) {
+            assertClose(net.output(padded, false, frontMask, null).get(interval(0, 1)), alone, 1e-9);
+        }
+        frontMask.get(interval(1, 2), interval(8, 11)).assign(0);
         Nd4j.setDefaultDataTypes(DataType.DOUBLE, DataType.DOUBLE);
         try {
             assertThat(GradientCheckUtil.checkGradients(new GradientCheckUtil.MLNConfig()
                             .net(net)
                             .input(x)
-                            .inputMask(mask(DataType.DOUBLE))
+                            .inputMask(frontMask)
                             .labels(oneHot(DataType.DOUBLE, 3, 2))
                             .subset(true)
                             .maxPerParam(5)

@@ -41,6 +41,14 @@ public interface Geometry {
         return mask;
     }
 
+    /**
+     * Moves each series that is padded in front, or its mask, a few steps earlier, so that it starts where a stride and
+     * a pool do, as it would alone. With {@code back}, a gradient is moved the other way.
+     */
+    default INDArray onGrid(INDArray values, @Nullable INDArray mask, @Nullable Pooling pooling, boolean back) {
+        return values;
+    }
+
     /** Returns inputs or outputs with zeros where their mask is zero, if this geometry's masks hide positions. */
     default INDArray hide(INDArray values, @Nullable INDArray mask) {
         return values;

@@ -6,6 +6,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.indexing.INDArrayIndex;
+import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.kernel.Matrix;
@@ -101,7 +103,56 @@ public record SignalGeometry(Convolution convolution, List<Integer> dilations, b
             throw new IllegalArgumentException("%s needs a mask of [%d, %d] but got %s."
                     .formatted(convolution.label(), values.size(0), steps, Arrays.toString(mask.shape())));
         }
-        return values.mul(Nd4j.expandDims(mask.castTo(values.dataType()), convolution.channelsFirst() ? 1 : 2));
+        // Multiplying by the mask would let a NaN through.
+        INDArray hidden = values.dup('c');
+        double[][] flags = mask.toDoubleMatrix();
+        for (int series = 0; series < flags.length; series++) {
+            for (int from = firstStep(flags[series], 0, false); from < steps; ) {
+                int to = firstStep(flags[series], from, true);
+                stretch(hidden, series, from, to).assign(0);
+                from = firstStep(flags[series], to, false);
+            }
+        }
+        return hidden;
+    }
+
+    @Override
+    public INDArray onGrid(INDArray values, @Nullable INDArray mask, @Nullable Pooling pooling, boolean back) {
+        int period = convolution.stride().width() * (pooling == null ? 1 : pooling.horizontalStride());
+        if (mask == null || mask.rank() != 2 || period == 1) {
+            return values;
+        }
+        INDArray moved = values.dup('c');
+        double[][] flags = mask.toDoubleMatrix();
+        for (int series = 0; series < flags.length; series++) {
+            int steps = flags[series].length;
+            int shift = firstStep(flags[series], 0, true) % steps % period;
+            if (shift > 0) {
+                stretch(moved, series, 0, steps).assign(0);
+                int to = back ? shift : 0;
+                int from = shift - to;
+                stretch(moved, series, to, to + steps - shift)
+                        .assign(stretch(values, series, from, from + steps - shift));
+            }
+        }
+        return moved;
+    }
+
+    /** Returns the first step from this one on that is shown, or that is masked; or the length if there is none. */
+    private static int firstStep(double[] flags, int from, boolean shown) {
+        return IntStream.range(from, flags.length)
+                .filter(step -> (flags[step] != 0) == shown)
+                .findFirst()
+                .orElse(flags.length);
+    }
+
+    /** Returns a view of some steps of one series, or of its mask. */
+    private INDArray stretch(INDArray batch, int series, int from, int to) {
+        INDArrayIndex one = NDArrayIndex.interval(series, series + 1);
+        INDArrayIndex steps = NDArrayIndex.interval(from, to);
+        return batch.rank() == 3 && convolution.channelsFirst()
+                ? batch.get(one, NDArrayIndex.all(), steps)
+                : batch.get(one, steps);
     }
 
     /**

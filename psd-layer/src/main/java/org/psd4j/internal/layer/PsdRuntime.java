@@ -21,6 +21,7 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.internal.geometry.Geometry;
 import org.psd4j.internal.kernel.ArrayBridge;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
@@ -119,9 +120,8 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
         applyDropOutIfNecessary(training, workspaces);
         INDArray output = workspaces.createUninitialized(ArrayType.ACTIVATIONS, dataType, shape, 'c');
         Kernels kernels = kernels();
-        kernels.memory()
-                .run(() -> spec.stage(bank(training, workspaces), input, maskArray)
-                        .forward(kernels.arrays().contiguous(visibleInput()), output));
+        kernels.memory().run(() -> spec.stage(bank(training, workspaces), input, gridMask())
+                .forward(kernels.arrays().contiguous(visibleInput()), output));
         return masked(output);
     }
 
@@ -130,7 +130,7 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
         setMaskArray(mask);
         return mask == null || spec.geometry().codesWholeInputs()
                 ? super.feedForwardMaskArray(mask, state, batchSize)
-                : new Pair<>(spec.geometry().outputMask(mask, spec.pooling()), state);
+                : new Pair<>(spec.geometry().outputMask(onGrid(mask), spec.pooling()), state);
     }
 
     /** Returns each parameter's part of a flat array, by key. */
@@ -159,14 +159,16 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
         kernels.memory()
                 .run(() -> gradients.write(
                         Param::isPredictor,
-                        spec.stage(bank(true, workspaces), input, maskArray)
+                        spec.stage(bank(true, workspaces), input, gridMask())
                                 .backward(
                                         arrays.contiguous(visibleInput()),
                                         arrays.contiguous(outputGradient),
                                         inputGradient)));
         weightNoiseParams.clear();
         if (maskArray != null) {
-            inputGradient.assign(spec.geometry().hide(inputGradient, maskArray));
+            Geometry geometry = spec.geometry();
+            inputGradient.assign(
+                    geometry.hide(geometry.onGrid(inputGradient, maskArray, spec.pooling(), true), maskArray));
         }
         return new Pair<>(gradientOfViews(), backpropDropOutIfPresent(inputGradient));
     }
@@ -267,14 +269,22 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
     }
 
     private INDArray visibleInput() {
-        return spec.geometry().hide(input, maskArray);
+        return onGrid(spec.geometry().hide(input, maskArray));
+    }
+
+    private INDArray onGrid(INDArray values) {
+        return spec.geometry().onGrid(values, maskArray, spec.pooling(), false);
+    }
+
+    private @Nullable INDArray gridMask() {
+        return maskArray == null ? null : onGrid(maskArray);
     }
 
     private INDArray masked(INDArray values) {
         if (maskArray != null && spec.geometry().codesWholeInputs()) {
             applyMask(values);
         } else if (maskArray != null && values.rank() == 3) {
-            values.assign(spec.geometry().hide(values, spec.geometry().outputMask(maskArray, spec.pooling())));
+            values.assign(spec.geometry().hide(values, spec.geometry().outputMask(onGrid(maskArray), spec.pooling())));
         }
         return values;
     }
