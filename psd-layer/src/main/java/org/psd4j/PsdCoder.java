@@ -7,6 +7,9 @@ import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.Model;
+import org.deeplearning4j.nn.conf.InputPreProcessor;
+import org.deeplearning4j.nn.conf.preprocessor.FeedForwardToCnnPreProcessor;
+import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.kernel.Codes;
@@ -45,6 +48,7 @@ public final class PsdCoder {
     private static final Logger LOG = LoggerFactory.getLogger(PsdCoder.class);
 
     private final LayerSpec spec;
+    private final @Nullable FeedForwardToCnnPreProcessor flatImages;
     private final CodeMaps maps;
     private final Kernels kernels;
     private final FilterBank bank;
@@ -56,7 +60,8 @@ public final class PsdCoder {
     private final AtomicBoolean warnedOfCap = new AtomicBoolean();
     private final Map<SparseSolver, SparseSolver.Prepared> solvers = Collections.synchronizedMap(new WeakHashMap<>());
 
-    private PsdCoder(PsdRuntime layer) {
+    private PsdCoder(PsdRuntime layer, @Nullable InputPreProcessor below) {
+        flatImages = below instanceof FeedForwardToCnnPreProcessor flat ? flat : null;
         spec = layer.spec();
         kernels = layer.kernels();
         FlatParameters parameters = layer.parameters();
@@ -78,7 +83,8 @@ public final class PsdCoder {
      * @throws IllegalArgumentException if there is no such PSD layer
      */
     public static PsdCoder of(Model network, int index) {
-        return of(Network.of(network).layer(index));
+        Network layers = Network.of(network);
+        return of(layers, layers.layer(index));
     }
 
     /**
@@ -88,24 +94,25 @@ public final class PsdCoder {
      * @throws IllegalArgumentException if there is no such PSD layer
      */
     public static PsdCoder of(Model network, String name) {
-        return of(Network.of(network).layer(name));
+        Network layers = Network.of(network);
+        return of(layers, layers.layer(name));
     }
 
-    private static PsdCoder of(Layer layer) {
+    private static PsdCoder of(Network network, Layer layer) {
         PsdRuntime psd = PsdRuntime.unwrap(layer)
                 .orElseThrow(() ->
                         new IllegalArgumentException("Layer \"" + Network.nameOf(layer) + "\" is not a PSD layer."));
-        return psd.kernels().memory().unscoped(() -> new PsdCoder(psd));
+        return psd.kernels().memory().unscoped(() -> new PsdCoder(psd, network.preProcessorOf(layer)));
     }
 
     /** {@return F(y), the layer's own forward pass} Only the threshold and top-k encoders give exact zeros. */
     public INDArray predictCodes(INDArray input) {
-        return maps.encode(input, this::predict);
+        return maps.encode(shaped(input), this::predict);
     }
 
     /** {@return the codes that minimise equation 4, which stay near the prediction} */
     public INDArray optimalCodes(INDArray input) {
-        return maps.encode(input, this::optimal);
+        return maps.encode(shaped(input), this::optimal);
     }
 
     /**
@@ -113,7 +120,7 @@ public final class PsdCoder {
      * layer they are the {@link #pursuitCodes} with as many units.
      */
     public INDArray exactCodes(INDArray input) {
-        return maps.encode(input, this::exact);
+        return maps.encode(shaped(input), this::exact);
     }
 
     /**
@@ -125,10 +132,9 @@ public final class PsdCoder {
     public INDArray exactCodes(INDArray input, SparseSolver solver) {
         requireSeparatePatches(input, solver.toString());
         SparseSolver.Prepared prepared = solvers.computeIfAbsent(
-                solver,
-                chosen -> (leastSquares.nonNegative() ? chosen.nonNegative(true) : chosen)
+                solver, chosen -> (leastSquares.nonNegative() ? chosen.nonNegative(true) : chosen)
                         .prepare(kernels.arrays().toArray(maps.targetAtoms().transposed())));
-        return maps.encode(input, (inputs, window) -> {
+        return maps.encode(shaped(input), (inputs, window) -> {
             INDArray signals =
                     kernels.arrays().toArray(maps.problem(inputs, window).targets());
             return kernels.arrays().samples(prepared.solve(signals, lambda).codes());
@@ -171,7 +177,7 @@ public final class PsdCoder {
     /** {@return the {@link #predictCodes predicted codes} after a {@link #refit}, as an array} */
     public INDArray refitCodes(INDArray input) {
         requireSeparatePatches(input, "a refit");
-        return maps.encode(input, (inputs, window) -> {
+        return maps.encode(shaped(input), (inputs, window) -> {
             SparseCodes chunk = new SparseCodes(inputs.rows() * window.output().cells(), spec.units());
             chunk.set(0, predict(inputs, window));
             refit(chunk, maps.problem(inputs, window).targets(), chunk, 0);
@@ -187,11 +193,11 @@ public final class PsdCoder {
      */
     public SparseCodes refit(SparseCodes codes, INDArray input) {
         requireSeparatePatches(input, "a refit");
-        int positions = maps.positions(input);
+        int positions = maps.positions(shaped(input));
         requireShape(codes, Math.toIntExact(input.size(0) * positions));
         SparseCodes fitted = new SparseCodes(codes.rows(), codes.units());
         maps.forEachChunk(
-                input,
+                shaped(input),
                 (inputs, window) -> maps.problem(inputs, window).targets(),
                 (targets, from) -> refit(codes, targets.dense(), fitted, from * positions));
         return fitted;
@@ -213,7 +219,7 @@ public final class PsdCoder {
     /** {@return Bz, with any means and deviations that the layer removed from the input of these codes} */
     public INDArray reconstruct(INDArray codes, INDArray input) {
         warnIfFineTuned();
-        return maps.decode(codes, input);
+        return maps.decode(codes, shaped(input));
     }
 
     /** {@return Bz as [rows, inputs]: a vector or a patch for each code} */
@@ -259,9 +265,9 @@ public final class PsdCoder {
     }
 
     private SparseCodes sparse(INDArray input, CodeMaps.Coding coding) {
-        int positions = maps.positions(input);
+        int positions = maps.positions(shaped(input));
         SparseCodes result = new SparseCodes(Math.toIntExact(input.size(0) * positions), spec.units());
-        maps.forEachChunk(input, coding, (codes, from) -> result.set(from * positions, codes));
+        maps.forEachChunk(shaped(input), coding, (codes, from) -> result.set(from * positions, codes));
         return result;
     }
 
@@ -313,7 +319,7 @@ public final class PsdCoder {
     }
 
     private void requireSeparatePatches(INDArray input, String method) {
-        if (maps.isJoint(input)) {
+        if (maps.isJoint(shaped(input))) {
             throw new IllegalArgumentException(spec.label() + " has a convolutional dictionary, so " + method
                     + " cannot code its images patch by patch. Use exactCodes(images).");
         }
@@ -326,5 +332,18 @@ public final class PsdCoder {
                             + " codes no longer fit the dictionary. Exact codes still do.",
                     spec.label());
         }
+    }
+
+    /** A {@code convolutionalFlat} network takes each image as a row. Rows of any other width are patches. */
+    private INDArray shaped(INDArray input) {
+        if (flatImages == null
+                || input.rank() != 2
+                || input.size(1) == maps.atoms().columns()) {
+            return input;
+        }
+        long[] shape = {
+            input.size(0), flatImages.getNumChannels(), flatImages.getInputHeight(), flatImages.getInputWidth()
+        };
+        return input.size(1) == shape[1] * shape[2] * shape[3] ? input.reshape('c', shape) : input;
     }
 }

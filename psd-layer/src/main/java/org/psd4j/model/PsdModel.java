@@ -8,16 +8,19 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.layers.FeedForwardLayer;
@@ -56,7 +59,7 @@ public final class PsdModel {
 
     private final List<PsdRuntime> psdLayers;
     /** Made on first use, since a model need not have a PSD layer. */
-    private volatile @Nullable PsdCoder coder;
+    private final Map<String, PsdCoder> coders = new ConcurrentHashMap<>();
 
     private volatile @Nullable AnomalyNetwork anomalyNetwork;
 
@@ -148,16 +151,14 @@ public final class PsdModel {
     }
 
     private INDArray unpaddedFeatures(INDArray raw) {
-        INDArray features = run(
-                raw,
-                (network, input) -> network.head()
-                        .map(head -> network.inputOf(head, new INDArray[] {input}))
-                        .orElseGet(() -> network.output(input)));
+        INDArray features = run(raw, (network, input) -> network.head()
+                .map(head -> network.inputOf(head, new INDArray[] {input}))
+                .orElseGet(() -> network.output(input)));
         return features.reshape('c', features.size(0), -1);
     }
 
     /**
-     * Computes the features that result when the last PSD layer's codes are found in the given way.
+     * Computes the features that result when the last PSD layer of each path finds its codes in the given way.
      *
      * @param raw [samples, shape...] or [samples, width], in the units of the training data
      * @return [samples, features]
@@ -168,9 +169,12 @@ public final class PsdModel {
             return features(raw);
         }
         INDArray features = run(raw, (network, input) -> {
-            INDArray below = network.inputOf(lastPsdLayer(), new INDArray[] {input});
-            return network.featuresFrom(
-                    lastPsdLayer(), lastPsdLayer().outputFor(below, inference.codes(coder(), below)), input);
+            Map<Layer, INDArray> outputs = new IdentityHashMap<>();
+            for (PsdRuntime layer : lastOfEachPath()) {
+                INDArray below = network.inputOf(layer, new INDArray[] {input});
+                outputs.put(layer, layer.outputFor(below, inference.codes(coderOf(layer), below)));
+            }
+            return network.featuresFrom(outputs, input);
         });
         return features.reshape('c', features.size(0), -1);
     }
@@ -196,14 +200,7 @@ public final class PsdModel {
      * @throws IllegalStateException if the model has no PSD layer
      */
     public PsdCoder coder() {
-        PsdCoder made = coder;
-        if (made == null) {
-            synchronized (master) {
-                made = coder != null ? coder : PsdCoder.of(master.model(), Network.nameOf(lastPsdLayer()));
-                coder = made;
-            }
-        }
-        return made;
+        return coderOf(lastPsdLayer());
     }
 
     /** {@return whether {@link #reconstruct} works: whether the only PSD layer is dense and on the (whitened) input} */
@@ -377,6 +374,22 @@ public final class PsdModel {
 
     INDArray inputOf(PsdRuntime layer, INDArray raw) {
         return run(raw, (network, input) -> network.inputOf(layer, new INDArray[] {input}));
+    }
+
+    private PsdCoder coderOf(PsdRuntime layer) {
+        return coders.computeIfAbsent(Network.nameOf(layer), name -> {
+            synchronized (master) {
+                return PsdCoder.of(master.model(), name);
+            }
+        });
+    }
+
+    private List<PsdRuntime> lastOfEachPath() {
+        PsdRuntime last = lastPsdLayer();
+        return psdLayers.stream()
+                .filter(layer ->
+                        layer.equals(last) || psdLayers.stream().noneMatch(upper -> master.feeds(layer, upper)))
+                .toList();
     }
 
     private PsdRuntime lastPsdLayer() {

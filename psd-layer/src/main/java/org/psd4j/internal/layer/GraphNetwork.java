@@ -11,12 +11,15 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.layers.IOutputLayer;
+import org.deeplearning4j.nn.conf.InputPreProcessor;
 import org.deeplearning4j.nn.conf.graph.LayerVertex;
 import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.graph.vertex.GraphVertex;
 import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import org.deeplearning4j.optimize.api.TrainingListener;
+import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.model.Input;
 import org.psd4j.spi.Graphs;
 
 /** A {@code ComputationGraph}. */
@@ -87,8 +90,7 @@ record GraphNetwork(ComputationGraph model) implements Network {
 
     private INDArray inputOf(Layer layer, INDArray[] features, Map<String, INDArray> known) {
         INDArray below = outputOf(model.getVertex(sourceOf(layer)), known);
-        LayerVertex vertex = (LayerVertex)
-                Objects.requireNonNull(model.getConfiguration().getVertices().get(Network.nameOf(layer)));
+        LayerVertex vertex = vertexOf(layer);
         return Wrappers.innermostInput(
                 vertex.getLayerConf().getLayer(), Network.preprocess(vertex.getPreProcessor(), below, features[0]));
     }
@@ -109,11 +111,31 @@ record GraphNetwork(ComputationGraph model) implements Network {
     }
 
     @Override
-    public INDArray featuresFrom(Layer layer, INDArray output, INDArray input) {
+    public INDArray featuresFrom(Map<Layer, INDArray> outputs, INDArray input) {
         INDArray[] features = {input};
         Map<String, INDArray> known = byName(features);
-        known.put(Network.nameOf(layer), output);
+        outputs.forEach((layer, output) -> known.put(Network.nameOf(layer), output));
         return head().map(head -> inputOf(head, features, known)).orElseGet(() -> outputOf(last(), known));
+    }
+
+    @Override
+    public boolean feeds(Layer lower, Layer upper) {
+        return feeds(Network.nameOf(lower), Network.nameOf(upper));
+    }
+
+    private boolean feeds(String lower, String upper) {
+        return model.getConfiguration().getVertexInputs().getOrDefault(upper, List.of()).stream()
+                .anyMatch(source -> source.equals(lower) || feeds(lower, source));
+    }
+
+    @Override
+    public @Nullable InputPreProcessor preProcessorOf(Layer layer) {
+        return vertexOf(layer).getPreProcessor();
+    }
+
+    private LayerVertex vertexOf(Layer layer) {
+        return (LayerVertex)
+                Objects.requireNonNull(model.getConfiguration().getVertices().get(Network.nameOf(layer)));
     }
 
     private GraphVertex last() {

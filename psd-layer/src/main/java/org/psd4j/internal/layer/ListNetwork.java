@@ -2,16 +2,19 @@ package org.psd4j.internal.layer;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.deeplearning4j.nn.api.FwdPassType;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.layers.IOutputLayer;
+import org.deeplearning4j.nn.conf.InputPreProcessor;
 import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import org.deeplearning4j.optimize.api.TrainingListener;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.model.Input;
 
 /** A {@code MultiLayerNetwork}. */
 final class ListNetwork implements Network {
@@ -114,11 +117,21 @@ final class ListNetwork implements Network {
     }
 
     @Override
-    public INDArray featuresFrom(Layer layer, INDArray output, INDArray input) {
-        INDArray values = output;
+    public boolean feeds(Layer lower, Layer upper) {
+        return lower.getIndex() < upper.getIndex();
+    }
+
+    @Override
+    public @Nullable InputPreProcessor preProcessorOf(Layer layer) {
+        return model.getLayerWiseConfigurations().getInputPreProcess(layer.getIndex());
+    }
+
+    @Override
+    public INDArray featuresFrom(Map<Layer, INDArray> outputs, INDArray input) {
+        Layer layer = outputs.keySet().iterator().next();
+        INDArray values = outputs.values().iterator().next();
         for (Layer next : layers().subList(layer.getIndex() + 1, model.getnLayers())) {
-            values = Network.preprocess(
-                    model.getLayerWiseConfigurations().getInputPreProcess(next.getIndex()), values, output);
+            values = Network.preprocess(preProcessorOf(next), values, input);
             if (!(next instanceof IOutputLayer)) {
                 values = next.activate(values, false, LayerWorkspaceMgr.noWorkspaces());
             }

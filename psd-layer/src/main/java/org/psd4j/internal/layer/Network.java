@@ -2,6 +2,7 @@ package org.psd4j.internal.layer;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.deeplearning4j.nn.api.Layer;
@@ -92,10 +93,17 @@ public interface Network {
     Input inputOf(Layer layer, INDArray[] features, INDArray[] masks);
 
     /**
-     * Feeds a layer's output on through the rest of the network, and returns what any output layer would receive. Paths
-     * beside the layer's start from the network's {@code input}.
+     * Feeds these layers' outputs on through the rest of the network, and returns what any output layer would receive.
+     * No layer may feed another of them. Paths beside theirs start from the network's {@code input}.
      */
-    INDArray featuresFrom(Layer layer, INDArray output, INDArray input);
+    INDArray featuresFrom(Map<Layer, INDArray> outputs, INDArray input);
+
+    /** Returns whether the upper layer's input depends on the lower layer's output. */
+    boolean feeds(Layer lower, Layer upper);
+
+    /** Returns what reshapes a layer's input, if anything does. */
+    @Nullable
+    InputPreProcessor preProcessorOf(Layer layer);
 
     Collection<TrainingListener> listeners();
 

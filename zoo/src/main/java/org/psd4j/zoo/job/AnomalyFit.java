@@ -6,6 +6,8 @@ import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.deeplearning4j.nn.api.Layer;
+import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
+import org.deeplearning4j.nn.conf.layers.FeedForwardLayer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -85,8 +87,14 @@ final class AnomalyFit implements ScoreFit {
         if (epochs < 1) {
             throw new IllegalArgumentException("epochs must be at least 1, but got " + epochs + ".");
         }
-        MemoryEstimate.of(architecture(MOST_UNITS).conf(), new int[] {width}, size, 1, 1)
-                .requireAvailable();
+        MultiLayerConfiguration largest = architecture(MOST_UNITS).conf();
+        long units = ((FeedForwardLayer) largest.getConf(1).getLayer()).getNOut();
+        if (units > Math.max(size, MOST_UNITS)) {
+            throw new IllegalArgumentException(
+                    "An anomaly model starts each atom from a sample, so %d samples are too few for %d in `units(...)`."
+                            .formatted(size, units));
+        }
+        MemoryEstimate.of(largest, new int[] {width}, size, 1, 1).requireAvailable();
     }
 
     private PsdZooModel architecture(int mostUnits) {
