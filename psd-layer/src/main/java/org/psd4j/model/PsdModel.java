@@ -8,7 +8,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +20,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.layers.FeedForwardLayer;
@@ -151,9 +150,11 @@ public final class PsdModel {
     }
 
     private INDArray unpaddedFeatures(INDArray raw) {
-        INDArray features = run(raw, (network, input) -> network.head()
-                .map(head -> network.inputOf(head, new INDArray[] {input}))
-                .orElseGet(() -> network.output(input)));
+        INDArray features = run(
+                raw,
+                (network, input) -> network.head()
+                        .map(head -> network.inputOf(head, new INDArray[] {input}))
+                        .orElseGet(() -> network.output(input)));
         return features.reshape('c', features.size(0), -1);
     }
 
@@ -169,10 +170,10 @@ public final class PsdModel {
             return features(raw);
         }
         INDArray features = run(raw, (network, input) -> {
-            Map<Layer, INDArray> outputs = new IdentityHashMap<>();
+            Map<String, INDArray> outputs = new HashMap<>();
             for (PsdRuntime layer : lastOfEachPath()) {
                 INDArray below = network.inputOf(layer, new INDArray[] {input});
-                outputs.put(layer, layer.outputFor(below, inference.codes(coderOf(layer), below)));
+                outputs.put(Network.nameOf(layer), layer.outputFor(below, inference.codes(coderOf(layer), below)));
             }
             return network.featuresFrom(outputs, input);
         });
@@ -385,10 +386,10 @@ public final class PsdModel {
     }
 
     private List<PsdRuntime> lastOfEachPath() {
-        PsdRuntime last = lastPsdLayer();
+        String last = Network.nameOf(lastPsdLayer());
         return psdLayers.stream()
-                .filter(layer ->
-                        layer.equals(last) || psdLayers.stream().noneMatch(upper -> master.feeds(layer, upper)))
+                .filter(layer -> Network.nameOf(layer).equals(last)
+                        || psdLayers.stream().noneMatch(upper -> master.feeds(layer, upper)))
                 .toList();
     }
 

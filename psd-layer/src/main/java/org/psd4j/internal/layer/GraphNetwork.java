@@ -111,10 +111,10 @@ record GraphNetwork(ComputationGraph model) implements Network {
     }
 
     @Override
-    public INDArray featuresFrom(Map<Layer, INDArray> outputs, INDArray input) {
+    public INDArray featuresFrom(Map<String, INDArray> outputs, INDArray input) {
         INDArray[] features = {input};
         Map<String, INDArray> known = byName(features);
-        outputs.forEach((layer, output) -> known.put(Network.nameOf(layer), output));
+        known.putAll(outputs);
         return head().map(head -> inputOf(head, features, known)).orElseGet(() -> outputOf(last(), known));
     }
 

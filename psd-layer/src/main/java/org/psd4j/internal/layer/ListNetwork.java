@@ -127,8 +127,8 @@ final class ListNetwork implements Network {
     }
 
     @Override
-    public INDArray featuresFrom(Map<Layer, INDArray> outputs, INDArray input) {
-        Layer layer = outputs.keySet().iterator().next();
+    public INDArray featuresFrom(Map<String, INDArray> outputs, INDArray input) {
+        Layer layer = layer(outputs.keySet().iterator().next());
         INDArray values = outputs.values().iterator().next();
         for (Layer next : layers().subList(layer.getIndex() + 1, model.getnLayers())) {
             values = Network.preprocess(preProcessorOf(next), values, input);

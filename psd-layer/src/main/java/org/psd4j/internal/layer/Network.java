@@ -93,10 +93,10 @@ public interface Network {
     Input inputOf(Layer layer, INDArray[] features, INDArray[] masks);
 
     /**
-     * Feeds these layers' outputs on through the rest of the network, and returns what any output layer would receive.
+     * Feeds the named layers' outputs on through the network, and returns what any output layer would receive.
      * No layer may feed another of them. Paths beside theirs start from the network's {@code input}.
      */
-    INDArray featuresFrom(Map<Layer, INDArray> outputs, INDArray input);
+    INDArray featuresFrom(Map<String, INDArray> outputs, INDArray input);
 
     /** Returns whether the upper layer's input depends on the lower layer's output. */
     boolean feeds(Layer lower, Layer upper);

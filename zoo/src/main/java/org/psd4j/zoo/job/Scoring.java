@@ -246,11 +246,11 @@ public final class Scoring {
         if (!hasThreshold()) {
             return images
                     ? report.text(
-                            "The highest of %d scores is %.4g, for %s. For alarms, give healthy images with --calibrate.",
+                            "The highest of %d scores is %.4g, for %s."
+                                    + " For alarms, give healthy images with --calibrate.",
                             tally.samples, tally.greatestScore, tally.worst)
                     : model.usualRange().isEmpty()
-                            ? report.text(
-                                    "This model does not record the range of its training data, so no sample is flagged.")
+                            ? report.text("This model does not record its training range, so no sample is flagged.")
                             : report.text(
                                     "%d of %d samples lie outside the range of the training data.",
                                     tally.flagged, tally.samples);
@@ -264,7 +264,8 @@ public final class Scoring {
         report.value("alarms", tally.alarms)
                 .value("threshold", rule.threshold())
                 .text(
-                        "%d of %d samples raise an alarm, with a score above %.4g%s. The threshold aims at %.3g%% of healthy"
+                        "%d of %d samples raise an alarm, with a score above %.4g%s."
+                                + " The threshold aims at %.3g%% of healthy"
                                 + " samples; drift breaks that rate, and --calibrate renews it.",
                         tally.alarms,
                         tally.samples,
@@ -276,9 +277,9 @@ public final class Scoring {
 
     private void suggestFollowing(double share, long samples) {
         if (!images && rule.follow() == 0 && samples >= LEAST_TO_FOLLOW && share > TOO_MANY * rule.falseAlarms()) {
-            warnings.accept(
-                    "Far more samples raise an alarm than were asked for. If this is a log that drifts,"
-                            + " `follow(1000)` lets the threshold follow it, at the price that a lasting fault becomes normal.");
+            warnings.accept("Far more samples raise an alarm than were asked for. If this is a log that drifts,"
+                    + " `follow(1000)` lets the threshold follow it,"
+                    + " at the price that a lasting fault becomes normal.");
         }
     }
 

@@ -38,10 +38,10 @@ public final class FaultyParts {
                 try (Samples test = new DataReader().like(model).open(part.resolve("test"))) {
                     Map<String, Object> found = evaluate(model, test);
                     double[] figures = {
-                        (double) found.get("auroc"),
+                        (double) found.getOrDefault("auroc", Double.NaN),
                         (double) evaluate(
                                         DefectStatistics.refit(RandomFilters.of(model, context.seed()), healthy), test)
-                                .get("auroc"),
+                                .getOrDefault("auroc", Double.NaN),
                         pixelAuroc(healthy, test),
                         (double) found.getOrDefault("recall", Double.NaN),
                         (double) found.getOrDefault("falseAlarms", Double.NaN)
