@@ -28,6 +28,7 @@
   </modules>
 
   <properties>
+    <coverage.agent />
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.source>17</maven.compiler.source>
     <maven.compiler.target>17</maven.compiler.target>
@@ -189,7 +190,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>--add-modules jdk.incubator.vector</argLine>
+            <argLine>${coverage.agent} --add-modules jdk.incubator.vector</argLine>
             <!-- The tests' arrays are small, so a second JVM does more for them than ND4J's own threads. -->
             <forkCount>2</forkCount>
             <environmentVariables>
@@ -206,6 +207,37 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>coverage</id>
+      <properties>
+        <!-- Surefire reads this form when it starts, by which time JaCoCo has set the property. -->
+        <coverage.agent>@{argLine}</coverage.agent>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.jacoco</groupId>
+            <artifactId>jacoco-maven-plugin</artifactId>
+            <version>0.8.16</version>
+            <configuration>
+              <includes>
+                <include>org/psd4j/**</include>
+              </includes>
+              <!-- One file gathers every module's runs, since many classes are tested from the modules above theirs. -->
+              <destFile>${maven.multiModuleProjectDirectory}/target/jacoco.exec</destFile>
+              <dataFile>${maven.multiModuleProjectDirectory}/target/jacoco.exec</dataFile>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>prepare-agent</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- On unless -Dquick is given, as the launcher does. -->
     <profile>
       <id>checks</id>

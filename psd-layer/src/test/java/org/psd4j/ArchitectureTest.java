@@ -1,12 +1,16 @@
 package org.psd4j;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.psd4j.internal.geometry.Geometry;
+import org.psd4j.internal.predictor.Predictor;
+import org.psd4j.internal.training.Sparsity;
 import org.psd4j.options.Encoder;
 
 class ArchitectureTest {
@@ -41,6 +45,17 @@ class ArchitectureTest {
                     .resideInAnyPackage(TOP_DOWN.subList(0, level).toArray(String[]::new))
                     .check(CLASSES);
         }
+    }
+
+    @Test
+    void noClassAsksWhichCaseOfAChoiceALayerHas() {
+        List<Class<?>> choices = List.of(Geometry.class, Predictor.class, Sparsity.class);
+        assertThat(CLASSES.stream()
+                        .flatMap(type -> type.getCodeUnits().stream())
+                        .flatMap(unit -> unit.getInstanceofChecks().stream())
+                        .filter(check -> choices.stream().anyMatch(check.getRawType()::isAssignableTo))
+                        .filter(check -> !check.getOwner().getName().equals("equals")))
+                .isEmpty();
     }
 
     @Test

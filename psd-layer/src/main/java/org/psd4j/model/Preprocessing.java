@@ -2,20 +2,15 @@ package org.psd4j.model;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.shade.jackson.annotation.JsonCreator;
@@ -36,11 +31,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Preprocessing {
     /** A deviation this small beside its mean is the rounding of floats, and is not divided by. */
-    private static final double FLOAT_ROUNDING = 1e-7;
-    /** The same for doubles, with room for the arithmetic that made them. */
-    private static final double DOUBLE_ROUNDING = 1e-13;
-    /** Floats are too coarse for a feature when their spacing at its mean is above this share of its deviation. */
-    private static final double COARSEST_SPACING = 0.01;
+    static final double FLOAT_ROUNDING = 1e-7;
 
     private static final Logger LOG = LoggerFactory.getLogger(Preprocessing.class);
 
@@ -89,8 +80,7 @@ public final class Preprocessing {
         this.hop = hop;
     }
 
-    private Preprocessing(
-            int[] shape, Normalization normalization, double[] mean, double[] deviation, boolean doubleInput) {
+    Preprocessing(int[] shape, Normalization normalization, double[] mean, double[] deviation, boolean doubleInput) {
         this(shape, normalization, mean, deviation, null, doubleInput, 0);
     }
 
@@ -140,7 +130,7 @@ public final class Preprocessing {
             DataSetIterator data,
             BiFunction<Integer, Integer, String> place,
             Consumer<String> warnings) {
-        return measure(normalization, null, data, place, warnings);
+        return PreprocessingFit.measure(normalization, null, data, place, warnings);
     }
 
     /**
@@ -155,72 +145,7 @@ public final class Preprocessing {
             DataSetIterator data,
             BiFunction<Integer, Integer, String> place,
             Consumer<String> warnings) {
-        return measure(normalization, input, data, place, warnings);
-    }
-
-    private static Preprocessing measure(
-            Normalization normalization,
-            @Nullable Input known,
-            DataSetIterator data,
-            BiFunction<Integer, Integer, String> place,
-            Consumer<String> warnings) {
-        if (data.resetSupported()) {
-            data.reset();
-        }
-        if (!data.hasNext()) {
-            throw new IllegalArgumentException("There is nothing to measure: the iterator gave no batches.");
-        }
-        DataSet firstBatch = data.next();
-        INDArray first = firstBatch.getFeatures();
-        int[] shape = known != null
-                ? known.shape()
-                : Arrays.stream(first.shape())
-                        .skip(1)
-                        .mapToInt(Math::toIntExact)
-                        .toArray();
-        if (normalization == Normalization.NONE || normalization == Normalization.SAMPLE) {
-            return withoutStatistics(shape, normalization);
-        }
-        int width = features(shape);
-        List<Moments> features = Stream.generate(Moments::new).limit(width).toList();
-        DominantValues dominant = new DominantValues(width, normalization == Normalization.COLUMN);
-        // Each step of a signal is measured as a row of its channels.
-        NavigableMap<Integer, Integer> signalAtRow = new TreeMap<>();
-        BiFunction<Integer, Integer, String> placeOfRow = shape.length != 2
-                ? place
-                : (row, channel) -> {
-                    int start = signalAtRow.floorKey(row);
-                    return place.apply(
-                            Objects.requireNonNull(signalAtRow.get(start)), channel * shape[1] + row - start);
-                };
-        int row = 0;
-        for (DataSet batch = firstBatch; batch != null; batch = data.hasNext() ? data.next() : null) {
-            double[] values = doubles(batch.getFeatures());
-            int steps = steps(batch.getFeatures());
-            INDArray mask = shape.length == 2 ? batch.getFeaturesMaskArray() : null;
-            double[] counted = mask == null ? null : doubles(mask);
-            for (int at = 0; at < values.length / width; at++) {
-                if (shape.length == 2 && at % steps == 0) {
-                    signalAtRow.put(row, signalAtRow.size());
-                }
-                if (counted != null && counted[at] == 0) {
-                    continue;
-                }
-                int start = at / steps * steps * width + at % steps;
-                double[] cells = Vectors.generate(width, column -> values[start + column * steps]);
-                for (int column = 0; column < width; column++) {
-                    if (!Double.isFinite(cells[column])) {
-                        throw new IllegalArgumentException(
-                                "%s: the value is %s.".formatted(placeOfRow.apply(row, column), cells[column]));
-                    }
-                    features.get(column).add(cells[column]);
-                }
-                dominant.add(cells);
-                row++;
-            }
-        }
-        dominant.report(placeOfRow, warnings);
-        return of(shape, normalization, features, first.dataType() == DataType.DOUBLE);
+        return PreprocessingFit.measure(normalization, input, data, place, warnings);
     }
 
     /**
@@ -237,37 +162,8 @@ public final class Preprocessing {
         return new Preprocessing(shape, Normalization.COLUMN, mean.clone(), deviation.clone(), false);
     }
 
-    private static Preprocessing withoutStatistics(int[] shape, Normalization normalization) {
+    static Preprocessing withoutStatistics(int[] shape, Normalization normalization) {
         return new Preprocessing(shape, normalization, new double[0], new double[0], false);
-    }
-
-    private static Preprocessing of(int[] shape, Normalization normalization, List<Moments> features, boolean doubles) {
-        double[] mean = features.stream().mapToDouble(Moments::mean).toArray();
-        double variance =
-                Vectors.sum(features.stream().mapToDouble(Moments::variance).toArray());
-        double[] scale = normalization == Normalization.COLUMN
-                ? features.stream().mapToDouble(Moments::scale).toArray()
-                : new double[] {Math.sqrt(variance / mean.length)};
-        double[] shift = mean;
-        if (normalization == Normalization.GLOBAL) {
-            double grand = Vectors.sum(mean) / mean.length;
-            double between = Vectors.sum(Vectors.map(mean, value -> (value - grand) * (value - grand)));
-            shift = new double[] {grand};
-            scale[0] = Math.sqrt((variance + between) / mean.length);
-        }
-        boolean doubleInput = false;
-        for (int column = 0; doubles && column < shift.length; column++) {
-            double spread = scale[scale.length == 1 ? 0 : column];
-            doubleInput |= spread > DOUBLE_ROUNDING * Math.abs(shift[column])
-                    && Math.ulp((float) shift[column]) > COARSEST_SPACING * spread;
-        }
-        if (normalization == Normalization.CENTER) {
-            return new Preprocessing(shape, normalization, shift, new double[] {1}, doubleInput);
-        }
-        for (int column = 0; column < scale.length; column++) {
-            scale[column] = divisor(scale[column], shift[column], doubles ? DOUBLE_ROUNDING : FLOAT_ROUNDING);
-        }
-        return new Preprocessing(shape, normalization, shift, scale, doubleInput);
     }
 
     /**
@@ -385,12 +281,12 @@ public final class Preprocessing {
 
     /** Returns the oldest version of the model format that can hold this. */
     int formatVersion() {
-        return fill != null || doubleInput || shape.length == 2 ? 2 : 1;
+        return fill != null || doubleInput || hasTime(shape) ? 2 : 1;
     }
 
     /** Whether NaN at the end of a sample is padding. In a log's window it is a missing value. */
     boolean isPadded(INDArray batch) {
-        return shape.length == 2 && hop == 0 && batch.rank() == 3 && !batch.isEmpty();
+        return hasTime(shape) && hop == 0 && batch.rank() == 3 && !batch.isEmpty();
     }
 
     private INDArray filled(INDArray batch) {
@@ -408,7 +304,7 @@ public final class Preprocessing {
         return Nd4j.createFromArray(values).castTo(batch.dataType()).reshape(batch.shape());
     }
 
-    private static double[] doubles(INDArray batch) {
+    static double[] doubles(INDArray batch) {
         Kernels kernels = Kernels.forType(batch.dataType());
         return kernels.memory().scoped(() -> kernels.arrays().samples(batch).toDoubles());
     }
@@ -418,7 +314,7 @@ public final class Preprocessing {
                         LongStream.of(batch.rank() == 0 ? 0 : batch.size(0)),
                         Arrays.stream(shape).asLongStream())
                 .toArray();
-        if (shape.length == 2 && batch.rank() == 3) {
+        if (hasTime(shape) && batch.rank() == 3) {
             expected[2] = batch.size(2);
         }
         boolean flat = batch.rank() == 2 && batch.size(1) == width(shape);
@@ -433,12 +329,12 @@ public final class Preprocessing {
         return Arrays.stream(shape).reduce(1, Math::multiplyExact);
     }
 
-    private static int features(int[] shape) {
-        return shape.length == 2 ? shape[0] : width(shape);
+    static int features(int[] shape) {
+        return hasTime(shape) ? shape[0] : width(shape);
     }
 
     /** How many neighbouring values of a shaped batch belong to one feature. */
-    private static int steps(INDArray batch) {
+    static int steps(INDArray batch) {
         return batch.rank() == 3 ? (int) batch.size(2) : 1;
     }
 
@@ -473,7 +369,7 @@ public final class Preprocessing {
     }
 
     private Preprocessing fittedTo(double[] values, int start, int width) {
-        if (shape.length == 2 && Double.isNaN(values[start + width - 1])) {
+        if (hasTime(shape) && Double.isNaN(values[start + width - 1])) {
             double[] unpadded = Arrays.stream(values, start, start + width)
                     .filter(value -> !Double.isNaN(value))
                     .toArray();
@@ -489,7 +385,12 @@ public final class Preprocessing {
         return new Preprocessing(shape, Normalization.GLOBAL, new double[] {centre}, new double[] {spread}, false);
     }
 
-    private static double divisor(double scale, double mean, double rounding) {
+    static double divisor(double scale, double mean, double rounding) {
         return scale > rounding * Math.abs(mean) ? scale : 1;
+    }
+
+    /** Signals are [channels, time], and have one mean and deviation for each channel. */
+    static boolean hasTime(int[] shape) {
+        return shape.length == 2;
     }
 }

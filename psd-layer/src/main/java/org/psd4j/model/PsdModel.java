@@ -150,11 +150,9 @@ public final class PsdModel {
     }
 
     private INDArray unpaddedFeatures(INDArray raw) {
-        INDArray features = run(
-                raw,
-                (network, input) -> network.head()
-                        .map(head -> network.inputOf(head, new INDArray[] {input}))
-                        .orElseGet(() -> network.output(input)));
+        INDArray features = run(raw, (network, input) -> network.head()
+                .map(head -> network.inputOf(head, new INDArray[] {input}))
+                .orElseGet(() -> network.output(input)));
         return features.reshape('c', features.size(0), -1);
     }
 
@@ -412,7 +410,7 @@ public final class PsdModel {
             return input;
         }
         int[] shape = preprocessing().shape();
-        if (shape.length == 2 && input.size(2) != shape[1]) {
+        if (Preprocessing.hasTime(shape) && input.size(2) != shape[1]) {
             throw new IllegalArgumentException(
                     "The model scores windows of %d rows, but got %d.".formatted(shape[1], input.size(2)));
         }

@@ -2,6 +2,7 @@ package org.psd4j.internal.geometry;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.kernel.Layout;
@@ -34,6 +35,16 @@ public interface Geometry {
     /** The order of {@link #filterShape} in which each unit's values lie together. */
     default char filterOrder() {
         return 'c';
+    }
+
+    /** Whether a mask can hide single positions, and not only whole inputs. */
+    default boolean masksPositions() {
+        return false;
+    }
+
+    /** Returns this geometry if it pools each series over its whole length. */
+    default Optional<SignalGeometry> pooledOverTime() {
+        return Optional.empty();
     }
 
     /** The mask for the code maps, or for their pooled form, given that for the input. */

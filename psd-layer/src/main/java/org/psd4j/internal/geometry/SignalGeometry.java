@@ -2,6 +2,7 @@ package org.psd4j.internal.geometry;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -91,6 +92,16 @@ public record SignalGeometry(Convolution convolution, List<Integer> dilations, b
                     return dilated.window(input);
                 })
                 .toList();
+    }
+
+    @Override
+    public boolean masksPositions() {
+        return true;
+    }
+
+    @Override
+    public Optional<SignalGeometry> pooledOverTime() {
+        return overTime ? Optional.of(this) : Optional.empty();
     }
 
     @Override

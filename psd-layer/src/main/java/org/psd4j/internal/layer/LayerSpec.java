@@ -5,7 +5,6 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.geometry.Geometry;
-import org.psd4j.internal.geometry.SignalGeometry;
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.kernel.Matrix;
@@ -90,17 +89,21 @@ public record LayerSpec(
 
     long[] outputShape(INDArray input) {
         Layout maps = output(geometry().windowOver(input));
-        return geometry() instanceof SignalGeometry signal && signal.overTime()
-                ? new long[] {input.size(0), TimeSummary.width(signal, maps.channels())}
-                : geometry().shapeOf(maps, input.size(0));
+        return geometry()
+                .pooledOverTime()
+                .map(signal -> new long[] {input.size(0), TimeSummary.width(signal, maps.channels())})
+                .orElseGet(() -> geometry().shapeOf(maps, input.size(0)));
     }
 
     /** The forward pass for inputs like this one. */
     Pass stage(FilterBank bank, INDArray input, @Nullable INDArray mask) {
-        if (geometry() instanceof SignalGeometry signal && signal.overTime()) {
-            return new TimeSummary(bank, signal, rectifier == Rectifier.SPLIT, mask);
-        }
-        Window window = geometry().windowOver(input);
+        return geometry()
+                .pooledOverTime()
+                .<Pass>map(signal -> new TimeSummary(bank, signal, rectifier == Rectifier.SPLIT, mask))
+                .orElseGet(() -> stage(bank, geometry().windowOver(input)));
+    }
+
+    private Pass stage(FilterBank bank, Window window) {
         return new Stage(bank, rectifier, window, normalization, regions(window.output()), output(window));
     }
 

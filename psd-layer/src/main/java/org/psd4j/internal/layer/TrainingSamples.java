@@ -9,7 +9,6 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.indexing.INDArrayIndex;
 import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.psd4j.internal.geometry.Geometry;
-import org.psd4j.internal.geometry.SignalGeometry;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.RowBytes;
@@ -28,7 +27,7 @@ public record TrainingSamples(PsdRuntime layer) {
     private Rows all(INDArray inputs, @Nullable INDArray mask, Supplier<String> batch) {
         List<Window> windows = windows(inputs);
         Matrix values = checked(geometry().hide(inputs, mask), batch);
-        if (!(geometry() instanceof SignalGeometry)) {
+        if (!geometry().masksPositions()) {
             return values.patches(windows.get(0));
         }
         return layer.kernels()

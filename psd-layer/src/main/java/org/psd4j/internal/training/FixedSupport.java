@@ -42,4 +42,9 @@ public record FixedSupport(int active, boolean nonNegative) implements Sparsity 
     public String toString() {
         return active + " active";
     }
+
+    @Override
+    public Revival revival() {
+        return new TopKRevival();
+    }
 }

@@ -26,4 +26,8 @@ public interface Sparsity {
     Sparsity stoppingAt(Stopping stopping);
 
     LambdaControl control();
+
+    default Revival revival() {
+        return new Revival() {};
+    }
 }
