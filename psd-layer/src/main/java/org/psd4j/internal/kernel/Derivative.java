@@ -1,6 +1,8 @@
 package org.psd4j.internal.kernel;
 
-/** The gradient for a matrix. A large one is not written out until it has to be. */
+/**
+ * The gradient of the loss with respect to one matrix. A large one is kept as factors until its values are needed.
+ */
 public interface Derivative {
     Matrix dense();
 

@@ -4,7 +4,7 @@ import java.util.function.Supplier;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.factory.Nd4j;
 
-/** How long a kernel path's matrices last. */
+/** Opens scopes within which a kernel path may reuse the memory of its matrices. */
 public interface Memory {
     /** Runs work whose matrices may be freed when it ends, apart from {@link Matrix#detached detached} ones. */
     <T> T scoped(Supplier<T> work);

@@ -22,7 +22,7 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.model.Input;
 import org.psd4j.spi.Graphs;
 
-/** A {@code ComputationGraph}. */
+/** Gives pretraining and models access to a {@code ComputationGraph}. */
 record GraphNetwork(ComputationGraph model) implements Network {
 
     GraphNetwork {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.model.Input;
 
-/** A {@code MultiLayerNetwork}. */
+/** Gives pretraining and models access to a {@code MultiLayerNetwork}. */
 final class ListNetwork implements Network {
     private final MultiLayerNetwork model;
     private @Nullable Partial partial;

@@ -8,7 +8,7 @@ import org.deeplearning4j.nn.layers.FrozenLayerWithBackprop;
 import org.deeplearning4j.nn.layers.wrapper.BaseWrapperLayer;
 import org.nd4j.linalg.api.ndarray.INDArray;
 
-/** DL4J's layers that hold another layer. */
+/** Finds the layer inside DL4J's wrappers, such as the one that freezes a layer. */
 public final class Wrappers {
     private Wrappers() {}
 

@@ -14,7 +14,7 @@ import org.psd4j.internal.training.Diagnosis;
 import org.psd4j.internal.training.Statistics;
 import org.psd4j.internal.training.TrainingState;
 
-/** The epochs of one layer. */
+/** Runs the epochs of one layer's pretraining. */
 final class LayerRun {
     private static final int VALIDATION_STEPS = 80;
 

@@ -1,6 +1,6 @@
 package org.psd4j.internal.pretrain;
 
-/** Hears of a run's progress. */
+/** Receives the progress of a pretraining run. */
 public interface RunObserver {
     /** Whether it may look at the network after each step, whose parameters must then be up to date. */
     boolean watchesSteps();

@@ -5,7 +5,7 @@ import java.util.Optional;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.solver.internal.LinearMap;
 
-/** Where λ comes from. */
+/** Decides λ for each step: it is either fixed, or steered towards a target density. */
 public interface LambdaControl {
     /** The λ in force, given the one that the layer has stored. */
     double inForce(double stored);

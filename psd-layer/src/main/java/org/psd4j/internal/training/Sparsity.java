@@ -7,7 +7,7 @@ import org.psd4j.solver.internal.InnerLoop;
 import org.psd4j.solver.internal.LinearMap;
 import org.psd4j.solver.internal.Stopping;
 
-/** What keeps the codes sparse. */
+/** The rule that keeps the codes sparse: an ℓ₁ penalty, or a fixed number of active units. */
 public interface Sparsity {
     /** Minimises equation 4 over the codes for a finite α, starting from their prediction. */
     InnerLoop.Result minimize(LinearMap map, Matrix targets, Codes prediction, double lambda, double alpha);

@@ -2,7 +2,10 @@ package org.psd4j.internal.kernel.heap;
 
 import org.psd4j.internal.kernel.Jvm;
 
-/** The innermost loops of this JVM: on the Vector API where that works, and otherwise in plain Java. */
+/**
+ * The innermost loops of the heap kernels. They use the Vector API where this JVM supports it, and otherwise plain
+ * Java.
+ */
 final class Loops {
     static final FlatLoops FLAT = choose(new FlatLoops());
     static final RowLoops ROWS = choose(new RowLoops());

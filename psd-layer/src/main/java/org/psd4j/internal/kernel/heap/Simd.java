@@ -3,7 +3,7 @@ package org.psd4j.internal.kernel.heap;
 import java.util.function.IntSupplier;
 import org.psd4j.internal.kernel.Jvm;
 
-/** The shape of rows in memory, which follows the vectors of this machine. */
+/** Says how rows are padded in memory, which depends on the width of this processor's vectors. */
 final class Simd {
     static final int LANES = Jvm.hasVectors() ? ((IntSupplier) vectorPart("Lanes")).getAsInt() : 4;
 
