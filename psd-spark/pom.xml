@@ -100,7 +100,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>--add-modules jdk.incubator.vector --add-opens java.base/sun.nio.ch=ALL-UNNAMED
+          <argLine>${coverage.agent} --add-modules jdk.incubator.vector --add-opens java.base/sun.nio.ch=ALL-UNNAMED
             --add-opens java.base/java.nio=ALL-UNNAMED --add-opens java.base/java.util=ALL-UNNAMED
             --add-opens java.base/java.lang.invoke=ALL-UNNAMED --add-opens java.base/sun.security.action=ALL-UNNAMED</argLine>
           <environmentVariables>

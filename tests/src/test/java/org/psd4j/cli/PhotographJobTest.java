@@ -101,10 +101,10 @@ class PhotographJobTest {
         assertThat(PsdModel.load(second).features(image)).isEqualTo(features);
         assertThat(PsdModel.load(second).predict(image)).containsExactly("yellow");
 
-        // Exact codes replace those of one path alone.
+        // Exact codes replace those of every path.
         INDArray changes = service.features(image, Inference.EXACT).sub(features);
         double[] byPath = changes.reshape('c', 4, -1).amax(1).toDoubleVector();
-        assertThat(Arrays.stream(byPath).filter(change -> change > 0).count()).isEqualTo(1);
+        assertThat(Arrays.stream(byPath).filter(change -> change > 0).count()).isEqualTo(4);
 
         Psd.succeed("score", model, fresh, "--maps", folder.resolve("maps"));
         assertThat(folder.resolve("maps/yellow/1.png.png")).exists();
