@@ -164,6 +164,26 @@ class MonitorJobTest {
     }
 
     @Test
+    void aTimeFormatSettlesAmbiguousDatesAndIsRemembered() throws IOException {
+        StringBuilder text = new StringBuilder("time,a\n");
+        for (int day : new int[] {1, 2, 3, 4, 9, 10, 11, 12}) {
+            for (int hour = 0; hour < 24; hour += 6) {
+                text.append("%02d/02/2024 %02d:00,%d\n".formatted(day, hour, day * hour % 7));
+            }
+        }
+        Path log = Files.writeString(folder.resolve("dates.csv"), text);
+        Path dated = folder.resolve("dated.zip");
+        List<Object> train = new ArrayList<>(
+                List.of("train", log, "--arch", "anomaly", "--id-columns", "time", "--window", 2, "--out", dated));
+        assertThat(Psd.succeed(train.toArray()).err()).contains("day or the month first");
+        train.addAll(List.of("--time-format", "dd/MM/yyyy HH:mm"));
+        assertThat(Psd.succeed(train.toArray()).err()).contains("gap at row 17").doesNotContain("month first");
+        assertThat(Psd.succeed("score", dated, log).err())
+                .contains("gap at row 17")
+                .doesNotContain("month first");
+    }
+
+    @Test
     void aStreamOutlivesABadRow() throws IOException {
         List<String> lines = new ArrayList<>(Files.readAllLines(faulty));
         lines.add(100, "49,m1,oops,1,1,0");

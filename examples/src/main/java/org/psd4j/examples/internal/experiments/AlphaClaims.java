@@ -83,6 +83,7 @@ public final class AlphaClaims {
                 "Accuracy is that of logistic regression on absolute predictions, with 100 labels a class."
                         + " Raw pixels give %.1f%%.",
                 raw);
+        report.value("accuracy", results.get(0).get(1).accuracy()).value("rawAccuracy", raw);
         judge(results, report);
     }
 

@@ -47,6 +47,7 @@ public final class NaturalWeights {
                     .build()
                     .save(file);
             result.layers().forEach(layer -> table.row(file, layer));
+            report.value(model + ":stages", result.layers().size());
         }
     }
 }

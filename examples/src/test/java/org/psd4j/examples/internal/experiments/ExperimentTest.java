@@ -41,6 +41,16 @@ import org.psd4j.zoo.data.Samples;
 class ExperimentTest {
     private static final Map<Experiment, String> KEYS = Map.ofEntries(
             Map.entry(Experiment.BASES, "deadUnits"),
+            Map.entry(Experiment.ALPHA, "accuracy rawAccuracy"),
+            Map.entry(Experiment.NATURAL_WEIGHTS, "natural-one-stage:stages natural-two-stage:stages"),
+            Map.entry(Experiment.ROUNDS, "tanhSnr tanhDensity"),
+            Map.entry(Experiment.HAR, "accuracy10 randomAccuracy10"),
+            Map.entry(Experiment.UCR, "accuracy randomAccuracy"),
+            Map.entry(Experiment.ODDS, "falseAlarms"),
+            Map.entry(Experiment.SKAB, "recall blame"),
+            Map.entry(Experiment.MONITORING, "nab:model:falseAlarms"),
+            Map.entry(Experiment.NEW_INTENTS, "mahalanobisAuroc"),
+            Map.entry(Experiment.DEFECTS, "cloth:recall"),
             Map.entry(Experiment.EMBEDDINGS, "predictorExplainedVariance refitExplainedVariance deadUnits"),
             Map.entry(
                     Experiment.SNR, "optimalVsPredictor exactVsOptimal exactVsPredictor exactVsRegressor exactDensity"),
@@ -193,11 +203,12 @@ class ExperimentTest {
     void aQuickRunSaysSoAndReportsItsKeys(Experiment experiment, @TempDir Path out) throws IOException {
         Report report = experiment.run(data, out, 1, true, line -> {});
         assertThat(report.toString()).contains("quick run", "| -");
-        for (String key : KEYS.getOrDefault(experiment, "seconds").split(" ")) {
+        for (String key : KEYS.get(experiment).split(" ")) {
             double value = ((Number) report.values().get(key)).doubleValue();
             assertThat(value).as(key).isFinite();
-            if (Set.of("meanClassAccuracy", "accuracy", "error10", "psdError10").contains(key)) {
-                assertThat(value).as("horizontal against vertical stripes").isEqualTo(key.endsWith("10") ? 0 : 100);
+            if (Set.of("meanClassAccuracy", "accuracy", "accuracy10", "error10", "psdError10")
+                    .contains(key)) {
+                assertThat(value).as("horizontal against vertical stripes").isEqualTo(key.endsWith("rror10") ? 0 : 100);
             }
         }
     }
