@@ -110,7 +110,6 @@
     <dependency>
       <groupId>org.knowm.xchart</groupId>
       <artifactId>xchart</artifactId>
-      <version>3.8.8</version>
     </dependency>
     <dependency>
       <groupId>org.nd4j</groupId>

@@ -150,9 +150,11 @@ public final class PsdModel {
     }
 
     private INDArray unpaddedFeatures(INDArray raw) {
-        INDArray features = run(raw, (network, input) -> network.head()
-                .map(head -> network.inputOf(head, new INDArray[] {input}))
-                .orElseGet(() -> network.output(input)));
+        INDArray features = run(
+                raw,
+                (network, input) -> network.head()
+                        .map(head -> network.inputOf(head, new INDArray[] {input}))
+                        .orElseGet(() -> network.output(input)));
         return features.reshape('c', features.size(0), -1);
     }
 

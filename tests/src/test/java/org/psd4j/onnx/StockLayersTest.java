@@ -145,7 +145,10 @@ class StockLayersTest {
         InputType rows = InputType.feedForward(14);
         assertRefused(
                 folder,
-                list(rows, topK(), new PReLULayer.Builder().inputShape(1).name("steady").build()),
+                list(
+                        rows,
+                        topK(),
+                        new PReLULayer.Builder().inputShape(1).name("steady").build()),
                 ROW,
                 "PReLULayer, at \"steady\"");
         assertRefused(

@@ -22,7 +22,8 @@ record HealthySplit(Samples training, Samples heldOut) {
      */
     static HealthySplit of(Samples all, AlarmRule alarms, long seed) {
         int size = all.size();
-        long needed = AnomalyScorer.samplesNeeded(alarms.falseAlarms());
+        // The first scores of a stretch only go into the first mean.
+        long needed = AnomalyScorer.samplesNeeded(alarms.falseAlarms()) + alarms.smooth() - 1;
         int count = Math.max(Math.min(size / 4, MOST_HELD_OUT), needed <= size / 3 ? (int) needed : 1);
         BitSet held = new BitSet();
         boolean windows = Input.of(all.shape()).hasTime();
