@@ -28,9 +28,6 @@ final class StreamClock {
     /** The ways of reading a time that have fitted every row so far. */
     private List<ToDoubleFunction<String>> ways = List.of();
 
-    /** A row's time in seconds, or NaN if that is unknown, and whether a gap comes before it. */
-    record Tick(double time, boolean afterGap) {}
-
     private record Past(String cell, Deque<Double> steps) {}
 
     StreamClock(List<String> idNames, Request request) {
@@ -38,7 +35,7 @@ final class StreamClock {
         this.request = request;
     }
 
-    Tick next(String place, List<String> ids, String group) {
+    void check(String place, List<String> ids, String group) {
         if (ways.isEmpty()) {
             findColumn(place, ids);
         }
@@ -50,12 +47,14 @@ final class StreamClock {
             if (!TableNumbers.isMissing(cell)) {
                 warnOnce(place, "unread", LogGaps.notUnderstood(cell, names.get(start), request));
             }
-            return new Tick(Double.NaN, false);
+            return;
         }
         ways = fitting;
         Past past = groups.get(group);
         groups.put(group, new Past(cell, past == null ? new ArrayDeque<>() : past.steps()));
-        return new Tick(agreed(way -> way.applyAsDouble(cell)), past != null && isGap(place, past, cell));
+        if (past != null) {
+            checkStep(place, past, cell);
+        }
     }
 
     private void findColumn(String place, List<String> ids) {
@@ -83,29 +82,27 @@ final class StreamClock {
         }
     }
 
-    private boolean isGap(String place, Past past, String cell) {
+    private void checkStep(String place, Past past, String cell) {
         double elapsed = agreed(way -> way.applyAsDouble(cell) - way.applyAsDouble(past.cell()));
         double step = daily ? Math.IEEEremainder(elapsed, LogGaps.DAY) : elapsed;
         String change = "\"%s\" goes from %s to %s.".formatted(names.get(start), past.cell(), cell);
         if (Double.isNaN(step)) {
             warnOnce(place, "ambiguous", LogGaps.ambiguous(cell, names.get(start)));
-            return false;
+            return;
         }
         if (step <= 0) {
             String fault = step < 0 ? "the time goes back" : "a time is repeated";
             warnOnce(place, fault, fault + ", for the first time: " + change);
-            return false;
+            return;
         }
         Double[] usual = past.steps().stream().sorted().toArray(Double[]::new);
         past.steps().addLast(step);
         if (past.steps().size() > STEPS_KEPT) {
             past.steps().removeFirst();
         }
-        boolean gap = usual.length > 0 && step > LogGaps.GAP * usual[(usual.length - 1) / 2];
-        if (gap) {
+        if (usual.length > 0 && step > LogGaps.GAP * usual[(usual.length - 1) / 2]) {
             request.warnings().accept(place + ": there is a gap, where " + change);
         }
-        return gap;
     }
 
     /** Returns the value that every way of reading gives, or NaN if they differ. */

@@ -37,11 +37,9 @@ public final class TableStream {
      * @param line its line, counted from 1
      * @param ids its cells in the {@link #idNames id columns}
      * @param group its cell in the group column, in one spelling for 7 and 7.0, or empty if there is no such column
-     * @param time its time in seconds, since 1970 if it has a date, or NaN if that is absent, unreadable or ambiguous
-     * @param afterGap whether the step from its group's last row is over five times the usual one
      * @param values its features in the model's order, with NaN for a missing value if those are allowed
      */
-    public record Row(long line, List<String> ids, String group, double time, boolean afterGap, double[] values) {}
+    public record Row(long line, List<String> ids, String group, double[] values) {}
 
     /** Says why one row cannot be read. The rows after it still can. */
     public static final class BadRowException extends IOException {
@@ -136,8 +134,8 @@ public final class TableStream {
         double[] values = parser.valuesAlone(row);
         List<String> ids = parser.ids(row);
         String group = groupId < 0 ? "" : Labels.key(Annotations.composed(ids.get(groupId)));
-        StreamClock.Tick tick = clock.next(SOURCE + ", line " + line, ids, group);
-        return new Row(line, ids, group, tick.time(), tick.afterGap(), values);
+        clock.check(SOURCE + ", line " + line, ids, group);
+        return new Row(line, ids, group, values);
     }
 
     private TableRecords.Row split(String cells) throws IOException {

@@ -2,7 +2,6 @@ package org.psd4j.zoo.data;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.tuple;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -89,10 +88,7 @@ class TableStreamTest {
                 "m",
                 "time"));
         assertThat(rows).extracting(Row::group).containsExactly("7", "8", "7", "8", "7", "8", "7");
-        assertThat(rows)
-                .filteredOn(Row::afterGap)
-                .extracting(Row::line, Row::time)
-                .containsExactly(tuple(8L, 1800.0));
+
         assertThat(warnings).singleElement().asString().contains("line 8: there is a gap", "from 00:00 to 00:30");
     }
 
