@@ -266,9 +266,10 @@ public final class PsdCoder {
     }
 
     private SparseCodes sparse(INDArray input, CodeMaps.Coding coding) {
-        int positions = maps.positions(shaped(input));
+        INDArray batch = shaped(input);
+        int positions = maps.positions(batch);
         SparseCodes result = new SparseCodes(Math.toIntExact(input.size(0) * positions), spec.units());
-        maps.forEachChunk(shaped(input), coding, (codes, from) -> result.set(from * positions, codes));
+        maps.forEachChunk(batch, coding, (codes, from) -> result.set(from * positions, codes));
         return result;
     }
 

@@ -54,7 +54,7 @@ final class PreprocessingFit {
         DominantValues dominant = new DominantValues(width, normalization == Normalization.COLUMN);
         // Each step of a signal is measured as a row of its channels.
         NavigableMap<Integer, Integer> signalAtRow = new TreeMap<>();
-        BiFunction<Integer, Integer, String> placeOfRow = shape.length != 2
+        BiFunction<Integer, Integer, String> placeOfRow = !Preprocessing.hasTime(shape)
                 ? place
                 : (row, channel) -> {
                     int start = signalAtRow.floorKey(row);

@@ -54,7 +54,7 @@ public final class Scoring {
 
     /** {@return this, with the share of healthy samples that may raise an alarm} */
     public Scoring falseAlarms(double rate) {
-        require(model.raisesAlarms() || images, "falseAlarms", "a model trained with --arch anomaly, or on images");
+        requireDetector("falseAlarms");
         rule = rule.falseAlarms(rate);
         rateGiven = true;
         return this;
@@ -62,7 +62,7 @@ public final class Scoring {
 
     /** {@return this, with the threshold taken from healthy samples that training has not seen} */
     public Scoring calibrate(Samples healthy) {
-        require(model.raisesAlarms() || images, "calibrate", "a model trained with --arch anomaly, or on images");
+        requireDetector("calibrate");
         rule = rule.calibratedOn(score.scoresByLog(healthy));
         return this;
     }
@@ -97,7 +97,7 @@ public final class Scoring {
 
     /** {@return this, drawing the scores, the threshold and the incidents as PNG} */
     public Scoring plot(Path file) {
-        require(model.raisesAlarms() || images, "plot", "a model trained with --arch anomaly, or on images");
+        requireDetector("plot");
         plot = file;
         return this;
     }
@@ -106,6 +106,10 @@ public final class Scoring {
     public Scoring warnings(Consumer<String> receiver) {
         warnings = receiver;
         return this;
+    }
+
+    private void requireDetector(String setting) {
+        require(model.raisesAlarms() || images, setting, "a model trained with --arch anomaly, or on images");
     }
 
     private void requireLogs(String setting) {
