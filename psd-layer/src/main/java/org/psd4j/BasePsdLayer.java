@@ -21,7 +21,6 @@ import org.nd4j.linalg.learning.config.IUpdater;
 import org.nd4j.linalg.learning.config.NoOp;
 import org.nd4j.shade.jackson.annotation.JsonInclude;
 import org.nd4j.shade.jackson.annotation.JsonProperty;
-import org.psd4j.internal.geometry.Convolution;
 import org.psd4j.internal.geometry.Geometry;
 import org.psd4j.internal.layer.LayerSpec;
 import org.psd4j.internal.layer.Param;
@@ -392,7 +391,7 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
     @Override
     public String toString() {
         LayerSpec spec = spec();
-        Convolution convolution = spec.geometry().convolution();
+
         return String.format(
                 Locale.ROOT,
                 "%s, %d %s%s units%s on %s%s%s, rectifier %s, %s",
@@ -401,9 +400,7 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
                 nonNegative ? "non-negative " : "",
                 encoder.name().toLowerCase(Locale.ROOT).replace('_', '-'),
                 rounds() > 1 ? " in " + rounds() + " rounds" : "",
-                spec.geometry().codesWholeInputs()
-                        ? nIn + " inputs"
-                        : convolution.kernel() + " over " + nIn + " channels",
+                spec.geometry().describeField(),
                 normalizesPatches() ? ", normalised" : "",
                 whiten ? ", whitened" : "",
                 rectifier.name().toLowerCase(Locale.ROOT),

@@ -1,7 +1,6 @@
 package org.psd4j;
 
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.Objects;
 import org.deeplearning4j.nn.conf.ConvolutionMode;
 import org.deeplearning4j.nn.conf.InputPreProcessor;
@@ -62,20 +61,8 @@ public final class Conv1dPsdLayer extends BasePsdLayer {
         removePatchMean = builder.removePatchMean || normalizePatches;
         pooling = builder.pooling;
         poolOverTime = builder.poolOverTime;
-        require(kernelSize >= 1, "needs a kernel size of at least 1, but got %s", kernelSize);
-        require(stride >= 1, "needs a stride of at least 1, but got %s", stride);
-        require(padding >= 0, "needs a padding of at least 0, but got %s", padding);
-        require(
-                dilation.length > 0 && Arrays.stream(dilation).allMatch(spacing -> spacing >= 1),
-                "needs dilations of at least 1, but got %s",
-                Arrays.toString(dilation));
-        require(
-                padding == 0
-                        || convolutionMode == ConvolutionMode.Truncate
-                        || convolutionMode == ConvolutionMode.Strict,
-                "chooses its own padding in %s mode, but got %s. Drop it, or use Truncate",
-                convolutionMode,
-                padding);
+        sliding().requireValid(this);
+        Sliding.requireAtLeast(this, "dilation", dilation, 1);
         require(!removePatchMean || kernelSize > 1, "would have nothing left of a 1-step patch without its mean");
         require(
                 pooling == null || pooling.height() == 1 || pooling.height() == pooling.width(),
@@ -91,18 +78,14 @@ public final class Conv1dPsdLayer extends BasePsdLayer {
         finish(builder);
     }
 
+    private Sliding sliding() {
+        return new Sliding(new int[] {kernelSize}, new int[] {stride}, new int[] {padding}, convolutionMode);
+    }
+
     @Override
     SignalGeometry geometry() {
-        Convolution convolution = new Convolution(
-                label(),
-                Math.toIntExact(nIn),
-                new Grid(1, kernelSize),
-                new Grid(1, stride),
-                new Grid(0, padding),
-                Convolution.Mode.valueOf(convolutionMode.name().toUpperCase(Locale.ROOT)),
-                dataFormat == RNNFormat.NCW,
-                removePatchMean,
-                new Grid(1, dilation[0]));
+        Convolution convolution =
+                sliding().convolution(this, dataFormat == RNNFormat.NCW, removePatchMean, dilation[0]);
         return new SignalGeometry(convolution, Arrays.stream(dilation).boxed().toList(), poolOverTime);
     }
 

@@ -1,7 +1,6 @@
 package org.psd4j;
 
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.Objects;
 import org.deeplearning4j.nn.conf.CNN2DFormat;
 import org.deeplearning4j.nn.conf.ConvolutionMode;
@@ -51,9 +50,9 @@ public final class ConvPsdLayer extends BasePsdLayer {
 
     private ConvPsdLayer(Builder builder) {
         super(builder);
-        kernelSize = pair("kernel size", builder.kernelSize, 1);
-        stride = pair("stride", builder.stride, 1);
-        padding = pair("padding", builder.padding, 0);
+        kernelSize = pair("kernel size", builder.kernelSize);
+        stride = pair("stride", builder.stride);
+        padding = pair("padding", builder.padding);
         convolutionMode = builder.convolutionMode;
         dataFormat = builder.dataFormat;
         normalizePatches = builder.normalizePatches;
@@ -63,15 +62,12 @@ public final class ConvPsdLayer extends BasePsdLayer {
         require(
                 convolutionMode != ConvolutionMode.Causal,
                 "is two-dimensional, so ConvolutionMode.Causal cannot apply. Use Truncate, Same or Strict");
-        require(
-                convolutionMode != ConvolutionMode.Same || padding[0] + padding[1] == 0,
-                "chooses its own padding in Same mode, but got %s. Drop it, or use Truncate",
-                grid(padding));
+        sliding().requireValid(this);
         require(
                 !normalizePatches || nIn != 1 || grid(kernelSize).cells() > 1,
                 "would have nothing left of a 1x1 patch of one channel without its mean");
         if (builder.cropSize != null) {
-            cropSize = pair("crop size", builder.cropSize, 1);
+            cropSize = pair("crop size", builder.cropSize);
             require(
                     getEncoder() != Encoder.TOP_K && rounds() == 1,
                     "cannot train on crops with top-k or rounds, which code each patch on its own");
@@ -91,16 +87,17 @@ public final class ConvPsdLayer extends BasePsdLayer {
         finish(builder);
     }
 
-    private int[] pair(String setting, int[] values, int least) {
-        boolean valid = (values.length == 1 || values.length == 2)
-                && Arrays.stream(values).allMatch(value -> value >= least);
+    private int[] pair(String setting, int[] values) {
         require(
-                valid,
-                "needs a %s of one or two values of at least %s, but got %s",
+                values.length == 1 || values.length == 2,
+                "needs a %s of one or two values, but got %s",
                 setting,
-                least,
                 Arrays.toString(values));
         return new int[] {values[0], values[values.length - 1]};
+    }
+
+    private Sliding sliding() {
+        return new Sliding(kernelSize, stride, padding, convolutionMode);
     }
 
     private static Grid grid(int[] pair) {
@@ -109,16 +106,7 @@ public final class ConvPsdLayer extends BasePsdLayer {
 
     @Override
     Geometry geometry() {
-        Convolution convolution = new Convolution(
-                label(),
-                Math.toIntExact(nIn),
-                grid(kernelSize),
-                grid(stride),
-                grid(padding),
-                Convolution.Mode.valueOf(convolutionMode.name().toUpperCase(Locale.ROOT)),
-                dataFormat == CNN2DFormat.NCHW,
-                removePatchMean,
-                Grid.POINT);
+        Convolution convolution = sliding().convolution(this, dataFormat == CNN2DFormat.NCHW, removePatchMean, 1);
         return cropSize == null
                 ? new ImageGeometry.Patches(convolution)
                 : new CropGeometry(convolution, grid(cropSize));

@@ -84,7 +84,7 @@ public final class ImageScorer {
 
     private ImageScorer(PsdModel model, PsdRuntime first) {
         this.model = model;
-        Optional<MahalanobisLayer> distance = distanceOf(model.master());
+        Optional<MahalanobisLayer> distance = distanceOf(model.layers().master());
         findsDefects = distance.isPresent();
         scoring =
                 findsDefects ? raw -> maps(model.features(raw), distance.get()) : new PatchErrors(model, first)::score;
@@ -125,7 +125,7 @@ public final class ImageScorer {
     }
 
     private static Optional<PsdRuntime> firstStage(PsdModel model) {
-        return model.psdLayers().stream()
+        return model.layers().psdLayers().stream()
                 .filter(layer -> model.input() instanceof Input.Image)
                 .filter(layer -> layer.layerConf() instanceof ConvPsdLayer)
                 .findFirst();

@@ -41,7 +41,7 @@ final class PatchErrors {
     }
 
     List<Result> score(INDArray raw) {
-        INDArray input = model.inputOf(layer, raw);
+        INDArray input = model.layers().inputOf(layer, model.input(raw));
         INDArray images = layer.kernels()
                 .arrays()
                 .contiguous(settings.getDataFormat() == CNN2DFormat.NHWC ? input.permute(0, 3, 1, 2) : input);
@@ -54,10 +54,9 @@ final class PatchErrors {
         Axis across = axis((int) images.size(3), kernel[1]);
         Kernels kernels = layer.kernels();
         return IntStream.range(0, (int) images.size(0))
-                .mapToObj(image -> kernels.memory()
-                        .scoped(() -> kernels.arrays()
-                                .samples(images, image, image + 1)
-                                .toDoubles()))
+                .mapToObj(image -> kernels.memory().scoped(() -> kernels.arrays()
+                        .samples(images, image, image + 1)
+                        .toDoubles()))
                 .map(pixels -> new Result(down, across, errors(pixels, down, across)))
                 .toList();
     }

@@ -8,23 +8,17 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.layers.FeedForwardLayer;
 import org.deeplearning4j.nn.graph.ComputationGraph;
-import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.activations.impl.ActivationSoftmax;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
@@ -36,9 +30,7 @@ import org.psd4j.SparseCodes;
 import org.psd4j.internal.io.Archive;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.layer.Network;
-import org.psd4j.internal.layer.PsdRuntime;
 import org.psd4j.spi.AtomicFile;
-import org.psd4j.spi.Graphs;
 import org.psd4j.spi.Series;
 
 /**
@@ -51,23 +43,12 @@ import org.psd4j.spi.Series;
  * }</pre>
  */
 public final class PsdModel {
-    private final Network master;
+    private final ModelNetwork layers;
     private final Manifest manifest;
-    /** DL4J's networks serve one call at a time, so each caller borrows one. They share their parameters. */
-    private final Queue<Network> idle = new ConcurrentLinkedQueue<>();
-
-    private final List<PsdRuntime> psdLayers;
-    /** Made on first use, since a model need not have a PSD layer. */
-    private final Map<String, PsdCoder> coders = new ConcurrentHashMap<>();
-
-    private volatile @Nullable AnomalyNetwork anomalyNetwork;
 
     private PsdModel(Model network, Manifest manifest) {
-        this.master = Network.of(network);
+        this.layers = new ModelNetwork(network);
         this.manifest = manifest;
-        this.psdLayers = master.layers().stream()
-                .flatMap(layer -> PsdRuntime.unwrap(layer).stream())
-                .toList();
     }
 
     /**
@@ -142,20 +123,11 @@ public final class PsdModel {
      * @throws IllegalArgumentException if the samples have another shape, or hold infinity or unfilled NaN
      */
     public INDArray features(INDArray raw) {
-        return byLength(raw, this::unpaddedFeatures);
+        return byLength(raw, batch -> layers.features(input(batch)));
     }
 
     private INDArray byLength(INDArray raw, UnaryOperator<INDArray> function) {
         return preprocessing().isPadded(raw) ? Series.byLength(raw, function) : function.apply(raw);
-    }
-
-    private INDArray unpaddedFeatures(INDArray raw) {
-        INDArray features = run(
-                raw,
-                (network, input) -> network.head()
-                        .map(head -> network.inputOf(head, new INDArray[] {input}))
-                        .orElseGet(() -> network.output(input)));
-        return features.reshape('c', features.size(0), -1);
     }
 
     /**
@@ -166,18 +138,7 @@ public final class PsdModel {
      * @throws IllegalArgumentException if the samples have another shape, or hold infinity or unfilled NaN
      */
     public INDArray features(INDArray raw, Inference inference) {
-        if (inference == Inference.PREDICTOR) {
-            return features(raw);
-        }
-        INDArray features = run(raw, (network, input) -> {
-            Map<String, INDArray> outputs = new HashMap<>();
-            for (PsdRuntime layer : lastOfEachPath()) {
-                INDArray below = network.inputOf(layer, new INDArray[] {input});
-                outputs.put(Network.nameOf(layer), layer.outputFor(below, inference.codes(coderOf(layer), below)));
-            }
-            return network.featuresFrom(outputs, input);
-        });
-        return features.reshape('c', features.size(0), -1);
+        return inference == Inference.PREDICTOR ? features(raw) : layers.features(input(raw), inference);
     }
 
     /**
@@ -189,9 +150,7 @@ public final class PsdModel {
      * @throws IllegalStateException if the model has no PSD layer
      */
     public INDArray codes(INDArray raw, Inference inference) {
-        return run(
-                raw,
-                (network, input) -> inference.codes(coder(), network.inputOf(lastPsdLayer(), new INDArray[] {input})));
+        return inference.codes(coder(), coderInput(raw));
     }
 
     /**
@@ -201,14 +160,14 @@ public final class PsdModel {
      * @throws IllegalStateException if the model has no PSD layer
      */
     public PsdCoder coder() {
-        return coderOf(lastPsdLayer());
+        return layers.coderOf(layers.lastPsdLayer());
     }
 
     /** {@return whether {@link #reconstruct} works: whether the only PSD layer is dense and on the (whitened) input} */
     public boolean canReconstruct() {
-        return psdLayers.size() == 1
-                && lastPsdLayer().spec().geometry().codesWholeInputs()
-                && (raisesAlarms() || !master.isUpper(lastPsdLayer()));
+        return layers.psdLayers().size() == 1
+                && layers.lastPsdLayer().spec().geometry().codesWholeInputs()
+                && (raisesAlarms() || !layers.master().isUpper(layers.lastPsdLayer()));
     }
 
     /** {@return whether this is an anomaly model, which an {@link AnomalyScorer} takes} */
@@ -225,16 +184,7 @@ public final class PsdModel {
         if (input() instanceof Input.Image) {
             throw new IllegalStateException("This anomaly model is for images. Score them with an ImageScorer.");
         }
-        AnomalyNetwork made = anomalyNetwork;
-        if (made == null) {
-            synchronized (master) {
-                made = anomalyNetwork != null
-                        ? anomalyNetwork
-                        : new AnomalyNetwork(master, coder(), preprocessing().shape()[0]);
-                anomalyNetwork = made;
-            }
-        }
-        return made;
+        return layers.anomalyNetwork(preprocessing().shape()[0]);
     }
 
     /**
@@ -262,7 +212,7 @@ public final class PsdModel {
         if (classNames().isEmpty()) {
             throw new IllegalStateException("This model has no classifier: it was trained without labels.");
         }
-        return byLength(raw, batch -> run(batch, Network::output));
+        return byLength(raw, batch -> layers.output(input(batch)));
     }
 
     /**
@@ -281,7 +231,8 @@ public final class PsdModel {
 
     /** {@return whether scores are probabilities, and not margins} */
     public boolean scoresAreProbabilities() {
-        return master.head()
+        return layers.master()
+                .head()
                 .map(head -> head.conf().getLayer())
                 .filter(conf -> conf instanceof FeedForwardLayer output
                         && output.getActivationFn() instanceof ActivationSoftmax)
@@ -290,9 +241,7 @@ public final class PsdModel {
 
     /** {@return a copy of the network, which takes {@link Preprocessing#apply preprocessed} input, flat for alarms} */
     public Model network() {
-        synchronized (master) {
-            return copy(master.model());
-        }
+        return layers.copy();
     }
 
     /** {@return the way from raw samples to the network's input} */
@@ -336,10 +285,7 @@ public final class PsdModel {
 
     /** {@return the same, cut to each row's largest values before any {@link Inference#REFIT refit}} */
     public SparseCodes sparseCodes(INDArray raw, Inference inference, int most) {
-        return run(
-                raw,
-                (network, input) ->
-                        inference.sparseCodes(coder(), network.inputOf(lastPsdLayer(), new INDArray[] {input}), most));
+        return inference.sparseCodes(coder(), coderInput(raw), most);
     }
 
     /**
@@ -365,39 +311,12 @@ public final class PsdModel {
         }
     }
 
-    Network master() {
-        return master;
+    ModelNetwork layers() {
+        return layers;
     }
 
-    List<PsdRuntime> psdLayers() {
-        return psdLayers;
-    }
-
-    INDArray inputOf(PsdRuntime layer, INDArray raw) {
-        return run(raw, (network, input) -> network.inputOf(layer, new INDArray[] {input}));
-    }
-
-    private PsdCoder coderOf(PsdRuntime layer) {
-        return coders.computeIfAbsent(Network.nameOf(layer), name -> {
-            synchronized (master) {
-                return PsdCoder.of(master.model(), name);
-            }
-        });
-    }
-
-    private List<PsdRuntime> lastOfEachPath() {
-        String last = Network.nameOf(lastPsdLayer());
-        return psdLayers.stream()
-                .filter(layer -> Network.nameOf(layer).equals(last)
-                        || psdLayers.stream().noneMatch(upper -> master.feeds(layer, upper)))
-                .toList();
-    }
-
-    private PsdRuntime lastPsdLayer() {
-        if (psdLayers.isEmpty()) {
-            throw new IllegalStateException("This model has no PSD layer.");
-        }
-        return psdLayers.get(psdLayers.size() - 1);
+    private INDArray coderInput(INDArray raw) {
+        return layers.inputOf(layers.lastPsdLayer(), input(raw));
     }
 
     /** What the network is given. An anomaly model's takes a window as one flat row. */
@@ -417,27 +336,6 @@ public final class PsdModel {
                     "The model scores windows of %d rows, but got %d.".formatted(shape[1], input.size(2)));
         }
         return input.reshape('c', input.size(0), -1);
-    }
-
-    private <T> T run(INDArray raw, BiFunction<Network, INDArray, T> pass) {
-        INDArray input = input(raw);
-        Network network = idle.poll();
-        if (network == null) {
-            synchronized (master) {
-                network = master.sharingParameters();
-            }
-        }
-        T result = pass.apply(network, input.castTo(network.model().params().dataType()));
-        idle.add(network); // one that threw may be in any state, and is dropped
-        return result;
-    }
-
-    private static Model copy(Model network) {
-        try (MemoryWorkspace ignored = Nd4j.getMemoryManager().scopeOutOfWorkspaces()) {
-            return network instanceof ComputationGraph graph
-                    ? Graphs.copy(graph)
-                    : ((MultiLayerNetwork) network).clone();
-        }
     }
 
     /** Builds a {@link PsdModel} around a copy of the network. */
@@ -580,7 +478,7 @@ public final class PsdModel {
                     usualRange,
                     alarms,
                     new LinkedHashMap<>(provenance));
-            return new PsdModel(copy(network.model()), manifest);
+            return new PsdModel(ModelNetwork.copy(network.model()), manifest);
         }
     }
 }

@@ -1,6 +1,7 @@
 package org.psd4j.solver;
 
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Penalty;
 import org.psd4j.solver.internal.InnerLoop;
 import org.psd4j.solver.internal.LinearMap;
 import org.psd4j.solver.internal.Stopping;
@@ -15,6 +16,7 @@ record Fista(LinearMap map, Stopping stopping) implements Algorithm {
     @Override
     public InnerLoop.Result solve(Matrix signals, double lambda, boolean nonNegative) {
         Matrix correlations = map.correlate(signals);
-        return new InnerLoop(map, lambda, 0, nonNegative, stopping).solve(correlations, correlations.scaled(0));
+        return new InnerLoop(map, new Penalty.L1(lambda, nonNegative), 0, stopping)
+                .solve(correlations, correlations.scaled(0));
     }
 }

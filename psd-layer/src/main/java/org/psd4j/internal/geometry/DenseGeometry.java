@@ -1,7 +1,10 @@
 package org.psd4j.internal.geometry;
 
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Layout;
+import org.psd4j.options.Pooling;
 
 /** Vectors of [batch, inputs], each with one code vector. */
 public record DenseGeometry(Convolution convolution) implements Geometry {
@@ -59,5 +62,17 @@ public record DenseGeometry(Convolution convolution) implements Geometry {
     @Override
     public boolean codesWholeInputs() {
         return true;
+    }
+
+    @Override
+    public String describeField() {
+        return atomLength() + " inputs";
+    }
+
+    /** A mask has one value for each sample, or one for each output. */
+    @Override
+    public INDArray hideOutputs(INDArray outputs, INDArray mask, @Nullable Pooling pooling) {
+        INDArray typed = mask.castTo(outputs.dataType());
+        return typed.isColumnVectorOrScalar() ? outputs.muliColumnVector(typed) : outputs.muli(typed);
     }
 }

@@ -65,6 +65,13 @@ public interface Geometry {
         return values;
     }
 
+    /** Puts zeros, in place, where the input's mask hides the layer's outputs or their gradient. */
+    default INDArray hideOutputs(INDArray outputs, INDArray mask, @Nullable Pooling pooling) {
+        return outputs.rank() == 3
+                ? outputs.assign(hide(outputs, outputMask(onGrid(mask, mask, pooling, false), pooling)))
+                : outputs;
+    }
+
     /** Returns the training samples of a window that a mask leaves, by their place among all of them. */
     default int[] unmasked(Window window, INDArray mask) {
         throw new IllegalArgumentException(Features.NO_MASKS);
@@ -78,6 +85,11 @@ public interface Geometry {
     /** Whether each input is one training sample, and has one code vector. */
     default boolean codesWholeInputs() {
         return false;
+    }
+
+    /** Says what one unit sees, as in "5x5 over 3 channels". */
+    default String describeField() {
+        return convolution().kernel() + " over " + convolution().channels() + " channels";
     }
 
     default int atomLength() {

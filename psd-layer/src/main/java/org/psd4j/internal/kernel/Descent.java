@@ -5,17 +5,17 @@ package org.psd4j.internal.kernel;
  * point and z the codes, a step is
  *
  * <pre>
- * z' = shrink(v − size·(curvature + α·v − target), threshold)
+ * z' = proximal(v − size·(curvature + α·v − target))
  * v' = z' + momentum·(z' − z)
  * </pre>
  */
 public interface Descent {
 
     /** The constants of a step. */
-    record Step(double size, double alpha, double threshold, boolean nonNegative) {
-        /** Values from here up to the threshold shrink to zero. */
-        public double lowerThreshold() {
-            return nonNegative ? -Float.MAX_VALUE : -threshold;
+    record Step(double size, double alpha) {
+        /** The descent is on half of the loss, so the penalty counts half too. */
+        public double penaltyWeight() {
+            return size / 2;
         }
     }
 

@@ -1,5 +1,6 @@
 package org.psd4j.internal.kernel;
 
+import java.util.Optional;
 import org.nd4j.linalg.api.ndarray.INDArray;
 
 /**
@@ -154,8 +155,10 @@ public interface Matrix extends Rows, Codes, Derivative {
     /** Returns the gradient for these maps, given that for their pooled form. The first of equal maxima takes it. */
     Matrix unpooled(Regions regions, Matrix gradient);
 
-    /** Starts proximal gradient descent at these codes. */
-    Descent descend(Matrix target, Descent.Step step);
+    /** Starts a descent at these codes that takes each step in one pass, if this kernel path has one. */
+    default Optional<Descent> fusedDescent(Matrix target, Descent.Step step, Penalty.L1 penalty) {
+        return Optional.empty();
+    }
 
     /** Returns the values in row order. */
     double[] toDoubles();

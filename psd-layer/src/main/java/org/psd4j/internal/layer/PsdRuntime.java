@@ -109,7 +109,7 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
 
     @Override
     public Type type() {
-        return spec.geometry().codesWholeInputs() ? Type.FEED_FORWARD : Type.CONVOLUTIONAL;
+        return spec.geometry().rank() == 2 ? Type.FEED_FORWARD : Type.CONVOLUTIONAL;
     }
 
     @Override
@@ -120,18 +120,15 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
         applyDropOutIfNecessary(training, workspaces);
         INDArray output = workspaces.createUninitialized(ArrayType.ACTIVATIONS, dataType, shape, 'c');
         Kernels kernels = kernels();
-        kernels.memory()
-                .run(() -> spec.stage(bank(training, workspaces), input, gridMask())
-                        .forward(kernels.arrays().contiguous(visibleInput()), output));
+        kernels.memory().run(() -> spec.stage(bank(training, workspaces), input, gridMask())
+                .forward(kernels.arrays().contiguous(visibleInput()), output));
         return masked(output);
     }
 
     @Override
     public Pair<INDArray, MaskState> feedForwardMaskArray(@Nullable INDArray mask, MaskState state, int batchSize) {
         setMaskArray(mask);
-        return mask == null || spec.geometry().codesWholeInputs()
-                ? super.feedForwardMaskArray(mask, state, batchSize)
-                : new Pair<>(spec.geometry().outputMask(onGrid(mask), spec.pooling()), state);
+        return new Pair<>(mask == null ? null : spec.geometry().outputMask(onGrid(mask), spec.pooling()), state);
     }
 
     /** Returns each parameter's part of a flat array, by key. */
@@ -282,12 +279,7 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
     }
 
     private INDArray masked(INDArray values) {
-        if (maskArray != null && spec.geometry().codesWholeInputs()) {
-            applyMask(values);
-        } else if (maskArray != null && values.rank() == 3) {
-            values.assign(spec.geometry().hide(values, spec.geometry().outputMask(onGrid(maskArray), spec.pooling())));
-        }
-        return values;
+        return maskArray == null ? values : spec.geometry().hideOutputs(values, maskArray, spec.pooling());
     }
 
     private void requireOutputShape(INDArray epsilon) {

@@ -2,6 +2,7 @@ package org.psd4j.internal.training;
 
 import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Penalty;
 import org.psd4j.solver.internal.InnerLoop;
 import org.psd4j.solver.internal.LinearMap;
 import org.psd4j.solver.internal.Stopping;
@@ -10,14 +11,15 @@ import org.psd4j.solver.internal.Stopping;
 public record L1Penalty(LambdaControl control, Stopping stopping, boolean nonNegative) implements Sparsity {
     @Override
     public InnerLoop.Result minimize(LinearMap map, Matrix targets, Codes prediction, double lambda, double alpha) {
-        return new InnerLoop(map, lambda, alpha, nonNegative, stopping)
+        return new InnerLoop(map, new Penalty.L1(lambda, nonNegative), alpha, stopping)
                 .solve(map.correlate(targets), prediction.dense());
     }
 
     @Override
     public InnerLoop.Result minimizeAlone(LinearMap map, Matrix targets, double lambda) {
         Matrix correlations = map.correlate(targets);
-        return new InnerLoop(map, lambda, 0, nonNegative, stopping).solve(correlations, correlations.scaled(0));
+        return new InnerLoop(map, new Penalty.L1(lambda, nonNegative), 0, stopping)
+                .solve(correlations, correlations.scaled(0));
     }
 
     @Override

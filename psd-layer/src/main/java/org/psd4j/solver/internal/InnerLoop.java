@@ -8,10 +8,11 @@ import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Descent;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Penalty;
 import org.psd4j.internal.kernel.Vectors;
 
 /**
- * Minimises ‖y − Bz‖² + λ‖z‖₁ + α‖z − F‖² over z by FISTA (Beck and Teboulle, 2009). The momentum is capped at the best
+ * Minimises ‖y − Bz‖² + penalty(z) + α‖z − F‖² over z by FISTA (Beck and Teboulle, 2009). The momentum is capped at the best
  * one for a strongly convex problem, and restarts when it overshoots (O'Donoghue and Candès, 2015). Each sample has its
  * own momentum and stops on its own, so its code does not depend on the rest of the batch.
  */
@@ -19,6 +20,7 @@ public final class InnerLoop {
     private final Hessian hessian;
     private final LinearMap map;
     private final Stopping stopping;
+    private final Penalty penalty;
     private final Descent.Step step;
     private final double momentumCap;
     private final double roundoff;
@@ -26,12 +28,13 @@ public final class InnerLoop {
     /** Codes, and how many samples were still moving at the iteration cap. */
     public record Result(Codes codes, int unconverged) {}
 
-    public InnerLoop(LinearMap map, double lambda, double alpha, boolean nonNegative, Stopping stopping) {
+    public InnerLoop(LinearMap map, Penalty penalty, double alpha, Stopping stopping) {
         this.hessian = map.hessian();
         this.map = map;
         this.stopping = stopping;
         double size = 1 / (hessian.bound() + alpha); // on the halved loss
-        this.step = new Descent.Step(size, alpha, size * lambda / 2, nonNegative);
+        this.step = new Descent.Step(size, alpha);
+        this.penalty = penalty;
         double q = Math.sqrt(alpha * size);
         this.momentumCap = (1 - q) / (1 + q);
         this.roundoff = map.atoms().kernels().dataType() == DataType.DOUBLE ? Math.ulp(1.0) : Math.ulp(1f);
@@ -46,7 +49,7 @@ public final class InnerLoop {
             Matrix start = prediction.rowRange(from * rows, to * rows);
             Matrix target = correlations.rowRange(from * rows, to * rows).plus(step.alpha(), start);
             return WorkingSet.pays(hessian, stopping)
-                    ? new WorkingSet(this, hessian, step).solve(target, start)
+                    ? new WorkingSet(this, hessian, penalty).solve(target, start)
                     : descend(target, start);
         });
         return new Result(
@@ -83,7 +86,7 @@ public final class InnerLoop {
      */
     Result descend(
             Matrix target, Matrix start, double[] targetLengths, BiFunction<Descent, boolean[], Matrix> curvature) {
-        Descent descent = start.descend(target, step);
+        Descent descent = penalty.descend(start, target, step);
         int rows = map.codeRows();
         double[] momentum = new double[target.rows()];
         boolean[] finished = new boolean[target.rows()];

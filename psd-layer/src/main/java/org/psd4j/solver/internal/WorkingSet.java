@@ -3,9 +3,9 @@ package org.psd4j.solver.internal;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.psd4j.internal.kernel.Codes;
-import org.psd4j.internal.kernel.Descent;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Penalty;
 import org.psd4j.internal.kernel.SparseMatrix;
 import org.psd4j.internal.kernel.Support;
 import org.psd4j.internal.kernel.Variable;
@@ -15,7 +15,7 @@ import org.psd4j.internal.kernel.Variable;
  * promising units alone, and checks the optimality conditions of the others with one full product. A sample that fails
  * gets more units, and in the end all of them, so its path depends on no other sample.
  */
-record WorkingSet(InnerLoop loop, Hessian hessian, Descent.Step step) {
+record WorkingSet(InnerLoop loop, Hessian hessian, Penalty penalty) {
     private static final int FIRST_SIZE = 48;
     private static final int GROWTH = 3;
 
@@ -52,16 +52,13 @@ record WorkingSet(InnerLoop loop, Hessian hessian, Descent.Step step) {
                         slope,
                         zeros,
                         kernels.filled(1, target.columns(), 1),
-                        !step.nonNegative(),
+                        !penalty.nonNegative(),
                         taken,
                         size - taken.active());
         SparseMatrix members = new SparseMatrix(support, kernels.sparse().pick(target, support));
         double[] lengths = target.rowDots(target);
         InnerLoop.Result within = loop.descend(
-                members.values(),
-                members.pick(start),
-                lengths,
-                (descent, finished) -> members.correlations(
+                members.values(), members.pick(start), lengths, (descent, finished) -> members.correlations(
                                 members.with(descent.point()).times(atoms), atoms)
                         .values());
         Codes codes = members.with(within.codes().values());
@@ -69,8 +66,7 @@ record WorkingSet(InnerLoop loop, Hessian hessian, Descent.Step step) {
         // A unit outside the set is rightly zero while its slope is within λ/2.
         Matrix newSlope = target.minus(hessian.times(codes));
         Matrix outside = newSlope.minus(members.with(members.pick(newSlope)).dense());
-        Matrix excess =
-                outside.shrunk(kernels.filled(1, target.columns(), step.threshold() / step.size()), step.nonNegative());
+        Matrix excess = penalty.proximal(outside, 0.5);
         double[] violations = excess.rowDots(excess);
         int[] failed = IntStream.range(0, violations.length)
                 .filter(row -> violations[row] > loop.negligible(lengths[row]))

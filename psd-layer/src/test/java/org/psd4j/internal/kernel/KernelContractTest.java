@@ -70,8 +70,8 @@ class KernelContractTest {
                 .beside(matrix(kernels, 2, m, n))
                 .columnRange(k / 2, k + n)
                 .select(new int[] {m - 1, 0, 0}));
-        agree(kernels -> kernels.stack(List.of(
-                matrix(kernels, 1, m, k), kernels.arrays().columns(Fixtures.gaussian(2, n, k + 3), 2, k + 2))));
+        agree(kernels -> kernels.stack(
+                List.of(matrix(kernels, 1, m, k), kernels.arrays().columns(Fixtures.gaussian(2, n, k + 3), 2, k + 2))));
         for (Elementwise function : Elementwise.values()) {
             agree(kernels -> matrix(kernels, 1, m, k).scaled(4).map(function));
         }
@@ -296,17 +296,13 @@ class KernelContractTest {
             List<Matrix> kept = kernels.memory()
                     .scoped(() -> List.of(
                             matrix(kernels, 1, 5, 7).detached(),
-                            kernels.memory()
-                                    .unscoped(() -> kernels.memory()
-                                            .scoped(() ->
-                                                    matrix(kernels, 2, 5, 32).detached())
-                                            .columnRange(0, 7)),
+                            kernels.memory().unscoped(() -> kernels.memory()
+                                    .scoped(() -> matrix(kernels, 2, 5, 32).detached())
+                                    .columnRange(0, 7)),
                             matrix(kernels, 3, 5, 32).columnRange(0, 7).detached()));
-            return kernels.memory()
-                    .scoped(() -> kernels.stack(kept)
-                            .beside(kernels.matrix(
-                                    matrix(kernels, 4, 5, 3).unitRows().toDoubles(), 15, 1))
-                            .detached());
+            return kernels.memory().scoped(() -> kernels.stack(kept)
+                    .beside(kernels.matrix(matrix(kernels, 4, 5, 3).unitRows().toDoubles(), 15, 1))
+                    .detached());
         });
     }
 
@@ -319,8 +315,11 @@ class KernelContractTest {
         double[] momentum = random.doubles(rows).toArray();
         boolean[] finished = new boolean[rows];
         agree(kernels -> {
-            Descent descent = matrix(kernels, 1, rows, units)
-                    .descend(matrix(kernels, 2, rows, units), new Descent.Step(0.3, 0.5, 0.2, seed % 2 == 0));
+            Descent descent = new Penalty.L1(4.0 / 3, seed % 2 == 0)
+                    .descend(
+                            matrix(kernels, 1, rows, units),
+                            matrix(kernels, 2, rows, units),
+                            new Descent.Step(0.3, 0.5));
             descent.advance(matrix(kernels, 3, rows, units), momentum, finished);
             Descent.Movement progress = descent.advance(matrix(kernels, 4, rows, units), momentum, finished);
             return Stream.of(progress.moved(), progress.length(), progress.alignment())
@@ -333,11 +332,9 @@ class KernelContractTest {
     void theProductMatchesAPlainLoop() {
         double[] a = Fixtures.values(Fixtures.gaussian(1, 7, 201));
         double[] b = Fixtures.values(Fixtures.gaussian(2, 201, 99));
-        double[] expected = Vectors.generate(
-                7 * 99,
-                at -> IntStream.range(0, 201)
-                        .mapToDouble(k -> a[at / 99 * 201 + k] * b[k * 99 + at % 99])
-                        .sum());
+        double[] expected = Vectors.generate(7 * 99, at -> IntStream.range(0, 201)
+                .mapToDouble(k -> a[at / 99 * 201 + k] * b[k * 99 + at % 99])
+                .sum());
         Kernels kernels = path("");
         Fixtures.assertClose(
                 kernels.matrix(a, 7, 201).times(kernels.matrix(b, 201, 99)).toDoubles(), expected, TOLERANCE);
@@ -397,5 +394,27 @@ class KernelContractTest {
 
     private static Grid grid(Random random, int least, int choices) {
         return new Grid(least + random.nextInt(choices), least + random.nextInt(choices));
+    }
+
+    @Test
+    void aDescentTakesAnyPenaltysProximalStep() {
+        // With B = I and the penalty 3‖z‖², the minimum of ‖y − z‖² + 3‖z‖² is y / 4.
+        Penalty ridge = new Penalty() {
+            @Override
+            public Matrix proximal(Matrix rows, double weight) {
+                return rows.scaled(1 / (1 + 6 * weight));
+            }
+
+            @Override
+            public boolean nonNegative() {
+                return false;
+            }
+        };
+        for (DataType type : List.of(DataType.FLOAT, DataType.DOUBLE)) {
+            Matrix target = Kernels.forType(type).row(new double[] {8, -2});
+            Descent descent = ridge.descend(target.scaled(0), target, new Descent.Step(1, 0));
+            descent.advance(descent.point(), new double[1], new boolean[1]);
+            assertThat(descent.codes().toDoubles()).containsExactly(2, -0.5);
+        }
     }
 }

@@ -7,6 +7,7 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.SparseCodes;
 import org.psd4j.model.Inference;
 import org.psd4j.model.Preprocessing;
+import org.psd4j.model.PrincipalComponents;
 import org.psd4j.model.PsdModel;
 import org.psd4j.spi.Draws;
 import org.psd4j.zoo.data.Samples;
@@ -37,13 +38,9 @@ public final class HeldOutFit {
         double variance = Math.pow(rows.subRowVector(rows.mean(0)).norm2Number().doubleValue(), 2);
         samples = heldOut.size();
         explainedVariance = 1 - rebuilt.squaredDistance(rows) / variance;
-        pcaExplainedVariance = 1
-                - PrincipalComponents.of(
-                                        some.collect(scaled),
-                                        model.coder().active().orElseThrow())
-                                .project(rows)
-                                .squaredDistance(rows)
-                        / variance;
+        PrincipalComponents pca = PrincipalComponents.of(
+                some.collect(scaled), model.coder().active().orElseThrow());
+        pcaExplainedVariance = 1 - pca.decode(pca.encode(rows)).squaredDistance(rows) / variance;
         frequencies = frequencies(model, some);
     }
 

@@ -22,6 +22,7 @@ import org.psd4j.examples.internal.Plot;
 import org.psd4j.examples.internal.Split;
 import org.psd4j.examples.internal.experiments.LabelDraws.Features;
 import org.psd4j.model.LinearClassifier;
+import org.psd4j.model.PrincipalComponents;
 import org.psd4j.options.Encoder;
 import org.psd4j.options.Rectifier;
 import org.psd4j.zoo.data.Samples;
@@ -70,9 +71,10 @@ public final class MnistFeatures {
 
     private void baselines() {
         measure("Raw pixels", "", new Code(UnaryOperator.identity(), UnaryOperator.identity()));
-        Pca pca = Pca.of(pixels);
+
         for (int components : context.size(List.of(32, 64, 256), List.of(32))) {
-            measure("PCA", components + " components", pca.keeping(components));
+            PrincipalComponents pca = PrincipalComponents.of(pixels, components);
+            measure("PCA", components + " components", new Code(pca::encode, pca::decode));
         }
         for (double rate : context.size(List.of(0.001, 0.003, 0.01), List.of(0.01))) {
             measure(
@@ -124,19 +126,14 @@ public final class MnistFeatures {
 
     private void measure(String method, String setting, MultiLayerNetwork network) {
         PsdCoder coder = PsdCoder.of(network, 0);
-        measure(
-                method,
-                setting,
-                x -> network.output(x.div(deviation)),
-                x -> coder.reconstruct(coder.predictCodes(x.div(deviation))).muli(deviation));
+        measure(method, setting, x -> network.output(x.div(deviation)), x -> coder.reconstruct(
+                        coder.predictCodes(x.div(deviation)))
+                .muli(deviation));
     }
 
     private void measure(String method, String setting, Code code) {
-        measure(
-                method,
-                setting,
-                code.encode(),
-                x -> code.decode().apply(code.encode().apply(x)));
+        measure(method, setting, code.encode(), x -> code.decode()
+                .apply(code.encode().apply(x)));
     }
 
     private void measure(

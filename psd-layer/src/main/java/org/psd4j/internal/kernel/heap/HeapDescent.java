@@ -4,10 +4,25 @@ import static org.psd4j.internal.kernel.heap.Simd.LANES;
 
 import org.psd4j.internal.kernel.Descent;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Penalty;
 
-/** The inner loop's step, in one pass over each row. */
-record HeapDescent(HeapMatrix point, HeapMatrix codes, HeapMatrix product, HeapMatrix target, Descent.Step step)
+/** The inner loop's step under an ℓ₁ penalty, in one pass over each row. */
+record HeapDescent(
+        HeapMatrix point,
+        HeapMatrix codes,
+        HeapMatrix product,
+        HeapMatrix target,
+        Descent.Step step,
+        Penalty.L1 penalty)
         implements Descent {
+    /** Values from {@link #lowerThreshold} up to this one shrink to zero. */
+    float threshold() {
+        return (float) (step.penaltyWeight() * penalty.lambda());
+    }
+
+    float lowerThreshold() {
+        return penalty.nonNegative() ? -Float.MAX_VALUE : -threshold();
+    }
 
     @Override
     public Matrix pointTimes(Matrix gram, boolean[] finished) {

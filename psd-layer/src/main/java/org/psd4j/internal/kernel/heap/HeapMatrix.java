@@ -3,6 +3,7 @@ package org.psd4j.internal.kernel.heap;
 import java.nio.FloatBuffer;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -11,6 +12,7 @@ import org.psd4j.internal.kernel.Elementwise;
 import org.psd4j.internal.kernel.FusedPredictor;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Penalty;
 import org.psd4j.internal.kernel.Regions;
 import org.psd4j.internal.kernel.Rows;
 import org.psd4j.internal.kernel.Variable;
@@ -266,9 +268,14 @@ final class HeapMatrix implements Matrix {
     }
 
     @Override
-    public Descent descend(Matrix target, Descent.Step step) {
-        return new HeapDescent(
-                rowRange(0, rows), rowRange(0, rows), new HeapMatrix(rows, columns), (HeapMatrix) target, step);
+    public Optional<Descent> fusedDescent(Matrix target, Descent.Step step, Penalty.L1 penalty) {
+        return Optional.of(new HeapDescent(
+                rowRange(0, rows),
+                rowRange(0, rows),
+                new HeapMatrix(rows, columns),
+                (HeapMatrix) target,
+                step,
+                penalty));
     }
 
     @Override

@@ -58,8 +58,8 @@ class StepLoops {
         float[] pull = descent.target().data();
         float size = (float) step.size();
         float kept = (float) (1 - step.size() * step.alpha());
-        float low = (float) step.lowerThreshold();
-        float high = (float) step.threshold();
+        float low = descent.lowerThreshold();
+        float high = descent.threshold();
         float moved = 0;
         float length = 0;
         float alignment = 0;

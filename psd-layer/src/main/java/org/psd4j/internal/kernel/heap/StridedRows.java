@@ -1,6 +1,7 @@
 package org.psd4j.internal.kernel.heap;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 import org.psd4j.internal.kernel.FusedPredictor;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Rows;
@@ -22,17 +23,28 @@ record StridedRows(float[] data, int rows, Strides down, int columns, Strides ac
 
     /** For a right side that is data, and not worth keeping packed. */
     HeapMatrix times(Matrix right) {
-        return times(Panels.of((HeapMatrix) right, length -> Arena.array(length, false)), right.columns());
+        return times(Panels.of((HeapMatrix) right, length -> Arena.array(length, false)), right.columns(), null);
     }
 
     @Override
     public HeapMatrix timesTransposed(Matrix filters) {
-        return times(((HeapMatrix) filters).transposedPanels(), filters.rows());
+        return filtered(filters, null);
     }
 
-    private HeapMatrix times(Panels panels, int width) {
+    /** A whole product with a layer's filters. This one call is where another library could take the work over. */
+    private HeapMatrix filtered(Matrix filters, @Nullable Nonlinearity nonlinearity) {
+        return times(((HeapMatrix) filters).transposedPanels(), filters.rows(), nonlinearity);
+    }
+
+    /** Applies any nonlinearity to each block of the product while it is still in the cache. */
+    private HeapMatrix times(Panels panels, int width, @Nullable Nonlinearity nonlinearity) {
         HeapMatrix result = HeapMatrix.unfilled(rows, width);
-        forEachBlock(panels.stride(), (from, to) -> multiply(from, to, panels, result.data(), from * result.stride()));
+        forEachBlock(panels.stride(), (from, to) -> {
+            multiply(from, to, panels, result.data(), from * result.stride());
+            if (nonlinearity != null) {
+                nonlinearity.apply(result.data(), result.data(), from * result.stride(), to * result.stride());
+            }
+        });
         return result;
     }
 
@@ -77,14 +89,7 @@ record StridedRows(float[] data, int rows, Strides down, int columns, Strides ac
 
     @Override
     public Matrix activate(FusedPredictor activation) {
-        Panels weights = ((HeapMatrix) activation.filters()).transposedPanels();
-        Nonlinearity nonlinearity = Nonlinearity.of(activation);
-        HeapMatrix result = HeapMatrix.unfilled(rows, activation.filters().rows());
-        forEachBlock(weights.stride(), (from, to) -> {
-            multiply(from, to, weights, result.data(), from * result.stride());
-            nonlinearity.apply(result.data(), result.data(), from * result.stride(), to * result.stride());
-        });
-        return result;
+        return filtered(activation.filters(), Nonlinearity.of(activation));
     }
 
     StridedRows transposed() {

@@ -26,8 +26,8 @@ final class VectorStepLoops extends StepLoops {
         float[] pull = descent.target().data();
         FloatVector size = broadcast(SPECIES, (float) step.size());
         FloatVector kept = broadcast(SPECIES, (float) (1 - step.size() * step.alpha()));
-        FloatVector high = broadcast(SPECIES, (float) step.threshold());
-        FloatVector low = broadcast(SPECIES, (float) step.lowerThreshold());
+        FloatVector high = broadcast(SPECIES, descent.threshold());
+        FloatVector low = broadcast(SPECIES, descent.lowerThreshold());
         FloatVector moved = broadcast(SPECIES, 0);
         FloatVector length = broadcast(SPECIES, 0);
         FloatVector alignment = broadcast(SPECIES, 0);

@@ -8,7 +8,6 @@ import org.nd4j.linalg.api.ops.impl.reduce.Mmul;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.nd4j.linalg.ops.transforms.Transforms;
-import org.psd4j.internal.kernel.Descent;
 import org.psd4j.internal.kernel.Elementwise;
 import org.psd4j.internal.kernel.FusedPredictor;
 import org.psd4j.internal.kernel.Matrix;
@@ -211,11 +210,6 @@ record Nd4jMatrix(Nd4jKernels kernels, INDArray array) implements Matrix {
     @Override
     public Matrix unpooled(Regions regions, Matrix gradient) {
         return kernels.wrap(new Nd4jPooling(regions).backward(array, arrayOf(gradient)));
-    }
-
-    @Override
-    public Descent descend(Matrix target, Descent.Step step) {
-        return new Nd4jDescent(kernels.wrap(array.dup()), kernels.wrap(array.dup()), target, step);
     }
 
     @Override
