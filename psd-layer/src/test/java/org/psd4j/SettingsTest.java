@@ -32,7 +32,7 @@ class SettingsTest {
                 mistake(() -> dense().activation(Activation.RELU).build(), "encoder(...)"),
                 mistake(() -> dense().tolerance(-1).build(), "-1.0"),
                 mistake(() -> dense().maxIterations(0).build(), "got 0"),
-                mistake(() -> new ConvPsdLayer.Builder(0, 3).nOut(2).build(), "[0, 3]"),
+                mistake(() -> new ConvPsdLayer.Builder(0, 3).nOut(2).build(), "0x3"),
                 mistake(() -> conv().stride(1, 2, 3).build(), "[1, 2, 3]"),
                 mistake(
                         () -> conv().padding(1)
