@@ -14,7 +14,10 @@ final class LabelOptions {
     @Nullable
     String column;
 
-    @Option(names = "--labels", paramLabel = "FILE", description = "A table with a row for each sample of an array.")
+    @Option(
+            names = "--labels",
+            paramLabel = "FILE",
+            description = "A table of labels: for every sample, or by row or path.")
     @Nullable
     Path file;
 

@@ -29,6 +29,7 @@ import picocli.CommandLine.Spec;
         subcommands = {
             QuickstartCommand.class,
             TrainCommand.class,
+            SuggestCommand.class,
             EncodeCommand.class,
             PredictCommand.class,
             EvaluateCommand.class,

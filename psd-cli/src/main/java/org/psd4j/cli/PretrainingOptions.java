@@ -21,13 +21,9 @@ import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
-/** The flags of {@code train} that shape the features, none of which go with {@code --from}. */
+/** The flags that shape the features, none of which go with {@code --from}. */
 final class PretrainingOptions {
     private static final Pattern SIZE = Pattern.compile("([1-9]\\d{0,4})[xX×]([1-9]\\d{0,4})");
-
-    @Option(names = "--unlabelled", paramLabel = "DATA", description = "More samples, for pretraining only.")
-    @Nullable
-    Path unlabelled;
 
     @Option(names = "--arch", paramLabel = "NAME", description = "${COMPLETION-CANDIDATES} (default: by the data).")
     @Nullable
@@ -113,7 +109,7 @@ final class PretrainingOptions {
     @Nullable
     Double learningRate;
 
-    @Option(names = "--resume", description = "Go on from MODEL.checkpoint, which an interrupted run left.")
+    @Option(names = "--resume", description = "Go on from the checkpoint that an interrupted run left.")
     boolean resume;
 
     @Option(names = "--checkpoint-seconds", paramLabel = "X", description = "Time between checkpoints (default: 30).")

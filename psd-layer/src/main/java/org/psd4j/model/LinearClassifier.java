@@ -107,6 +107,15 @@ public final class LinearClassifier {
         }
     }
 
+    Loss loss() {
+        return loss;
+    }
+
+    @Nullable
+    Double fixedRegularization() {
+        return regularization;
+    }
+
     /** A fitted classifier. */
     public static final class Fit {
         private final Loss loss;
@@ -114,7 +123,7 @@ public final class LinearClassifier {
         private final INDArray weights;
         private final INDArray bias;
 
-        private Fit(LinearFit fit) {
+        Fit(LinearFit fit) {
             loss = fit.loss();
             regularization = fit.regularization();
             weights = fit.weights();

@@ -4,8 +4,9 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import org.deeplearning4j.nn.api.Model;
+import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.util.ModelSerializer;
-import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.shade.jackson.core.JsonProcessingException;
 import org.psd4j.internal.io.Archive;
 import org.psd4j.internal.io.ArchiveWriter;
 import org.psd4j.internal.io.Json;
@@ -13,21 +14,27 @@ import org.psd4j.internal.layer.Network;
 
 /** The zip that {@code ModelSerializer} writes, with one more entry. */
 record ModelFile(Model network, Manifest manifest) {
-    private static final String MANIFEST = "psd4j.json";
+    static final String MANIFEST = "psd4j.json";
     static final String KIND = "psd4j model";
 
     /** Reads DL4J's two entries directly, since {@code ModelSerializer} would deserialise Java objects from others. */
     static ModelFile read(Archive archive) throws IOException {
         String source = archive.source();
         Manifest manifest = Json.read(archive.text(MANIFEST), Manifest.class, Manifest.NEWEST_VERSION, source);
+        return new ModelFile(network(archive), manifest);
+    }
+
+    /** Reads a network of either kind. Only a graph's configuration has vertices. */
+    static Model network(Archive archive) throws IOException {
         String json = archive.text(ModelSerializer.CONFIGURATION_JSON);
         try {
-            INDArray parameters = archive.array(ModelSerializer.COEFFICIENTS_BIN);
-            return new ModelFile(
-                    Network.restore(manifest.graph(), json, parameters).model(), manifest);
-        } catch (RuntimeException e) {
+            boolean graph = NeuralNetConfiguration.mapper().readTree(json).has("vertices");
+            return Network.restore(graph, json, archive.array(ModelSerializer.COEFFICIENTS_BIN))
+                    .model();
+        } catch (JsonProcessingException | RuntimeException e) {
             throw new IOException(
-                    source + " is damaged, or has a layer that is not on the classpath: its network cannot be read.",
+                    archive.source()
+                            + " is damaged, or has a layer that is not on the classpath: its network cannot be read.",
                     e);
         }
     }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
+import org.nd4j.linalg.dataset.api.preprocessor.DataNormalization;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.shade.jackson.annotation.JsonCreator;
 import org.nd4j.shade.jackson.annotation.JsonInclude;
@@ -160,6 +161,17 @@ public final class Preprocessing {
                     .formatted(Arrays.toString(shape), features(shape), mean.length, deviation.length));
         }
         return new Preprocessing(shape, Normalization.COLUMN, mean.clone(), deviation.clone(), false);
+    }
+
+    /**
+     * Does what a fitted DL4J normaliser does, such as {@code NormalizerStandardize} or {@code ImagePreProcessingScaler}.
+     *
+     * @param shape of one sample, such as (784) or (1, 28, 28)
+     * @return a preprocessing of {@link Normalization#COLUMN}
+     * @throws IllegalArgumentException if the normaliser does not take that shape, or does more than shift and scale
+     */
+    public static Preprocessing of(DataNormalization normalizer, int... shape) {
+        return Dl4jNormalizers.convert(normalizer, shape);
     }
 
     static Preprocessing withoutStatistics(int[] shape, Normalization normalization) {

@@ -87,4 +87,13 @@ public final class PrincipalComponents {
     public INDArray decode(INDArray coordinates) {
         return coordinates.castTo(axes.dataType()).mmul(axes.transpose()).addiRowVector(mean);
     }
+
+    INDArray mean() {
+        return mean;
+    }
+
+    /** Returns [width, components]. */
+    INDArray axes() {
+        return axes;
+    }
 }

@@ -61,6 +61,25 @@ public final class PsdModel {
     }
 
     /**
+     * Starts a model from a file that DL4J's {@code ModelSerializer} wrote. Any normaliser in the file becomes the model's
+     * preprocessing, so the model takes raw samples.
+     *
+     * @param shape of one sample, such as (784) or (1, 28, 28)
+     * @return a builder
+     * @throws IOException if the file cannot be read, or is damaged
+     * @throws IllegalArgumentException as {@link Preprocessing#of} does
+     */
+    public static Builder fromDl4j(Path file, int... shape) throws IOException {
+        try (Archive archive = Archive.of(file, "DL4J model");
+                MemoryWorkspace ignored = Nd4j.getMemoryManager().scopeOutOfWorkspaces()) {
+            if (archive.has(ModelFile.MANIFEST)) {
+                throw new IOException(file + " is a psd4j model, with its own preprocessing. Use PsdModel.load.");
+            }
+            return new Builder(ModelFile.network(archive), Dl4jNormalizers.read(archive, shape));
+        }
+    }
+
+    /**
      * Reads a model file.
      *
      * @return the model

@@ -4,9 +4,17 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.internal.kernel.Vectors;
 
-/** Each sample's class, as an index below the number of classes. */
-record ClassLabels(int[] indices, int classes) {
+/**
+ * Each sample's class, as an index below the number of classes.
+ *
+ * @param shares how much of the loss each sample makes up; they sum to 1
+ */
+record ClassLabels(int[] indices, int classes, double[] shares) {
+    ClassLabels(int[] indices, int classes) {
+        this(indices, classes, Vectors.generate(indices.length, any -> 1.0 / indices.length));
+    }
 
     static ClassLabels of(INDArray oneHot) {
         double[][] rows = oneHot.castTo(DataType.DOUBLE).toDoubleMatrix();

@@ -27,7 +27,8 @@ record ConjugateGradient(DesignMatrix design, Loss loss, ClassLabels labels, dou
 
     Iterate minimize(Iterate start, double tolerance) {
         Kernels kernels = design.rows().kernels();
-        BiFunction<double[], Iterate, Iterate> ascent = design.ascent(loss.typicalCurvature(), regularization);
+        BiFunction<double[], Iterate, Iterate> ascent =
+                design.ascent(loss.curvatureWith(labels.classes()), regularization);
         double[] gradient = new double[start.scores().length];
         Iterate origin = Iterate.origin(design, labels);
         loss.evaluate(origin.scores(), labels, gradient);

@@ -19,6 +19,9 @@ final class CrossValidation {
     /** This many held-out samples tell regularisations apart, so further folds are skipped. */
     private static final int ENOUGH_HELD_OUT = 1200;
 
+    /** With more classes than this a fit is slow, and one fold already holds out over a hundred samples. */
+    private static final int MANY_CLASSES = 128;
+
     private static final int CANDIDATES = 12;
     private static final double RATIO = 4;
     /** The search ends after this many candidates in a row improve neither accuracy nor loss. */
@@ -84,7 +87,9 @@ final class CrossValidation {
         groupsOfClass.values().stream().filter(own -> own.size() == 1).forEach(neverHeldOut::addAll);
         List<CrossValidation> folds = new ArrayList<>();
         long heldOut = 0;
-        for (int fold = 0; fold < FOLDS && heldOut < ENOUGH_HELD_OUT; fold++) {
+        for (int fold = 0;
+                fold < FOLDS && heldOut < (labels.classes() > MANY_CLASSES ? MANY_CLASSES : ENOUGH_HELD_OUT);
+                fold++) {
             int index = fold;
             IntPredicate isHeldOut = sample -> foldOf[sample] == index && !neverHeldOut.contains(groups[sample]);
             long size = IntStream.range(0, groups.length).filter(isHeldOut).count();

@@ -1,12 +1,16 @@
 package org.psd4j.internal.classify;
 
 import org.nd4j.linalg.lossfunctions.LossFunctions.LossFunction;
+import org.psd4j.internal.kernel.Vectors;
+import org.psd4j.spi.Workers;
 
 /** A classifier's loss on scores of samples × classes, in row order. All are convex, with continuous slopes. */
 public enum Loss {
     LOGISTIC(LossFunction.MCXENT, 0.03),
     SQUARED_HINGE(LossFunction.SQUARED_HINGE, 0.3),
     SQUARED(LossFunction.L2, 2);
+
+    private static final int SCORES_PER_CHUNK = 1 << 13;
 
     private final LossFunction dl4j;
     private final double typicalCurvature;
@@ -21,23 +25,30 @@ public enum Loss {
         return dl4j;
     }
 
-    /** Returns roughly the mean second derivative near a good fit, which only steers the preconditioner. */
+    /** Returns roughly the mean second derivative near a good fit, which sets the scale of a regularisation. */
     double typicalCurvature() {
         return typicalCurvature;
+    }
+
+    /** The same for the preconditioner. A softmax shares its curvature among the classes, so with many each has less. */
+    double curvatureWith(int classes) {
+        return this == LOGISTIC ? Math.min(typicalCurvature, 0.7 / classes) : typicalCurvature;
     }
 
     /** Returns the mean loss, and fills {@code gradient} with its derivatives. */
     double evaluate(double[] scores, ClassLabels labels, double[] gradient) {
         int classes = labels.classes();
-        double weight = 1.0 / labels.samples();
-        double total = 0;
-        for (int sample = 0, start = 0; start < scores.length; sample++, start += classes) {
-            int right = start + labels.indices()[sample];
-            total += this == LOGISTIC
-                    ? softmax(scores, start, start + classes, right, weight, gradient)
-                    : margins(scores, start, start + classes, right, weight, gradient);
-        }
-        return total * weight;
+        double[] losses = new double[labels.samples()];
+        Workers.forEachChunk(losses.length, Math.max(1, SCORES_PER_CHUNK / classes), (from, to) -> {
+            for (int sample = from, start = from * classes; sample < to; sample++, start += classes) {
+                int right = start + labels.indices()[sample];
+                double share = labels.shares()[sample];
+                losses[sample] = this == LOGISTIC
+                        ? softmax(scores, start, start + classes, right, share, gradient)
+                        : margins(scores, start, start + classes, right, share, gradient);
+            }
+        });
+        return Vectors.dot(losses, labels.shares());
     }
 
     private static double softmax(double[] scores, int from, int to, int right, double weight, double[] gradient) {

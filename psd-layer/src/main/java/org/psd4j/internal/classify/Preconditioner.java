@@ -35,17 +35,16 @@ record Preconditioner(Subspace strongest) {
             entries[row] += ridge;
             factor.append(entries);
         }
-        return gradient -> {
-            Matrix along = basis.times(gradient).transposed();
-            double[] solved = along.toDoubles();
-            for (int start = 0; start < solved.length; start += count) {
-                double[] column = Arrays.copyOfRange(solved, start, start + count);
-                factor.solve(column);
-                System.arraycopy(column, 0, solved, start, count);
-            }
-            Matrix correction =
-                    basis.kernels().matrix(solved, along.rows(), count).plus(-rest, along);
-            return correction.times(basis).transposed().plus(rest, gradient);
-        };
+        // Written out, the inverse serves all classes in one product.
+        double[] inverse = new double[count * count];
+        for (int row = 0; row < count; row++) {
+            double[] unit = new double[count];
+            unit[row] = 1;
+            factor.solve(unit);
+            unit[row] -= rest;
+            System.arraycopy(unit, 0, inverse, row * count, count);
+        }
+        Matrix correction = basis.transposed().times(basis.kernels().matrix(inverse, count, count));
+        return gradient -> correction.times(basis.times(gradient)).plus(rest, gradient);
     }
 }

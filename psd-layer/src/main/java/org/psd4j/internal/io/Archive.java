@@ -80,12 +80,16 @@ public final class Archive implements Closeable {
     }
 
     /** The name of the file, for messages. */
+    public boolean has(String name) {
+        return zip.getEntry(name) != null;
+    }
+
     public String source() {
         return source;
     }
 
     /** Opens an entry. Its checksum is verified first, so that a damaged length cannot ask for terabytes of memory. */
-    private InputStream open(String name) throws IOException {
+    public InputStream open(String name) throws IOException {
         ZipArchiveEntry entry = zip.getEntry(name);
         if (entry == null) {
             throw new IOException("%s is not a %s: it has no %s.".formatted(source, kind, name));

@@ -175,9 +175,10 @@ public final class DataReader {
     }
 
     /**
-     * Labels an array by a table with a row for each sample. The class is in the {@link #labelColumn}, or else in the
-     * column "label", or in the only column. The other columns follow the row number in {@link Samples#id}, unless
-     * {@link #idColumns} chooses among them.
+     * Labels the samples by a table. It has a row for each sample, or it names some of them in a column "row", from 1, or for
+     * images "path"; the rest are then unlabelled. The class is in the {@link #labelColumn}, or else in the column "label", or
+     * in the only column. The other columns follow the row number in {@link Samples#id}, unless {@link #idColumns} chooses
+     * among them. If the data is a table itself, those settings are its own, and these labels add to any that it has.
      *
      * @return this reader
      */
@@ -399,9 +400,17 @@ public final class DataReader {
     }
 
     private Samples labelled(Samples samples, Path file, Request request) throws IOException {
+        if (samples.columns().isPresent()) {
+            // The settings about columns are the table's, and the file adds to any labels that the table has.
+            Annotations added = LabelFile.read(file, request.forLabels(), samples);
+            return samples.annotated(samples.annotations()
+                    .withLabels(row -> added.label().apply(row).isEmpty()
+                            ? samples.label(row)
+                            : added.label().apply(row)));
+        }
         // A file of labels gives all its other columns as ids, unless some are chosen.
         Request asked = group == null || ids.isEmpty() ? request : request.withId(group);
-        Annotations known = LabelFile.read(file, asked, samples.annotations());
+        Annotations known = LabelFile.read(file, asked, samples);
         return samples.annotated(group == null ? known : known.groupedBy(known.idColumn(group, file)));
     }
 

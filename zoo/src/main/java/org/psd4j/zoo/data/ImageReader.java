@@ -14,7 +14,7 @@ import org.psd4j.model.Input;
 final class ImageReader {
     static final Format FORMAT = new Format(
             "image data",
-            Set.of(Setting.SIZE, Setting.GREY, Setting.SKIP_UNREADABLE),
+            Set.of(Setting.LABELS, Setting.SIZE, Setting.GREY, Setting.SKIP_UNREADABLE),
             (path, options) -> Files.isDirectory(path) || ImageFolder.isImage(path.toString()),
             ImageReader::open);
 

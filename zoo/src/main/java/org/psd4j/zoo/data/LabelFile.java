@@ -9,11 +9,12 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.psd4j.model.Columns;
 import org.psd4j.zoo.data.TableHeader.Index;
 import org.psd4j.zoo.data.TableRecords.Row;
 
-/** A table with a row for each sample of an array. One column is the class, and the others become the ids. */
+/** A table with a row for each sample, or with {@link NamedRows} for some. One column is the class, and the others become the ids. */
 final class LabelFile {
     private static final String USUAL_NAME = "label";
 
@@ -22,6 +23,9 @@ final class LabelFile {
     private final int samples;
     private final List<Row> rows = new ArrayList<>();
 
+    /** The column that names the samples, if one does. */
+    private @Nullable String key;
+
     private LabelFile(Path file, Request request, int samples) {
         this.file = file;
         this.request = request;
@@ -29,7 +33,7 @@ final class LabelFile {
     }
 
     /** Returns the annotations with the file's labels and ids. */
-    static Annotations read(Path file, Request request, Annotations unlabelled) throws IOException {
+    static Annotations read(Path file, Request request, Samples unlabelled) throws IOException {
         if (!Files.isRegularFile(file)) {
             throw new NoSuchFileException(file.toString(), null, "there is no such file of labels");
         }
@@ -38,7 +42,7 @@ final class LabelFile {
         }
         LabelFile labels = new LabelFile(file, request, unlabelled.size());
         labels.readRows();
-        return labels.annotate(unlabelled);
+        return labels.annotate(unlabelled.annotations(), labels.putInOrder(unlabelled));
     }
 
     private void readRows() throws IOException {
@@ -53,8 +57,35 @@ final class LabelFile {
         }
     }
 
-    private Annotations annotate(Annotations unlabelled) throws IOException {
-        boolean named = request.header() != null ? request.header() : startsWithHeader();
+    /**
+     * Leaves one row for each sample below the header, if the file names its samples, and returns whether it does. An array's
+     * file with as many rows as samples is in their order already, and its column "row" may count anything.
+     */
+    private boolean putInOrder(Samples data) throws IOException {
+        Row header = rows.get(0);
+        String key = NamedRows.keyFor(data);
+        int keyColumn = TableLayout.indexOf(header.cells(), key);
+        int labelColumn = TableLayout.indexOf(header.cells(), Objects.requireNonNullElse(request.label(), USUAL_NAME));
+        boolean images = key.equals("path");
+        if (images && (keyColumn < 0 || labelColumn < 0)) {
+            throw new IOException(
+                    file + " needs the columns \"path\" and \"label\", to say which images have which class.");
+        }
+        if (keyColumn < 0
+                || labelColumn < 0
+                || Boolean.FALSE.equals(request.header())
+                || (!images && data.columns().isEmpty() && rows.size() == samples + 1)) {
+            return false;
+        }
+        List<Row> ordered = NamedRows.inOrder(file, rows, keyColumn, labelColumn, data);
+        rows.subList(1, rows.size()).clear();
+        rows.addAll(ordered);
+        this.key = header.cell(keyColumn);
+        return true;
+    }
+
+    private Annotations annotate(Annotations unlabelled, boolean namesSamples) throws IOException {
+        boolean named = namesSamples || (request.header() != null ? request.header() : startsWithHeader());
         int first = named ? 1 : 0;
         while (rows.size() > first + samples && rows.get(rows.size() - 1).isEmpty()) {
             rows.remove(rows.size() - 1);
@@ -66,7 +97,8 @@ final class LabelFile {
                     .map(row -> " Line %d is blank, which counts as a sample without a label.".formatted(row.line()))
                     .orElse("");
             throw new IOException(("%s has %d rows%s, but there are %d samples."
-                            + " It needs one row for each, in their order, and no title or notes.%s")
+                            + " It needs one row for each, in their order, and no title or notes.%s"
+                            + " To label only some, give it the columns \"row\", from 1, and \"label\".")
                     .formatted(file, rows.size() - first, named ? " below its header" : "", samples, blank));
         }
         TableHeader header = TableHeader.of(file.toString(), rows, named, 0, request);
@@ -96,7 +128,9 @@ final class LabelFile {
             return labelled.withIds(columns.ids(), row -> cells(body.get(row), names, columns.ids()));
         }
         List<String> others = names.stream()
-                .filter(name -> !name.equals(label) && !columns.ignored().contains(name))
+                .filter(name -> !name.equals(label)
+                        && !name.equals(key)
+                        && !columns.ignored().contains(name))
                 .toList();
         return labelled.withIds(
                 joined(unlabelled.idNames(), others),
@@ -115,9 +149,8 @@ final class LabelFile {
         }
         List<Row> below = rows.subList(1, rows.size());
         boolean likeSample = first.cells().stream().anyMatch(TableNumbers::isNumber)
-                || IntStream.range(0, first.size())
-                        .anyMatch(column ->
-                                below.stream().anyMatch(row -> row.cell(column).equals(first.cell(column))));
+                || IntStream.range(0, first.size()).anyMatch(column -> below.stream()
+                        .anyMatch(row -> row.cell(column).equals(first.cell(column))));
         boolean pandas = first.size() > 1 && first.cell(0).isEmpty() && below.size() == samples;
         boolean oneMore = rows.size() == samples + 1;
         boolean spare = rows.stream().skip(samples).allMatch(Row::isEmpty);

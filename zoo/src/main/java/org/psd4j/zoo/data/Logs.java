@@ -33,7 +33,7 @@ import org.psd4j.zoo.data.Request.Trained;
 final class Logs {
     static final Format FORMAT = new Format(
             "a table",
-            EnumSet.complementOf(EnumSet.of(Setting.LABELS, Setting.SIZE, Setting.GREY, Setting.SKIP_UNREADABLE)),
+            EnumSet.complementOf(EnumSet.of(Setting.SIZE, Setting.GREY, Setting.SKIP_UNREADABLE)),
             (path, options) ->
                     Files.isDirectory(path) ? windowOf(options) > 0 || isFolderOfTables(path) : isTable(path),
             (path, options) -> new Logs(path, options).open());

@@ -73,6 +73,11 @@ record Request(
         return trained != null && trained.alarms();
     }
 
+    /** Returns the request for a table's file of labels, which shares only its encoding. */
+    Request forLabels() {
+        return new Request(charset, null, null, List.of(), List.of(), missing, List.of(), null, trained, warnings);
+    }
+
     Request withId(String column) {
         List<String> more =
                 Stream.concat(ids.stream(), Stream.of(column)).distinct().toList();

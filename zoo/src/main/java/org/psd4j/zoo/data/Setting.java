@@ -4,7 +4,7 @@ import java.util.Set;
 
 /** The settings of a {@link DataReader} that only some formats can use. */
 enum Setting {
-    LABELS("labels(...)", "A table names its classes with `labelColumn(...)`, and images by their subfolders."),
+    LABELS("labels(...)", "Name its column of classes with `labelColumn(...)`."),
     LABEL_COLUMN("labelColumn(...)", Setting.NO_COLUMNS),
     ID_COLUMNS("idColumns(...)", Setting.NO_COLUMNS),
     IGNORE_COLUMNS("ignoreColumns(...)", Setting.NO_COLUMNS),

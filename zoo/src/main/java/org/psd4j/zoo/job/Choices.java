@@ -30,6 +30,7 @@ final class Choices {
         BATCH_SIZE("batchSize"),
         PRETRAINING("pretraining"),
         CLASSIFIER("classifier"),
+        SPREAD("spread"),
         FALSE_ALARMS("falseAlarms"),
         CALIBRATE("calibrate"),
         SMOOTH("smooth"),
@@ -73,8 +74,9 @@ final class Choices {
     AlarmRule alarms = AlarmRule.of(USUAL_FALSE_ALARMS);
     long seed = 1;
     boolean allowsGraph;
+    boolean spreads = true;
 
-    /** Returns the samples, and then any that were given for pretraining only. */
+    /** Returns the samples, and then any that were given without labels. */
     Samples withUnlabelled(Samples data) {
         return unlabelled == null ? data : data.followedBy(unlabelled);
     }

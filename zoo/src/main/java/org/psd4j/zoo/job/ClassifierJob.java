@@ -1,25 +1,14 @@
 package org.psd4j.zoo.job;
 
-import java.nio.LongBuffer;
 import java.text.Normalizer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import org.deeplearning4j.nn.api.Model;
-import org.deeplearning4j.nn.conf.inputs.InputType;
-import org.deeplearning4j.nn.graph.ComputationGraph;
-import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
-import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.model.LinearClassifier;
-import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
-import org.psd4j.spi.Folds;
-import org.psd4j.zoo.RandomFilters;
 import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.data.Scaling;
-import org.psd4j.zoo.internal.Stacks;
 
 /** Fits and cross-validates a linear classifier, on features that it pretrains or takes from another model. */
 final class ClassifierJob implements Job {
@@ -58,43 +47,13 @@ final class ClassifierJob implements Job {
         TrainingResult pretrained =
                 choices.base == null ? new FeatureJob(choices, data).fit(warned) : kept(choices.base, warned);
         PsdModel features = pretrained.model();
-        Preprocessing preprocessing = features.preprocessing();
-        Samples labelled = data.filter(row -> !data.label(row).isEmpty()).as(preprocessing.inputType());
-        choices.say("Computing the features of %d labelled samples in %d classes", labelled.size(), classes.size());
-        LongBuffer equalSamples = LongBuffer.allocate(labelled.size());
-        INDArray matrix = labelled.collect(batch -> {
-            equalSamples.put(Folds.groupEqualSamples(batch));
-            return features.features(batch);
-        });
-        long[] groups = labelled.groups().orElse(equalSamples.array());
-        Model network = features.network();
-        Optional<SummaryScaling> scaling = SummaryScaling.of(network, matrix);
-        scaling.ifPresent(standard -> standard.apply(matrix));
-
-        choices.say("Cross-validating, beside random filters and the raw input");
-        Optional<Validation> validation = Validation.of(
-                choices.classifier,
-                labelled,
-                groups,
-                matrix,
-                some -> randomFeatures(features, some),
-                preprocessing,
-                choices.seed);
-        validation.ifPresentOrElse(
-                found -> report(found, pretrained.report()),
-                () -> warned.onWarning(
-                        "There are too few labels on distinct samples to cross-validate, so the accuracy is unknown."));
-
-        choices.say("Fitting the classifier to all labels");
-        LinearClassifier.Fit fit = choices.classifier.fit(matrix, labelled.oneHotLabels(classes), groups);
-        PsdModel.Builder model = PsdModel.builder(
-                        withClassifier(network, fit, Stacks.inputType(preprocessing.shape()), scaling), preprocessing)
-                .input(features.input())
-                .classNames(classes);
+        ClassifierChoice choice = new ClassifierChoice(choices, data, features);
+        Optional<Validation> validation = choice.validate(warned);
+        validation.ifPresent(found -> found.addTo(pretrained.report()));
+        PsdModel.Builder model =
+                choice.fit(pretrained.report()).input(features.input()).classNames(classes);
         features.provenance().forEach(model::provenance);
         features.usualRange().ifPresent(model::usualRange);
-        model.provenance("labels", Integer.toString(labelled.size()))
-                .provenance("regularization", String.format(Locale.ROOT, "%.3g", fit.regularization()));
         return new TrainingResult(
                 model.build(),
                 pretrained.pretraining(),
@@ -107,7 +66,7 @@ final class ClassifierJob implements Job {
     /** Returns another model's features, made to read samples like these. */
     private TrainingResult kept(PsdModel base, Warnings warned) {
         PsdModel.Builder model = PsdModel.builder(
-                        base.network(), Scaling.keep(base.preprocessing(), data, warned::onWarning))
+                        RawBypass.removedFrom(base), Scaling.keep(base.preprocessing(), data, warned::onWarning))
                 .input(data.input());
         choices.provenance.forEach(model::provenance);
         base.provenance().forEach((key, value) -> model.provenance("features." + key, value));
@@ -115,24 +74,6 @@ final class ClassifierJob implements Job {
             model.usualRange(base.usualRange().orElseGet(() -> RowScore.range(base, data)));
         }
         return new TrainingResult(model.build(), warned.all(), new Report());
-    }
-
-    private static Model withClassifier(
-            Model features, LinearClassifier.Fit fit, InputType input, Optional<SummaryScaling> scaling) {
-        if (features instanceof ComputationGraph graph) {
-            return fit.appendTo(graph, input);
-        }
-        MultiLayerNetwork network = fit.appendTo((MultiLayerNetwork) features, input);
-        scaling.ifPresent(standard -> standard.foldInto(network.getOutputLayer()));
-        return network;
-    }
-
-    /** The control's features are scaled in the same way as the learnt ones. */
-    private INDArray randomFeatures(PsdModel learnt, Samples samples) {
-        PsdModel control = RandomFilters.of(learnt, choices.seed);
-        INDArray matrix = samples.collect(control::features);
-        SummaryScaling.of(control.network(), matrix).ifPresent(scaling -> scaling.apply(matrix));
-        return matrix;
     }
 
     private void warnOfNearTwins(Warnings warned) {
@@ -147,21 +88,5 @@ final class ClassifierJob implements Job {
                 warned.onWarning("\"%s\" and \"%s\" are being treated as different classes.".formatted(twin, name));
             }
         }
-    }
-
-    private static void report(Validation validation, Report report) {
-        report.value("accuracy", validation.accuracy())
-                .value("accuracySpread", validation.spread())
-                .value("randomFilterAccuracy", validation.randomFilterAccuracy())
-                .value("randomFilterAccuracySpread", validation.randomFilterSpread())
-                .value("rawAccuracy", validation.rawAccuracy())
-                .value("rawAccuracySpread", validation.rawSpread())
-                .table(
-                        "%d-fold cross-validation on %d samples".formatted(validation.folds(), validation.samples()),
-                        "Accuracy, %",
-                        "Spread")
-                .row("PSD features", validation.accuracy(), validation.spread())
-                .row("Random filters", validation.randomFilterAccuracy(), validation.randomFilterSpread())
-                .row("Raw input", validation.rawAccuracy(), validation.rawSpread());
     }
 }

@@ -4,7 +4,6 @@ import static org.psd4j.zoo.internal.NetworkLayers.layersOf;
 import static org.psd4j.zoo.internal.NetworkLayers.unwrapped;
 
 import java.io.IOException;
-import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -98,16 +97,8 @@ public final class Inspection {
                                 .toList()))
                 .orElse(null);
         UnitReport report = new UnitReport(activity, data, field);
-        AtomicFile.write(folder.resolve(UNITS_CSV), file -> {
-            try (Writer out = Files.newBufferedWriter(file)) {
-                report.writeCsv(out);
-            }
-        });
-        AtomicFile.write(folder.resolve(UNITS_PAGE), file -> {
-            try (Writer out = Files.newBufferedWriter(file)) {
-                report.writePage(out, describe(last));
-            }
-        });
+        ResultCsv.writeText(folder.resolve(UNITS_CSV), report::writeCsv);
+        Page.write(folder.resolve(UNITS_PAGE), "units.html", out -> report.writePageData(out, describe(last)));
         return IntStream.range(0, activity.units())
                 .mapToDouble(activity::frequency)
                 .toArray();

@@ -14,13 +14,15 @@ interface Job {
                     Choices.Setting.ARCHITECTURE,
                     Choices.Setting.ADJUST,
                     Choices.Setting.NORMALIZATION,
-                    Choices.Setting.UNLABELLED,
                     Choices.Setting.EPOCHS,
                     Choices.Setting.BATCH_SIZE,
                     Choices.Setting.PRETRAINING);
         }
+        if (choices.base != null && !choices.spreads) {
+            choices.refuse("the features are kept and the labels are not spread", Choices.Setting.UNLABELLED);
+        }
         if (choices.architecture == Architecture.ANOMALY) {
-            choices.refuse("an anomaly model has no classes", Choices.Setting.CLASSIFIER);
+            choices.refuse("an anomaly model has no classes", Choices.Setting.CLASSIFIER, Choices.Setting.SPREAD);
             return new DetectorJob(choices, data);
         }
         choices.refuse(
@@ -32,7 +34,7 @@ interface Job {
         if (choices.base != null || !data.classNames().isEmpty()) {
             return new ClassifierJob(choices, data);
         }
-        choices.refuse("the samples have no labels", Choices.Setting.CLASSIFIER);
+        choices.refuse("the samples have no labels", Choices.Setting.CLASSIFIER, Choices.Setting.SPREAD);
         return new FeatureJob(choices, data);
     }
 

@@ -3,6 +3,8 @@ package org.psd4j.zoo.job;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -11,6 +13,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
+import org.apache.commons.lang3.function.FailableConsumer;
+import org.psd4j.spi.AtomicFile;
 
 /** CSV whose rows start with a sample's ids. */
 final class ResultCsv {
@@ -67,5 +71,14 @@ final class ResultCsv {
     /** Returns a score with the digits of a float, unless no float can hold it. */
     static Object number(double value) {
         return Float.isInfinite((float) value) ? (Object) value : (Object) (float) value;
+    }
+
+    /** Writes a text file whole or not at all. */
+    static void writeText(Path file, FailableConsumer<Writer, IOException> text) throws IOException {
+        AtomicFile.write(file, partial -> {
+            try (Writer out = Files.newBufferedWriter(partial)) {
+                text.accept(out);
+            }
+        });
     }
 }

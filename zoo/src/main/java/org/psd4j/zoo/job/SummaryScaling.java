@@ -2,6 +2,7 @@ package org.psd4j.zoo.job;
 
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
@@ -24,12 +25,13 @@ record SummaryScaling(INDArray mean, INDArray factor) {
     private static final double MEANS_FLOOR = 0.3;
 
     /** Measures features of [samples, width], if the network's first layer is what summarised them. */
-    static Optional<SummaryScaling> of(Model network, INDArray features) {
+    static Optional<SummaryScaling> of(Model network, Supplier<INDArray> sample) {
         if (!(network instanceof MultiLayerNetwork list
                 && list.getLayer(0).conf().getLayer() instanceof Conv1dPsdLayer layer
                 && layer.isPoolOverTime())) {
             return Optional.empty();
         }
+        INDArray features = sample.get();
         double[] deviation = features.std(false, 0).toDoubleVector();
         int means = layer.isRemovePatchMean() ? (int) layer.getNIn() : 0;
         int pooled = deviation.length - means;

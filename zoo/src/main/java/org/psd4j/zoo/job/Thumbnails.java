@@ -42,7 +42,11 @@ final class Thumbnails {
     }
 
     String whole() throws IOException {
-        return of(new Rectangle(width, height));
+        return whole(LONGEST_SIDE);
+    }
+
+    String whole(int longestSide) throws IOException {
+        return of(new Rectangle(width, height), longestSide);
     }
 
     /**
@@ -69,7 +73,11 @@ final class Thumbnails {
 
     /** Returns a small picture of a patch, as a data URI. */
     String of(Rectangle patch) throws IOException {
-        int shrink = (Math.max(patch.width, patch.height) + LONGEST_SIDE - 1) / LONGEST_SIDE;
+        return of(patch, LONGEST_SIDE);
+    }
+
+    private String of(Rectangle patch, int longestSide) throws IOException {
+        int shrink = (Math.max(patch.width, patch.height) + longestSide - 1) / longestSide;
         BufferedImage picture = new BufferedImage(
                 Math.max(1, patch.width / shrink),
                 Math.max(1, patch.height / shrink),

@@ -28,8 +28,9 @@ public final class Training {
     }
 
     /**
-     * Whether the default for photographs is {@link Architecture#MULTI_PATH}, as it is in {@code psd train}. That is
-     * more accurate, but its network is a {@code ComputationGraph}. False by default.
+     * Whether the network may be a {@code ComputationGraph}, as it may in {@code psd train}. The default for photographs is
+     * then {@link Architecture#MULTI_PATH}, and a dense model's classifier reads the raw input if that is more accurate.
+     * False by default.
      */
     public Training allowGraph(boolean allow) {
         choices.allowsGraph = allow;
@@ -60,7 +61,13 @@ public final class Training {
         return given(Choices.Setting.CLASSIFIER);
     }
 
-    /** More samples, for pretraining only. */
+    /** {@return this, for a classifier that also learns from the unlabelled samples, as by default, or does not} */
+    public Training spread(boolean spread) {
+        choices.spreads = spread;
+        return given(Choices.Setting.SPREAD);
+    }
+
+    /** More samples, to pretrain on and to spread the labels to. Any labels that they have are not used. */
     public Training unlabelled(Samples samples) {
         choices.unlabelled = samples;
         return given(Choices.Setting.UNLABELLED);
@@ -144,7 +151,7 @@ public final class Training {
     }
 
     /**
-     * Trains on samples of [width] or [channels, height, width]. Those without a label are used for pretraining only.
+     * Trains on samples of [width] or [channels, height, width]. Those without a label serve pretraining and spreading.
      *
      * @return the model, with its cross-validated accuracy and the run's warnings
      * @throws IllegalArgumentException as {@link #check} does, or if a sample holds NaN, infinity or a value that

@@ -3,19 +3,15 @@ package org.psd4j.zoo.job;
 import java.awt.Rectangle;
 import java.io.IOException;
 import java.io.Writer;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
-import org.nd4j.shade.jackson.databind.ObjectMapper;
 import org.psd4j.model.Input;
 import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.job.UnitActivity.Hit;
@@ -27,8 +23,6 @@ import org.psd4j.zoo.job.UnitActivity.Hit;
  */
 record UnitReport(
         UnitActivity activity, Samples data, @Nullable ReceptiveField field) {
-    private static final int LONGEST_TEXT = 300;
-    private static final ObjectMapper JSON = new ObjectMapper();
 
     /** What the page shows of a sample. */
     record Shown(List<String> ids, String label, Map<Integer, String> pictures) {}
@@ -64,11 +58,8 @@ record UnitReport(
         }
     }
 
-    /** Writes the data into a page whose script lays out only the units in view, so that thousands cost little. */
-    void writePage(Writer out, String title) throws IOException {
-        String[] page = IOUtils.toString(
-                        Objects.requireNonNull(UnitReport.class.getResource("units.html")), StandardCharsets.UTF_8)
-                .split("@REPORT@", 2);
+    /** Writes the data for a page whose script lays out only the units in view, so that thousands cost little. */
+    void writePageData(Writer out, String title) throws IOException {
         List<Unit> units = new ArrayList<>();
         SortedMap<Integer, SortedSet<Integer>> positions = new TreeMap<>();
         for (int unit = 0; unit < activity.units(); unit++) {
@@ -80,15 +71,17 @@ record UnitReport(
             }
             units.add(new Unit((float) activity.frequency(unit), hits));
         }
-        out.write(page[0]);
-        out.write("{\"title\":" + inert(title) + ",\"size\":" + data.size() + ",\"idNames\":" + inert(data.idNames()));
-        out.write(",\"units\":" + inert(units) + ",\"samples\":{");
+
+        out.write("{\"title\":" + Page.inert(title) + ",\"size\":" + data.size() + ",\"idNames\":"
+                + Page.inert(data.idNames()));
+        out.write(",\"units\":" + Page.inert(units) + ",\"samples\":{");
         String separator = "";
         for (Map.Entry<Integer, SortedSet<Integer>> sample : positions.entrySet()) {
-            out.write(separator + "\"" + sample.getKey() + "\":" + inert(shown(sample.getKey(), sample.getValue())));
+            out.write(
+                    separator + "\"" + sample.getKey() + "\":" + Page.inert(shown(sample.getKey(), sample.getValue())));
             separator = ",\n";
         }
-        out.write("}}" + page[1]);
+        out.write("}}");
     }
 
     private Shown shown(int row, Set<Integer> positions) throws IOException {
@@ -99,18 +92,6 @@ record UnitReport(
                 pictures.put(position, field == null ? image.whole() : image.of(field.at(position)));
             }
         }
-        return new Shown(data.id(row).stream().map(UnitReport::cut).toList(), cut(data.label(row)), pictures);
-    }
-
-    /** Counts code points, since half of a surrogate pair cannot be written. */
-    private static String cut(String text) {
-        return text.codePointCount(0, text.length()) <= LONGEST_TEXT
-                ? text
-                : text.substring(0, text.offsetByCodePoints(0, LONGEST_TEXT)) + "…";
-    }
-
-    /** Returns JSON that can neither end its script element nor open a comment in it. */
-    private static String inert(Object value) throws IOException {
-        return JSON.writeValueAsString(value).replace("<", "\\u003c");
+        return new Shown(data.id(row).stream().map(Page::cut).toList(), Page.cut(data.label(row)), pictures);
     }
 }
