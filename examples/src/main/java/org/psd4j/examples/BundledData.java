@@ -3,16 +3,22 @@ package org.psd4j.examples;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.zip.GZIPInputStream;
+import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.psd4j.zoo.data.Idx;
 import org.psd4j.zoo.data.ImagePipeline;
 import org.psd4j.zoo.data.Samples;
 
-/** The data inside this jar: OpenCV's digits, part of Fashion-MNIST, and photographs. Their terms are beside them. */
+/** The data inside this jar: two sets of digits, part of Fashion-MNIST, and photographs. Their terms are beside them. */
 public final class BundledData {
     private static final List<String> CLASSES = List.of(
             "T-shirt", "trouser", "pullover", "dress", "coat", "sandal", "shirt", "sneaker", "bag", "ankle boot");
@@ -36,6 +42,22 @@ public final class BundledData {
                 .withLabels(IntStream.range(0, 5000)
                         .mapToObj(row -> Integer.toString(row / 500))
                         .toList());
+    }
+
+    /**
+     * {@return UCI's 1,797 labelled digits of 8×8, as rows of 64 counts from 0 to 16}
+     *
+     * @throws IOException if the jar is damaged
+     */
+    public static Samples digitTable() throws IOException {
+        try (InputStream in =
+                new GZIPInputStream(resource("optdigits/optdigits.csv.gz").openStream())) {
+            INDArray table = Nd4j.readNumpy(DataType.FLOAT, in, ",", StandardCharsets.UTF_8);
+            return Samples.of(table.get(NDArrayIndex.all(), NDArrayIndex.interval(0, 64)))
+                    .withLabels(Arrays.stream(table.getColumn(64).toIntVector())
+                            .mapToObj(Integer::toString)
+                            .toList());
+        }
     }
 
     /**

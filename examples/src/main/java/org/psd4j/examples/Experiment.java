@@ -23,6 +23,7 @@ import org.psd4j.examples.internal.experiments.NewIntents;
 import org.psd4j.examples.internal.experiments.OutlierTables;
 import org.psd4j.examples.internal.experiments.PredictorRounds;
 import org.psd4j.examples.internal.experiments.PumpLogs;
+import org.psd4j.examples.internal.experiments.ScarceLabels;
 import org.psd4j.examples.internal.experiments.SentenceCodes;
 import org.psd4j.examples.internal.experiments.Signals;
 import org.psd4j.examples.internal.experiments.Snr;
@@ -53,7 +54,8 @@ public enum Experiment {
     CALTECH_PATHS(CaltechPaths::run),
     MONITORING(Monitoring::run),
     NEW_INTENTS(NewIntents::run),
-    DEFECTS(FaultyParts::run);
+    DEFECTS(FaultyParts::run),
+    FEW_LABELS(ScarceLabels::run);
 
     @SuppressWarnings("ImmutableEnumChecker") // always a static method
     private final Body body;

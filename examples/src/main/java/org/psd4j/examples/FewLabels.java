@@ -1,6 +1,7 @@
 package org.psd4j.examples;
 
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -8,6 +9,7 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.examples.internal.Context;
 import org.psd4j.examples.internal.PairedGap;
 import org.psd4j.examples.internal.Split;
+import org.psd4j.model.LabelSpreading;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.Accuracy;
@@ -43,6 +45,7 @@ final class FewLabels {
         INDArray testFeatures = test.collect(learnt::features);
         INDArray testPixels = test.collect(UnaryOperator.identity());
         PairedGap gap = new PairedGap(truth);
+
         double[] accuracies = new double[3];
         for (int draw = 1; draw <= DRAWS; draw++) {
             long seed = context.seed() * DRAWS + draw;
@@ -63,16 +66,34 @@ final class FewLabels {
                         Accuracy.of(truth, predicted[method], classes.size()).overall() / DRAWS;
             }
         }
+        context.say("Suggesting as many samples to label, and spreading their labels");
+        double spread = Accuracy.of(truth, suggestedAndSpread(pool, learnt).predict(testFeatures), classes.size())
+                .overall();
+
         report.value("fewLabelAccuracy", accuracies[0])
                 .value("fewLabelRandomFilterAccuracy", accuracies[1])
                 .value("fewLabelRawPixelAccuracy", accuracies[2])
                 .value("fewLabelStandardError", gap.standardError())
+                .value("suggestedLabelAccuracy", spread)
                 .table("Digits, with " + LABELS_PER_CLASS + " labels a class", "Accuracy on 2,000 unseen images, %")
+                .row("PSD features, with as many labels suggested and spread", spread)
                 .row("PSD features", accuracies[0])
                 .row("The same network with random filters", accuracies[1])
                 .row("Raw pixels", accuracies[2]);
         report.text(
                 "Pretraining gains %.1f points, with a standard error of %.1f, over %d draws of labels and filters.",
                 gap.mean(), gap.standardError(), DRAWS);
+    }
+
+    private static LinearClassifier.Fit suggestedAndSpread(Samples pool, PsdModel learnt) {
+        INDArray features = pool.collect(learnt::features);
+        int[] truth = pool.classIndices(pool.classNames());
+        int[] labels = new int[truth.length];
+        Arrays.fill(labels, LabelSpreading.UNLABELLED);
+        for (int row : LabelSpreading.over(features, labels)
+                .suggest(LABELS_PER_CLASS * pool.classNames().size())) {
+            labels[row] = truth[row];
+        }
+        return LabelSpreading.over(features, labels).fit(LinearClassifier.logistic());
     }
 }

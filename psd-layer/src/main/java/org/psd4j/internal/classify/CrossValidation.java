@@ -22,6 +22,9 @@ final class CrossValidation {
     /** With more classes than this a fit is slow, and one fold already holds out over a hundred samples. */
     private static final int MANY_CLASSES = 128;
 
+    /** With many classes, weaker regularisations than this, relative to the data, converge slowly and gain nothing. */
+    private static final double WEAKEST_FOR_MANY = 0.2;
+
     private static final int CANDIDATES = 12;
     private static final double RATIO = 4;
     /** The search ends after this many candidates in a row improve neither accuracy nor loss. */
@@ -58,6 +61,10 @@ final class CrossValidation {
                 candidate < CANDIDATES && setbacks < PATIENCE && !folds.isEmpty();
                 candidate++) {
             double strength = strongest / Math.pow(RATIO, candidate);
+            if (labels.classes() > MANY_CLASSES
+                    && strength < WEAKEST_FOR_MANY * loss.typicalCurvature() * design.variance() / labels.samples()) {
+                break;
+            }
             Score score = folds.stream()
                     .map(fold -> fold.score(loss, strength))
                     .reduce(Score::plus)
@@ -85,6 +92,11 @@ final class CrossValidation {
         }
         Set<Long> neverHeldOut = new HashSet<>();
         groupsOfClass.values().stream().filter(own -> own.size() == 1).forEach(neverHeldOut::addAll);
+        // If most classes have one group, the held-out samples all come from the few larger classes, and would favour
+        // a regularisation so strong that it predicts only those.
+        if (2 * groupsOfClass.values().stream().filter(own -> own.size() > 1).count() < groupsOfClass.size()) {
+            return List.of();
+        }
         List<CrossValidation> folds = new ArrayList<>();
         long heldOut = 0;
         for (int fold = 0;

@@ -49,6 +49,9 @@ class ExperimentTest {
             Map.entry(Experiment.ODDS, "falseAlarms"),
             Map.entry(Experiment.SKAB, "recall blame"),
             Map.entry(Experiment.MONITORING, "nab:model:falseAlarms"),
+            Map.entry(
+                    Experiment.FEW_LABELS,
+                    "mnist:suggested:accuracy har:equal:labelledOnlyAccuracy digits:tunedAccuracy"),
             Map.entry(Experiment.NEW_INTENTS, "mahalanobisAuroc"),
             Map.entry(Experiment.DEFECTS, "cloth:recall"),
             Map.entry(Experiment.EMBEDDINGS, "predictorExplainedVariance refitExplainedVariance deadUnits"),
