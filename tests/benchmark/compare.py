@@ -1,6 +1,7 @@
 """Runs psd4j and its peers in turn on the same inputs, checks that they agree, and prints Markdown tables."""
 
 import argparse
+import statistics
 import subprocess
 from collections.abc import Callable, Iterator
 from functools import cache, partial
@@ -13,7 +14,7 @@ import peers
 import pretraining
 import top_k
 from peers import Arrays, Variants
-from timing import TARGET, THREADS, VECTOR_API, Times, exported, fastest, java, jmh, mean_time
+from timing import TARGET, THREADS, VECTOR_API, Times, exported, fastest, in_turns, java, jmh, mean_time
 
 # The work, psd4j's job and times, and the peer's name and times.
 Row = tuple[str, str | None, Times, str, Times]
@@ -152,6 +153,32 @@ def print_comparisons(rows: Iterator[Row]) -> None:
         print_row(title, f"{own.median:.4g}", peer, f"{theirs.median:.4g}", ratio, plain)
 
 
+def print_paired() -> None:
+    """The forward passes, timed in turn with PyTorch's, so that a change in the machine's speed affects both."""
+    print_heading("Work", "psd4j, ms", "PyTorch, ms", "Ratio (range)", "Ratio of CPU time on one thread")
+    for title, job, peer in (
+        ("The paper's stage, batch 32", "stage:32", peers.stage),
+        ("`two-stage` features, batch 16", "two-stage:16", peers.two_stage),
+        ("Dense predictor, 20,000 × 81 → 64", "dense:9:64", peers.dense),
+        ("Dense predictor, 20,000 × 784 → 256", "dense:28:256", peers.dense),
+        ("32 of 2,048 units, 9,600 × 384", "top-k:9600:384:2048", peers.top_k),
+        ("32 of 16,384 units, 960 × 768", "top-k:960:768:16384", peers.top_k),
+    ):
+        (arrays,) = exported(job)
+        variants = peer(arrays)
+        for name, work in variants.items():
+            require_agreement(name, work(), arrays["result"])
+        best = min(variants.values(), key=lambda work: mean_time(work, 0.3))
+        shared, alone = in_turns(job, best, THREADS), in_turns(job, best, 1)
+        ratios, cpu_ratios = ([theirs / own for own, theirs in pairs] for pairs in (shared, alone))
+        print_row(
+            title,
+            *(f"{statistics.median(times):.3g}" for times in zip(*shared, strict=True)),
+            f"{statistics.median(ratios):.2f} ({min(ratios):.2f}–{max(ratios):.2f})",
+            f"{statistics.median(cpu_ratios):.2f}",
+        )
+
+
 def print_start() -> None:
     """Seconds from the start of the JVM to its first prediction, as the median of five."""
     root, image, archive = TARGET.parents[2], TARGET / "digit.pgm", TARGET / "classes.jsa"
@@ -210,7 +237,7 @@ def print_scale() -> None:
 
 
 def main() -> None:
-    parts = [*COMPARISONS, "embeddings", "start", "kernels", "scale"]
+    parts = [*COMPARISONS, "embeddings", "paired", "start", "kernels", "scale"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--other-jdk", help="the home of a second JDK to run the kernels on")
@@ -221,6 +248,8 @@ def main() -> None:
     torch.set_flush_denormal(True)
     comparisons = COMPARISONS | ({"embeddings": partial(embeddings, arguments.data)} if arguments.data else {})
     print_comparisons(row for name in arguments.only if name in comparisons for row in comparisons[name]())
+    if "paired" in arguments.only:
+        print_paired()
     if "start" in arguments.only:
         print_start()
     if "kernels" in arguments.only:

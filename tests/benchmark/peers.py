@@ -91,6 +91,16 @@ def dense(a: Arrays) -> Variants:
     }
 
 
+def top_k(a: Arrays) -> Variants:
+    """Each row's sum of its 32 largest codes. The gain is folded into the weights beforehand."""
+    weights, bias = (a["0_W"] * a["0_gain"]).contiguous(), a["0_b"] * a["0_gain"]
+
+    def encode(signals: Tensor) -> Tensor:
+        return torch.addmm(bias, signals, weights).topk(32, sorted=False).values.relu_().sum(1)
+
+    return {f"slices of {size}": partial(in_slices, encode, a["input"], size) for size in (240, 960)}
+
+
 def scikit_learn(algorithm: str, a: Arrays, jobs: int, dtype: torch.dtype) -> Tensor:
     signals, atoms = a["input"].to(dtype).numpy(), a["dictionary"].T.to(dtype).numpy()
     with warnings.catch_warnings(action="ignore"):

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import PIPE
 
 import numpy as np
 import torch
@@ -16,6 +17,7 @@ from peers import Arrays, Variants
 
 THREADS = 2
 MEASUREMENTS = 5
+TURNS, TURN_SECONDS = 7, 0.3
 TARGET = Path(__file__).parent / "target"
 VECTOR_API = ("--add-modules=jdk.incubator.vector",)
 
@@ -32,12 +34,12 @@ class Times:
         return statistics.median(self.values)
 
 
-def mean_time(work: Callable[[], object], seconds: float) -> float:
-    start, calls = time.perf_counter(), 0
-    while not calls or time.perf_counter() - start < seconds:
+def mean_time(work: Callable[[], object], seconds: float, clock: Callable[[], float] = time.perf_counter) -> float:
+    start, calls = clock(), 0
+    while not calls or clock() - start < seconds:
         work()
         calls += 1
-    return 1e3 * (time.perf_counter() - start) / calls
+    return 1e3 * (clock() - start) / calls
 
 
 def fastest(variants: Variants) -> Times:
@@ -46,15 +48,38 @@ def fastest(variants: Variants) -> Times:
     return Times(name, [mean_time(variants[name], 1) for _ in range(MEASUREMENTS)])
 
 
-def java(*arguments: str, flags: Sequence[str] = VECTOR_API, threads: int = THREADS, home: str | None = None) -> str:
+def start_java(
+    *arguments: str, flags: Sequence[str] = VECTOR_API, threads: int = THREADS, home: str | None = None
+) -> subprocess.Popen:
     home = home or os.environ.get("JAVA_HOME")
     classpath = f"{next(TARGET.glob('psd-benchmark*[0-9].jar'))}{os.pathsep}{(TARGET / 'classpath.txt').read_text()}"
     command = [f"{home}/bin/java" if home else "java", *flags, f"-Dpsd4j.threads={threads}", "-cp", classpath]
     environment = os.environ | {"OMP_NUM_THREADS": str(threads), "OPENBLAS_NUM_THREADS": str(threads)}
-    done = subprocess.run([*command, *arguments], env=environment, capture_output=True, text=True, check=False)
-    if done.returncode:
-        raise RuntimeError(done.stdout + done.stderr)
-    return done.stdout
+    return subprocess.Popen([*command, *arguments], env=environment, stdin=PIPE, stdout=PIPE, stderr=PIPE, text=True)
+
+
+def java(*arguments: str, **settings) -> str:
+    process = start_java(*arguments, **settings)
+    output, errors = process.communicate()
+    if process.returncode:
+        raise RuntimeError(output + errors)
+    return output
+
+
+def in_turns(job: str, peer: Callable[[], object], threads: int, **settings) -> list[tuple[float, float]]:
+    """Pairs of our milliseconds and the peer's, taken alternately. On one thread they are CPU time."""
+    torch.set_num_threads(threads)
+    clock = time.process_time if threads == 1 else time.perf_counter
+    with start_java("org.psd4j.benchmark.Turns", job, threads=threads, **settings) as process:
+
+        def ours(seconds: float) -> float:
+            print(seconds, file=process.stdin, flush=True)
+            return float(process.stdout.readline().split()[threads == 1])
+
+        ours(3)
+        pairs = [(ours(TURN_SECONDS), mean_time(peer, TURN_SECONDS, clock)) for _ in range(TURNS)]
+    torch.set_num_threads(THREADS)
+    return pairs
 
 
 def jmh(job: str, warm_ups: int = 4, measurements: int = MEASUREMENTS, **settings) -> Times:

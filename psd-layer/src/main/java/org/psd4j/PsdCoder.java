@@ -116,7 +116,8 @@ public final class PsdCoder {
     }
 
     /**
-     * {@return the codes that minimise ‖y − Bz‖² + λ‖z‖₁, which ignore the predictor} FISTA finds them. For a top-k
+     * {@return the codes that minimise ‖y − Bz‖² + λ‖z‖₁, which ignore the predictor} The solver is chosen as in
+     * {@link SparseSolver#automatic}. For a top-k
      * layer they are the {@link #pursuitCodes} with as many units.
      */
     public INDArray exactCodes(INDArray input) {
@@ -132,8 +133,7 @@ public final class PsdCoder {
     public INDArray exactCodes(INDArray input, SparseSolver solver) {
         requireSeparatePatches(input, solver.toString());
         SparseSolver.Prepared prepared = solvers.computeIfAbsent(
-                solver,
-                chosen -> (leastSquares.nonNegative() ? chosen.nonNegative(true) : chosen)
+                solver, chosen -> (leastSquares.nonNegative() ? chosen.nonNegative(true) : chosen)
                         .prepare(kernels.arrays().toArray(maps.targetAtoms().transposed())));
         return maps.encode(shaped(input), (inputs, window) -> {
             INDArray signals =
@@ -169,10 +169,10 @@ public final class PsdCoder {
             throw new IllegalArgumentException(
                     "Matching pursuit needs from 1 to %d active units, but got %d.".formatted(spec.units(), active));
         }
-        return sparse(
-                input,
-                (inputs, window) ->
-                        leastSquares.pursue(maps.problem(inputs, window).targets(), active));
+        return sparse(input, (inputs, window) -> {
+            CodeMaps.Problem problem = maps.problem(inputs, window);
+            return problem.map().pursue(problem.targets(), active, leastSquares.nonNegative());
+        });
     }
 
     /** {@return the {@link #predictCodes predicted codes} after a {@link #refit}, as an array} */

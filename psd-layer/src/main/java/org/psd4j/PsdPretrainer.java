@@ -1,5 +1,6 @@
 package org.psd4j;
 
+
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,6 +22,7 @@ import org.psd4j.internal.pretrain.RunObserver;
 import org.psd4j.internal.pretrain.Settings;
 import org.psd4j.internal.pretrain.Summary;
 import org.psd4j.internal.pretrain.TrainingData;
+import org.psd4j.internal.training.DictionaryUpdate;
 import org.psd4j.spi.Cluster;
 
 /**
@@ -118,6 +120,7 @@ public final class PsdPretrainer {
         private int epochs = 5;
         private @Nullable IUpdater updater;
         private boolean predictorOnly;
+        private boolean runningSums;
         private @Nullable INDArray dictionary;
         private @Nullable Integer sampleSize;
         private @Nullable Integer batchSize;
@@ -166,6 +169,18 @@ public final class PsdPretrainer {
          */
         public Builder updater(IUpdater updater) {
             this.updater = updater.clone();
+            return this;
+        }
+
+        /**
+         * Moves each dictionary by running sums of its codes (Mairal et al., 2010), and not by the updater. It needs far fewer
+         * steps, each of which costs units² × inputs more. It takes layers of up to 2,048 units with a finite α, without
+         * top-k or crops.
+         *
+         * @return this builder
+         */
+        public Builder runningSums() {
+            runningSums = true;
             return this;
         }
 
@@ -281,6 +296,10 @@ public final class PsdPretrainer {
          * @throws IllegalArgumentException if a count is below 1, or {@link #resume} has no checkpoint
          */
         public PsdPretrainer build() {
+            if (predictorOnly && runningSums) {
+                throw new IllegalArgumentException(
+                        "predictorOnly leaves the dictionary as it is, so runningSums cannot apply.");
+            }
             requirePositive("epochs", epochs);
             requirePositive("sampleSize", sampleSize);
             requirePositive("batchSize", batchSize);
@@ -297,7 +316,9 @@ public final class PsdPretrainer {
                             epochs,
                             List.copyOf(layers),
                             updater,
-                            predictorOnly,
+                            predictorOnly
+                                    ? DictionaryUpdate.NONE
+                                    : runningSums ? DictionaryUpdate.RUNNING_SUMS : DictionaryUpdate.GRADIENT,
                             dictionary,
                             sampleSize,
                             batchSize,

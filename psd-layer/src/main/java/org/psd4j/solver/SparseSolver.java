@@ -3,12 +3,16 @@ package org.psd4j.solver;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.solver.internal.FeatureSign;
+import org.psd4j.solver.internal.GramAlgorithm;
+import org.psd4j.solver.internal.GramProblem;
 import org.psd4j.solver.internal.InnerLoop;
+import org.psd4j.solver.internal.LinearMap;
 import org.psd4j.solver.internal.MatchingPursuit;
 import org.psd4j.solver.internal.Stopping;
 import org.slf4j.Logger;
@@ -41,15 +45,24 @@ public final class SparseSolver {
         this.algorithm = algorithm;
     }
 
+    /** {@return feature-sign search for a small dictionary with more atoms than inputs, and otherwise FISTA} */
+    public static SparseSolver automatic() {
+        return new SparseSolver(
+                "the automatic solver",
+                new Stopping(1e-6, 20_000),
+                (atoms, stopping) -> (new LinearMap(atoms).suitsFeatureSign() ? featureSign() : fista())
+                        .algorithm.apply(atoms, stopping));
+    }
+
     /** Feature-sign search, which ends at the exact minimum. Best when codes have few non-zeros. */
     public static SparseSolver featureSign() {
-        return new SparseSolver("feature-sign", new Stopping(1e-9, 10_000), GramAlgorithm.of(FeatureSign::solve));
+        return new SparseSolver("feature-sign", new Stopping(1e-9, 10_000), byGram(any -> FeatureSign::solve));
     }
 
     /** Cyclic coordinate descent. Quick on sparse codes, and slow when atoms are nearly parallel. */
     public static SparseSolver coordinateDescent() {
         return new SparseSolver(
-                "coordinate descent", new Stopping(1e-6, 20_000), GramAlgorithm.of(CoordinateDescent::solve));
+                "coordinate descent", new Stopping(1e-6, 20_000), byGram(any -> CoordinateDescent::solve));
     }
 
     /** FISTA, on the matrix kernels. Its cost does not grow with the non-zeros, and it needs no Gram matrix. */
@@ -66,7 +79,9 @@ public final class SparseSolver {
             throw new IllegalArgumentException("Matching pursuit needs at least 1 atom, but got " + atoms + ".");
         }
         return new SparseSolver(
-                "matching pursuit", new Stopping(1e-6, atoms), GramAlgorithm.of(new MatchingPursuit(atoms)));
+                "matching pursuit",
+                new Stopping(1e-6, atoms),
+                byGram(dictionary -> MatchingPursuit.of(dictionary, atoms)));
     }
 
     /** Returns this solver with another tolerance, relative to each signal's correlations with the atoms. */
@@ -101,6 +116,14 @@ public final class SparseSolver {
     @Override
     public String toString() {
         return name;
+    }
+
+    private static BiFunction<Matrix, Stopping, Algorithm> byGram(Function<Matrix, GramProblem.Method> methodFor) {
+        return (atoms, stopping) -> {
+            GramAlgorithm gram = new GramAlgorithm(atoms);
+            GramProblem.Method method = methodFor.apply(atoms);
+            return (signals, lambda, nonNegative) -> gram.solve(method, signals, lambda, nonNegative, stopping);
+        };
     }
 
     private static void requireFinite(Matrix rows, String what, int firstRow) {

@@ -17,9 +17,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.testing.Fixtures;
 
 /** One contract for the ℓ₁ solvers, judged by the optimality conditions. */
 class SparseSolverTest {
@@ -111,5 +113,20 @@ class SparseSolverTest {
         Solution solution = solver.prepare(dictionary).solve(signals, lambda);
         assertThat(solution.converged()).isTrue();
         assertOptimal(dictionary, signals, solution.codes(), lambda, 0, solution.codes(), 1e-4);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {10, 40})
+    void theAutomaticSolverChoosesByTheDictionarysShape(int atoms) {
+        INDArray dictionary = Fixtures.unitColumns(DataType.FLOAT, 3, 20, atoms);
+        INDArray signals = Fixtures.gaussian(4, 30, 20);
+        SparseSolver expected = atoms > 20 ? SparseSolver.featureSign().tolerance(1e-6) : SparseSolver.fista();
+        assertThat(SparseSolver.automatic()
+                        .prepare(dictionary)
+                        .solve(signals, 1)
+                        .codes()
+                        .toFloatMatrix())
+                .isDeepEqualTo(
+                        expected.prepare(dictionary).solve(signals, 1).codes().toFloatMatrix());
     }
 }

@@ -55,6 +55,31 @@ public final class Vectors {
         }
     }
 
+    /** Adds factors[i] · rows[i] to {@code target}, for i below {@code count}. Four at a time halves the memory traffic. */
+    public static void addScaled(double[] target, double[] factors, double[][] rows, int count) {
+        int row = 0;
+        for (; row + 4 <= count; row += 4) {
+            addFour(target, factors, rows, row);
+        }
+        for (; row < count; row++) {
+            addScaled(target, factors[row], rows[row]);
+        }
+    }
+
+    private static void addFour(double[] target, double[] factors, double[][] rows, int first) {
+        double a = factors[first];
+        double b = factors[first + 1];
+        double c = factors[first + 2];
+        double d = factors[first + 3];
+        double[] w = rows[first];
+        double[] x = rows[first + 1];
+        double[] y = rows[first + 2];
+        double[] z = rows[first + 3];
+        for (int i = 0; i < target.length; i++) {
+            target[i] += (a * w[i] + b * x[i]) + (c * y[i] + d * z[i]);
+        }
+    }
+
     public static double[] map(double[] values, DoubleUnaryOperator function) {
         return generate(values.length, i -> function.applyAsDouble(values[i]));
     }

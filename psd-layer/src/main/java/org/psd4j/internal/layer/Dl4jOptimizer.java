@@ -15,11 +15,11 @@ import org.nd4j.linalg.learning.GradientUpdater;
 import org.nd4j.linalg.learning.config.Adam;
 import org.nd4j.linalg.learning.config.IUpdater;
 import org.nd4j.linalg.learning.regularization.Regularization;
-import org.psd4j.internal.kernel.Derivative;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Variable;
 import org.psd4j.internal.kernel.Vectors;
+import org.psd4j.internal.training.BatchFit;
 import org.psd4j.internal.training.FusedAdam;
 import org.psd4j.internal.training.Optimizer;
 import org.psd4j.internal.training.TrainingStep;
@@ -83,13 +83,12 @@ final class Dl4jOptimizer implements Optimizer {
     }
 
     @Override
-    public void step(List<Variable> weights, List<Derivative> gradient, Step step) {
+    public void step(List<Variable> weights, BatchFit fit, Step step) {
         List<Matrix> means = normalized(IntStream.range(0, parts.size())
-                .mapToObj(part -> gradient.get(part).dense().scaled(step.gradientFactor() * step.units()[part]))
+                .mapToObj(part -> fit.gradient().get(part).dense().scaled(step.gradientFactor() * step.units()[part]))
                 .toList());
-        IntStream.range(0, parts.size())
-                .forEach(part ->
-                        means.get(part).writeTo(gradients, parts.get(part).start()));
+        IntStream.range(0, parts.size()).forEach(part -> means.get(part)
+                .writeTo(gradients, parts.get(part).start()));
         regularize(Regularization.ApplyStep.BEFORE_UPDATER, weights, step);
         blocks.forEach(block -> block.updater()
                 .applyUpdater(block.gradient(), step.number(), step.control().epoch()));

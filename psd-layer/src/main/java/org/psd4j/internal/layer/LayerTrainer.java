@@ -11,9 +11,11 @@ import org.nd4j.linalg.learning.config.IUpdater;
 import org.psd4j.internal.kernel.ArrayBridge;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Memory;
+import org.psd4j.internal.training.DictionaryUpdate;
 import org.psd4j.internal.training.Objective;
 import org.psd4j.internal.training.Optimizer;
 import org.psd4j.internal.training.Parameters;
+import org.psd4j.internal.training.RunningSums;
 import org.psd4j.internal.training.Statistics;
 import org.psd4j.internal.training.StepControl;
 import org.psd4j.internal.training.TrainingState;
@@ -36,18 +38,21 @@ public final class LayerTrainer {
      * Call this outside any workspace.
      *
      * @param updater replaces the layer's own, if given
-     * @param predictorOnly whether to regress the predictor on the exact codes of a fixed dictionary
      */
-    public LayerTrainer(PsdRuntime layer, @Nullable IUpdater updater, boolean predictorOnly) {
+    public LayerTrainer(PsdRuntime layer, @Nullable IUpdater updater, DictionaryUpdate dictionary) {
         this.layer = layer;
         memory = layer.kernels().memory();
         space = memory.unscoped(() -> layer.parameters().space());
         state = memory.scoped(() -> new TrainingState(layer.parameters().read(space)));
         Objective objective = layer.spec().objective();
-        step = new TrainingStep(
-                predictorOnly ? objective.with(0, EXACT) : objective,
-                Dl4jOptimizer.of(layer, updater, state.parameters().weights()),
-                !predictorOnly);
+        Weights weights = state.parameters().weights();
+        Optimizer optimizer = Dl4jOptimizer.of(layer, updater, weights);
+        step = switch (dictionary) {
+            case GRADIENT -> new TrainingStep(objective, optimizer, true);
+            case RUNNING_SUMS ->
+                new TrainingStep(objective.unguided(), new RunningSums(optimizer, weights.atoms()), true);
+            case NONE -> new TrainingStep(objective.with(0, EXACT), optimizer, false);
+        };
     }
 
     public TrainingState state() {

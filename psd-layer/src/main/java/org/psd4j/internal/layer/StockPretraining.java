@@ -14,6 +14,7 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.RowBytes;
 import org.psd4j.internal.training.Diagnosis;
+import org.psd4j.internal.training.DictionaryUpdate;
 import org.psd4j.internal.training.Statistics;
 import org.psd4j.internal.training.StepControl;
 import org.slf4j.Logger;
@@ -41,7 +42,7 @@ final class StockPretraining {
 
     StockPretraining(PsdRuntime layer) {
         this.layer = layer;
-        this.trainer = new LayerTrainer(layer, null, false);
+        this.trainer = new LayerTrainer(layer, null, DictionaryUpdate.GRADIENT);
         this.recent = layer.spec().noStatistics();
         this.earlySamples = layer.needsSpace() ? new ArrayList<>() : null;
     }

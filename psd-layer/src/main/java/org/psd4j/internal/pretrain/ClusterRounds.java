@@ -70,7 +70,7 @@ record ClusterRounds(PsdRuntime layer, Settings settings, Cluster.Blocks blocks,
                     new WorkerTask(
                             layer.conf(),
                             LearningRateSchedule.of(layer, settings.updater()).updater(),
-                            settings.predictorOnly(),
+                            settings.dictionaryUpdate(),
                             Replica.of(layer, trainer, steps, total, List.of()),
                             new StepControl(
                                     control.epoch(), control.damping(), false), // only the driver restarts units

@@ -62,7 +62,7 @@ final class LayerRun {
         }
         at = progress.layer;
         schedule = LearningRateSchedule.of(layer, settings.updater());
-        trainer = new LayerTrainer(layer, schedule.updater(), settings.predictorOnly());
+        trainer = new LayerTrainer(layer, schedule.updater(), settings.dictionaryUpdate());
         INDArray updaterState = checkpointer.resumedArray(Checkpoint.UPDATER);
         if (updaterState != null) {
             trainer.restore(updaterState);

@@ -13,9 +13,13 @@ import org.nd4j.linalg.learning.config.IUpdater;
 import org.nd4j.shade.jackson.databind.JsonNode;
 import org.nd4j.shade.jackson.databind.node.ObjectNode;
 import org.psd4j.internal.io.Json;
+import org.psd4j.internal.layer.LayerSpec;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
 import org.psd4j.internal.layer.Wrappers;
+import org.psd4j.internal.training.CodeStep;
+import org.psd4j.internal.training.DictionaryUpdate;
+import org.psd4j.internal.training.RunningSums;
 
 /**
  * What the user asked of a run.
@@ -27,7 +31,7 @@ public record Settings(
         int epochs,
         List<Function<Network, Layer>> layers,
         @Nullable IUpdater updater,
-        boolean predictorOnly,
+        DictionaryUpdate dictionaryUpdate,
         @Nullable INDArray dictionary,
         @Nullable Integer sampleSize,
         @Nullable Integer batchSize,
@@ -67,7 +71,22 @@ public record Settings(
             throw new IllegalArgumentException(
                     "One dictionary was given for %d layers. Choose one with layers(...).".formatted(plan.size()));
         }
+        if (dictionaryUpdate == DictionaryUpdate.RUNNING_SUMS) {
+            plan.forEach(layer -> requireRunningSums(layer.spec()));
+        }
         return plan;
+    }
+
+    private static void requireRunningSums(LayerSpec spec) {
+        CodeStep codes = spec.objective().codeStep();
+        if (Double.isInfinite(codes.alpha())
+                || codes.sparsity().fixedCount().isPresent()
+                || spec.geometry().isJoint()
+                || spec.units() > RunningSums.MOST_UNITS) {
+            throw new IllegalArgumentException(
+                    "%s cannot learn by running sums, which need a finite alpha, at most %d units, and neither top-k nor crops."
+                            .formatted(spec.label(), RunningSums.MOST_UNITS));
+        }
     }
 
     /** Whether this run starts a layer by estimating the space of its samples. A given dictionary starts it afresh. */
@@ -91,12 +110,13 @@ public record Settings(
     /** The settings that decide the result, for telling whether a checkpoint belongs to this run. */
     String fingerprint() {
         return Arrays.asList(
-                        epochs,
-                        updater,
-                        predictorOnly,
-                        sampleSize,
-                        batchSize,
-                        validation == null ? null : validation.patience())
-                .toString();
+                                epochs,
+                                updater,
+                                dictionaryUpdate == DictionaryUpdate.NONE,
+                                sampleSize,
+                                batchSize,
+                                validation == null ? null : validation.patience())
+                        .toString()
+                + (dictionaryUpdate == DictionaryUpdate.RUNNING_SUMS ? " by running sums" : "");
     }
 }

@@ -10,6 +10,7 @@ import org.nd4j.linalg.learning.config.IUpdater;
 import org.psd4j.internal.kernel.RowBytes;
 import org.psd4j.internal.layer.LayerTrainer;
 import org.psd4j.internal.layer.PsdRuntime;
+import org.psd4j.internal.training.DictionaryUpdate;
 import org.psd4j.internal.training.Statistics;
 import org.psd4j.internal.training.StepControl;
 import org.psd4j.spi.Cluster;
@@ -18,7 +19,7 @@ import org.psd4j.spi.Cluster;
 record WorkerTask(
         NeuralNetConfiguration conf,
         @Nullable IUpdater updater,
-        boolean predictorOnly,
+        DictionaryUpdate dictionaryUpdate,
         Replica start,
         StepControl control,
         int batchSize,
@@ -30,7 +31,7 @@ record WorkerTask(
         INDArray parameters = start.parameters().toArray();
         PsdRuntime layer =
                 (PsdRuntime) conf.getLayer().instantiate(conf, List.of(), 0, parameters, false, parameters.dataType());
-        LayerTrainer trainer = new LayerTrainer(layer, updater, predictorOnly);
+        LayerTrainer trainer = new LayerTrainer(layer, updater, dictionaryUpdate);
         trainer.optimizer().restore(start.optimizerState().toArray());
         trainer.state().countSteps(start.steps(), 0);
         Statistics total = layer.spec().noStatistics();

@@ -2,6 +2,8 @@ package org.psd4j.internal.training;
 
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Derivative;
 import org.psd4j.internal.kernel.Matrix;
 
@@ -10,13 +12,19 @@ import org.psd4j.internal.kernel.Matrix;
  *
  * @param gradient for each of the {@link Weights#parts}, summed over the batch
  * @param codedRows how many code vectors are not all zero
+ * @param codes those of each part of the batch, in order
  * @param residual what the dictionary left unexplained of each sample
  */
-public record BatchFit(List<Derivative> gradient, Statistics statistics, long codedRows, Matrix residual) {
+public record BatchFit(
+        List<Derivative> gradient, Statistics statistics, long codedRows, List<Codes> codes, Matrix residual) {
     /** Returns the same values, to outlive the scope that made them. */
     BatchFit detached() {
         return new BatchFit(
-                gradient.stream().map(Derivative::detached).toList(), statistics, codedRows, residual.detached());
+                gradient.stream().map(Derivative::detached).toList(),
+                statistics,
+                codedRows,
+                codes.stream().map(part -> part.with(part.values().detached())).toList(),
+                residual.detached());
     }
 
     /** Returns the fit of this batch and then another, as one. */
@@ -30,6 +38,7 @@ public record BatchFit(List<Derivative> gradient, Statistics statistics, long co
                         .toList(),
                 total,
                 codedRows + other.codedRows,
+                Stream.concat(codes.stream(), other.codes.stream()).toList(),
                 residual.kernels().stack(List.of(residual, other.residual)));
     }
 }

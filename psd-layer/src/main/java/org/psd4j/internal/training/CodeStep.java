@@ -18,7 +18,7 @@ public interface CodeStep {
 
     double alpha();
 
-    /** Whether it runs an inner loop, which needs the dictionary's Hessian. */
+    /** Whether it always runs an inner loop, which needs the dictionary's Hessian. */
     default boolean iterates() {
         return Double.isFinite(alpha()) && sparsity().fixedCount().isEmpty();
     }
@@ -52,6 +52,24 @@ public interface CodeStep {
         @Override
         public double alpha() {
             return 0;
+        }
+    }
+
+    /** α = 0 for a dictionary that moves too fast for the predictor to give its codes a useful start. */
+    record Unguided(Sparsity sparsity) implements CodeStep {
+        @Override
+        public double alpha() {
+            return 0;
+        }
+
+        @Override
+        public boolean iterates() {
+            return false;
+        }
+
+        @Override
+        public InnerLoop.Result optimalCodes(LinearMap map, Matrix targets, Codes prediction, double lambda) {
+            return sparsity.minimizeAlone(map, targets, lambda);
         }
     }
 

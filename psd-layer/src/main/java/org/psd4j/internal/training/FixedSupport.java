@@ -20,7 +20,7 @@ public record FixedSupport(int active, boolean nonNegative) implements Sparsity 
     /** No method finds the best support in reasonable time, so a greedy one stands in. */
     @Override
     public InnerLoop.Result minimizeAlone(LinearMap map, Matrix targets, double lambda) {
-        return new InnerLoop.Result(new SupportFit(map.atoms(), nonNegative).pursue(targets, active), 0);
+        return new InnerLoop.Result(map.pursue(targets, active, nonNegative), 0);
     }
 
     @Override

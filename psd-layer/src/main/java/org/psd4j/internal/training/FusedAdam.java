@@ -7,7 +7,6 @@ import java.util.stream.Stream;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.learning.config.Adam;
-import org.psd4j.internal.kernel.Derivative;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Variable;
@@ -30,7 +29,7 @@ public final class FusedAdam implements Optimizer {
     }
 
     @Override
-    public void step(List<Variable> weights, List<Derivative> gradient, Step step) {
+    public void step(List<Variable> weights, BatchFit fit, Step step) {
         double rate = settings.getLearningRate(step.number(), step.control().epoch());
         TrainingStep.requireModerate(rate); // Adam moves no weight by much more than its rate
         rate *= step.control().damping()
@@ -42,7 +41,7 @@ public final class FusedAdam implements Optimizer {
                 double unit = step.units()[part];
                 weights.get(part)
                         .descend(
-                                gradient.get(part),
+                                fit.gradient().get(part),
                                 means.get(part),
                                 meanSquares.get(part),
                                 new Variable.AdamStep(

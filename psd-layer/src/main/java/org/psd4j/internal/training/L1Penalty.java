@@ -3,6 +3,7 @@ package org.psd4j.internal.training;
 import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Penalty;
+import org.psd4j.solver.internal.FeatureSign;
 import org.psd4j.solver.internal.InnerLoop;
 import org.psd4j.solver.internal.LinearMap;
 import org.psd4j.solver.internal.Stopping;
@@ -17,6 +18,9 @@ public record L1Penalty(LambdaControl control, Stopping stopping, boolean nonNeg
 
     @Override
     public InnerLoop.Result minimizeAlone(LinearMap map, Matrix targets, double lambda) {
+        if (map.suitsFeatureSign()) {
+            return map.gramAlgorithm().solve(FeatureSign::solve, targets, lambda, nonNegative, stopping);
+        }
         Matrix correlations = map.correlate(targets);
         return new InnerLoop(map, new Penalty.L1(lambda, nonNegative), 0, stopping)
                 .solve(correlations, correlations.scaled(0));

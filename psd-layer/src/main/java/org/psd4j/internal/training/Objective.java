@@ -29,6 +29,13 @@ public record Objective(Predictor predictor, Geometry geometry, CodeStep codeSte
                 predictor, geometry, CodeStep.of(alpha, codeStep.sparsity().stoppingAt(stopping)));
     }
 
+    /** At α = 0, returns this objective with codes that are found without the prediction. */
+    public Objective unguided() {
+        return codeStep.alpha() == 0
+                ? new Objective(predictor, geometry, new CodeStep.Unguided(codeStep.sparsity()))
+                : this;
+    }
+
     public LambdaControl lambdaControl() {
         return codeStep.sparsity().control();
     }
@@ -80,11 +87,8 @@ public record Objective(Predictor predictor, Geometry geometry, CodeStep codeSte
             return fit(bank, map, lambda, targets, scale);
         }
         return chunks
-                .map(
-                        targets.rows(),
-                        part,
-                        (from, to) -> fit(bank, map, lambda, targets.rowRange(from, to), scale)
-                                .detached())
+                .map(targets.rows(), part, (from, to) -> fit(bank, map, lambda, targets.rowRange(from, to), scale)
+                        .detached())
                 .stream()
                 .reduce(BatchFit::and)
                 .orElseThrow();
@@ -113,6 +117,6 @@ public record Objective(Predictor predictor, Geometry geometry, CodeStep codeSte
                 lambda,
                 codeStep.predictionWeight(),
                 trace.saturation().getAsDouble());
-        return new BatchFit(gradient, statistics, coded, residual);
+        return new BatchFit(gradient, statistics, coded, List.of(codes), residual);
     }
 }

@@ -2,7 +2,6 @@ package org.psd4j.internal.training;
 
 import java.util.List;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.psd4j.internal.kernel.Derivative;
 import org.psd4j.internal.kernel.Variable;
 
 /** Moves weights along a gradient. It sees both as they would be for inputs of unit scale. */
@@ -22,7 +21,7 @@ public interface Optimizer {
      *
      * @throws ArithmeticException if the step diverges, before anything has changed
      */
-    void step(List<Variable> weights, List<Derivative> gradient, Step step);
+    void step(List<Variable> weights, BatchFit fit, Step step);
 
     /** Returns the state in the layout of DL4J's updaters, as a vector of at least one value. */
     INDArray state();

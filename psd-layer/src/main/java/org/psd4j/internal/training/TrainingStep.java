@@ -53,7 +53,7 @@ public record TrainingStep(Objective objective, Optimizer optimizer, boolean lea
                 / Math.max(samples.rows(), state.counts().fullBatch());
         optimizer.step(
                 state.weights(),
-                fit.gradient(),
+                fit,
                 new Optimizer.Step(
                         state.counts().steps(),
                         control,

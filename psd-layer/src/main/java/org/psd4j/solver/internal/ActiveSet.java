@@ -1,6 +1,7 @@
 package org.psd4j.solver.internal;
 
 import java.util.Arrays;
+import org.psd4j.internal.kernel.Vectors;
 
 /** The atoms in use, in the order that they joined, with the factor of their Gram matrix kept up to date. */
 final class ActiveSet {
@@ -36,6 +37,21 @@ final class ActiveSet {
         return strongest;
     }
 
+    /** The same for the atom at the smallest angle to the residual, so that none wins for its length alone. */
+    int mostAlignedOutside(GramProblem problem, double[] correlations, double[] inverseLengths) {
+        double floor = problem.threshold() + problem.slack();
+        int best = -1;
+        double largest = 0;
+        for (int atom = 0; atom < correlations.length; atom++) {
+            double strength = problem.strength(correlations[atom]);
+            if (strength * inverseLengths[atom] > largest && strength > floor && !members[atom]) {
+                largest = strength * inverseLengths[atom];
+                best = atom;
+            }
+        }
+        return best;
+    }
+
     /** Adds an atom, or returns false if it is a combination of those in use. */
     boolean add(int atom) {
         double[] entries = Arrays.copyOf(gather(gram[atom]), size() + 1);
@@ -65,5 +81,17 @@ final class ActiveSet {
         double[] solution = rightSide.clone();
         factor.solve(solution);
         return solution;
+    }
+
+    /** Writes c − Gz, each atom's correlation with the residual, for a code that uses the members alone. */
+    void residualCorrelations(double[] correlations, double[] code, double[] out) {
+        double[] factors = new double[size()];
+        double[][] rows = new double[factors.length][];
+        for (int position = 0; position < factors.length; position++) {
+            factors[position] = -code[atoms[position]];
+            rows[position] = gram[atoms[position]];
+        }
+        System.arraycopy(correlations, 0, out, 0, out.length);
+        Vectors.addScaled(out, factors, rows, factors.length);
     }
 }

@@ -26,8 +26,9 @@ public final class FeatureSign {
 
     private boolean search() {
         boolean signsHold = true;
+        double[] residual = new double[code.length];
         for (int steps = 0; ; steps++) {
-            double[] residual = problem.residualCorrelations(code);
+            active.residualCorrelations(problem.correlations(), code, residual);
             int entering =
                     signsHold ? active.strongestOutside(problem, residual, problem.threshold() + problem.slack()) : -1;
             if (signsHold && entering < 0) {

@@ -1,7 +1,5 @@
 package org.psd4j.solver.internal;
 
-import org.psd4j.internal.kernel.Vectors;
-
 /**
  * One signal's problem in terms of the Gram matrix G = BᵀB and the correlations c = Bᵀy: minimise ½zᵀGz − cᵀz + γ‖z‖₁,
  * where the threshold γ is λ/2.
@@ -25,16 +23,5 @@ public record GramProblem(
     /** How much an unused atom with this correlation has to offer. */
     public double strength(double correlation) {
         return nonNegative ? correlation : Math.abs(correlation);
-    }
-
-    /** Returns c − Gz, each atom's correlation with the residual. */
-    public double[] residualCorrelations(double[] code) {
-        double[] residual = correlations.clone();
-        for (int atom = 0; atom < code.length; atom++) {
-            if (code[atom] != 0) {
-                Vectors.addScaled(residual, -code[atom], gram[atom]);
-            }
-        }
-        return residual;
     }
 }

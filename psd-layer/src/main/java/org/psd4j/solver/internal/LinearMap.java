@@ -2,8 +2,11 @@ package org.psd4j.solver.internal;
 
 import org.jspecify.annotations.Nullable;
 import org.psd4j.internal.kernel.Codes;
+import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Rows;
+import org.psd4j.internal.kernel.SparseMatrix;
+import org.psd4j.internal.kernel.Support;
 import org.psd4j.internal.kernel.Window;
 
 /**
@@ -12,9 +15,17 @@ import org.psd4j.internal.kernel.Window;
  * may share a map.
  */
 public final class LinearMap {
+    /** Beyond these sizes, codes have too many values and the Gram matrix too many rows for feature-sign search. */
+    private static final int MOST_SEARCHED_INPUTS = 256;
+
+    private static final int MOST_SEARCHED_UNITS = 2048;
+
+    private static final double PURSUIT_TOLERANCE = 1e-6;
+
     private final Matrix atoms;
     private final Window window;
     private @Nullable Hessian hessian;
+    private @Nullable GramAlgorithm gramAlgorithm;
 
     public LinearMap(Matrix atoms) {
         this(atoms, Window.whole(atoms.columns()));
@@ -61,6 +72,48 @@ public final class LinearMap {
             hessian = atoms.kernels().memory().unscoped(() -> Hessian.of(this, new double[0]));
         }
         return hessian;
+    }
+
+    /** With more atoms than inputs the problem is singular, and FISTA needs thousands of iterations. */
+    public boolean suitsFeatureSign() {
+        return window.isWhole()
+                && atoms.rows() > atoms.columns()
+                && atoms.columns() <= MOST_SEARCHED_INPUTS
+                && atoms.rows() <= MOST_SEARCHED_UNITS;
+    }
+
+    /** Orthogonal matching pursuit, through the Gram matrix if the dictionary is small. */
+    public SparseMatrix pursue(Matrix targets, int active, boolean nonNegative) {
+        if (!suitsFeatureSign()) {
+            return new SupportFit(atoms, nonNegative).pursue(targets, active);
+        }
+        Matrix codes = gramAlgorithm()
+                .solve(
+                        MatchingPursuit.of(atoms, active),
+                        targets,
+                        0,
+                        nonNegative,
+                        new Stopping(PURSUIT_TOLERANCE, active))
+                .codes()
+                .dense();
+        Kernels kernels = atoms.kernels();
+        Support support = kernels.sparse()
+                .largest(
+                        codes,
+                        kernels.filled(1, atoms.rows(), 0),
+                        kernels.filled(1, atoms.rows(), 1),
+                        true,
+                        Support.empty(codes.rows(), atoms.rows()),
+                        active);
+        return new SparseMatrix(support, kernels.sparse().pick(codes, support));
+    }
+
+    /** Made on first use. */
+    public synchronized GramAlgorithm gramAlgorithm() {
+        if (gramAlgorithm == null) {
+            gramAlgorithm = new GramAlgorithm(atoms);
+        }
+        return gramAlgorithm;
     }
 
     /** Returns the same map with a Hessian that the caller has made. */

@@ -1,25 +1,25 @@
 package org.psd4j.solver.internal;
 
 import java.util.stream.IntStream;
+import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Vectors;
 
 /** Orthogonal matching pursuit: add the atom most aligned with the residual, then refit all by least squares. */
-public record MatchingPursuit(int atoms) implements GramProblem.Method {
+public record MatchingPursuit(int atoms, double[] inverseLengths) implements GramProblem.Method {
+    /** Takes the dictionary's atoms as rows, and how many a code may use. */
+    public static MatchingPursuit of(Matrix dictionary, int atoms) {
+        return new MatchingPursuit(
+                atoms, Vectors.map(dictionary.rowDots(dictionary), square -> square > 0 ? 1 / Math.sqrt(square) : 0));
+    }
 
     @Override
     public boolean solve(GramProblem problem, double[] code) {
         double[][] gram = problem.gram();
         ActiveSet active = new ActiveSet(gram);
+        double[] residual = new double[code.length];
         while (active.size() < atoms) {
-            double[] residual = problem.residualCorrelations(code);
-            double floor = problem.threshold() + problem.slack();
-            // Dividing by an atom's length keeps long atoms from winning for their length alone.
-            double[] alignment = Vectors.generate(
-                    code.length,
-                    atom -> problem.strength(residual[atom]) > floor
-                            ? residual[atom] / Math.sqrt(gram[atom][atom])
-                            : 0);
-            int entering = active.strongestOutside(problem, alignment, 0);
+            active.residualCorrelations(problem.correlations(), code, residual);
+            int entering = active.mostAlignedOutside(problem, residual, inverseLengths);
             if (entering >= 0 && active.size() == problem.maxIterations()) {
                 return false;
             }

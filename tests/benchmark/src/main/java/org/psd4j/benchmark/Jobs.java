@@ -1,7 +1,10 @@
 package org.psd4j.benchmark;
 
+import org.psd4j.SparseCodes;
+import org.psd4j.options.Encoder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -17,12 +20,17 @@ import org.psd4j.ConvPsdLayer;
 import org.psd4j.PsdCoder;
 import org.psd4j.PsdLayer;
 import org.psd4j.PsdPretrainer;
+import org.psd4j.SparseCodes;
+import org.psd4j.options.Encoder;
 import org.psd4j.options.Pooling;
 import org.psd4j.options.Rectifier;
 import org.psd4j.solver.SparseSolver;
 import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.Pretrained;
 import org.psd4j.zoo.PsdZooModel;
+import org.psd4j.zoo.internal.onnx.Inputs;
+import org.psd4j.zoo.internal.onnx.StockLayers;
+import org.psd4j.zoo.job.Job;
 
 /** psd4j's side of every row, through the public API. A name's parts are separated by colons. */
 final class Jobs {
@@ -40,6 +48,7 @@ final class Jobs {
             case "stock-stage" -> StockLayers.stage(stage(), Inputs.images(sizes[0], 143, 1));
             case "two-stage" -> forward(twoStage(), Inputs.images(sizes[0], 143, 1));
             case "dense" -> dense(sizes[0], sizes[1]);
+            case "top-k" -> topK(sizes[0], sizes[1], sizes[2]);
             case "pretrain" -> pretrain(sizes[0], sizes[1], sizes[2]);
             case "pretrain-sparse" -> pretrainSparse(sizes[0]);
             case "pretrain-crops" -> pretrainOnCrops(sizes[0]);
@@ -88,7 +97,29 @@ final class Jobs {
                 Inputs.patches(20_000, side, 1));
     }
 
-    private static Job exact(SparseSolver solver) {
+    /** The result is each row's sum of codes, since the codes themselves are never written out. */
+    private static Job topK(int rows, int inputs, int units) {
+        INDArray samples = Nd4j.randn(1, new long[] {rows, inputs});
+        MultiLayerNetwork network = Inputs.untrained(
+                new PsdLayer.Builder()
+                        .nOut(units)
+                        .encoder(Encoder.TOP_K)
+                        .active(32)
+                        .nonNegative(true)
+                        .build(),
+                samples);
+        PsdCoder coder = PsdCoder.of(network, 0);
+        return new Job(Inputs.withParameters(samples, network), () -> {
+            SparseCodes codes = coder.sparseCodes(samples);
+            return Nd4j.createFromArray(IntStream.range(0, rows)
+                    .mapToDouble(row -> sum(codes.values(row)))
+                    .toArray());
+        });
+    }
+
+    private static double sum(float[] values) { return IntStream.range(0, values.length).mapToDouble(at -> values[at]).sum(); }
+
+private static Job exact(SparseSolver solver) {
         PsdLayer layer = new PsdLayer.Builder().nOut(64).lambda(LAMBDA).build();
         return exact(solver, layer, Inputs.patches(800 * BATCH, 9, 2), Inputs.patches(20_000, 9, 1));
     }

@@ -1,25 +1,17 @@
-package org.psd4j.solver;
+package org.psd4j.solver.internal;
 
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BiFunction;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Vectors;
-import org.psd4j.solver.internal.GramProblem;
-import org.psd4j.solver.internal.InnerLoop;
-import org.psd4j.solver.internal.Stopping;
 import org.psd4j.spi.Workers;
 
 /** Runs a one-signal method over a batch, in double precision, with one Gram matrix for all signals and threads. */
-final class GramAlgorithm implements Algorithm {
+public final class GramAlgorithm {
     private final double[][] dictionary;
     private final double[][] gram;
-    private final Stopping stopping;
-    private final GramProblem.Method method;
 
-    private GramAlgorithm(Matrix atoms, Stopping stopping, GramProblem.Method method) {
-        this.stopping = stopping;
-        this.method = method;
+    public GramAlgorithm(Matrix atoms) {
         int units = atoms.rows();
         double[] byInput = atoms.transposed().toDoubles();
         dictionary = new double[atoms.columns()][];
@@ -29,12 +21,8 @@ final class GramAlgorithm implements Algorithm {
         Workers.forEachChunk(units, 1, (atom, unused) -> gram[atom] = correlate(byAtom, atom));
     }
 
-    static BiFunction<Matrix, Stopping, Algorithm> of(GramProblem.Method method) {
-        return (atoms, stopping) -> new GramAlgorithm(atoms, stopping, method);
-    }
-
-    @Override
-    public InnerLoop.Result solve(Matrix signals, double lambda, boolean nonNegative) {
+    public InnerLoop.Result solve(
+            GramProblem.Method method, Matrix signals, double lambda, boolean nonNegative, Stopping stopping) {
         double[] values = signals.toDoubles();
         int units = gram.length;
         double[] codes = new double[signals.rows() * units];
@@ -55,9 +43,11 @@ final class GramAlgorithm implements Algorithm {
 
     private double[] correlate(double[] signals, int row) {
         double[] correlations = new double[dictionary[0].length];
-        for (int input = 0; input < dictionary.length; input++) {
-            Vectors.addScaled(correlations, signals[row * dictionary.length + input], dictionary[input]);
-        }
+        Vectors.addScaled(
+                correlations,
+                Arrays.copyOfRange(signals, row * dictionary.length, (row + 1) * dictionary.length),
+                dictionary,
+                dictionary.length);
         return correlations;
     }
 }
