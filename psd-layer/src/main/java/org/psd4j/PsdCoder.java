@@ -133,7 +133,8 @@ public final class PsdCoder {
     public INDArray exactCodes(INDArray input, SparseSolver solver) {
         requireSeparatePatches(input, solver.toString());
         SparseSolver.Prepared prepared = solvers.computeIfAbsent(
-                solver, chosen -> (leastSquares.nonNegative() ? chosen.nonNegative(true) : chosen)
+                solver,
+                chosen -> (leastSquares.nonNegative() ? chosen.nonNegative(true) : chosen)
                         .prepare(kernels.arrays().toArray(maps.targetAtoms().transposed())));
         return maps.encode(shaped(input), (inputs, window) -> {
             INDArray signals =

@@ -1,6 +1,5 @@
 package org.psd4j;
 
-
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -174,8 +174,8 @@ public final class LabelSpreading {
                     .forEach(at -> guesses.weights()[at] = 0);
             double square = samples.scale() * samples.scale();
             Double fixed = classifier.fixedRegularization();
-            LinearFit small =
-                    samples.graph().fit(classifier.loss(), fixed == null ? null : fixed / square, guesses, classes);
+            LinearFit small = samples.graph()
+                    .fit(classifier.loss(), fixed == null ? null : fixed / square, known, guesses, classes);
             INDArray axes = samples.components().axes();
             INDArray weights =
                     axes.mmul(small.weights().castTo(axes.dataType())).divi(samples.scale());

@@ -80,9 +80,11 @@ final class ModelNetwork {
 
     /** Returns what the output layer sees or, if there is none, the output. */
     INDArray features(INDArray input) {
-        INDArray features = run(input, (network, typed) -> network.head()
-                .map(head -> network.inputOf(head, new INDArray[] {typed}))
-                .orElseGet(() -> network.output(typed)));
+        INDArray features = run(
+                input,
+                (network, typed) -> network.head()
+                        .map(head -> network.inputOf(head, new INDArray[] {typed}))
+                        .orElseGet(() -> network.output(typed)));
         return features.reshape('c', features.size(0), -1);
     }
 

@@ -54,9 +54,10 @@ final class PatchErrors {
         Axis across = axis((int) images.size(3), kernel[1]);
         Kernels kernels = layer.kernels();
         return IntStream.range(0, (int) images.size(0))
-                .mapToObj(image -> kernels.memory().scoped(() -> kernels.arrays()
-                        .samples(images, image, image + 1)
-                        .toDoubles()))
+                .mapToObj(image -> kernels.memory()
+                        .scoped(() -> kernels.arrays()
+                                .samples(images, image, image + 1)
+                                .toDoubles()))
                 .map(pixels -> new Result(down, across, errors(pixels, down, across)))
                 .toList();
     }

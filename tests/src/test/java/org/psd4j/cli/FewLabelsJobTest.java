@@ -51,15 +51,16 @@ class FewLabelsJobTest {
                 folder.resolve("data.csv"),
                 Stream.concat(
                                 Stream.of("name,row,a,b,c,d,kind"),
-                                IntStream.range(0, ROWS).mapToObj(row -> "=n%d,%d,%s,%s,%s,%s,%s"
-                                        .formatted(
-                                                row,
-                                                7 * row,
-                                                rows[row][0],
-                                                rows[row][1],
-                                                rows[row][2],
-                                                rows[row][3],
-                                                row % 3 == 0 && row < 30 ? "c0" : "")))
+                                IntStream.range(0, ROWS)
+                                        .mapToObj(row -> "=n%d,%d,%s,%s,%s,%s,%s"
+                                                .formatted(
+                                                        row,
+                                                        7 * row,
+                                                        rows[row][0],
+                                                        rows[row][1],
+                                                        rows[row][2],
+                                                        rows[row][3],
+                                                        row % 3 == 0 && row < 30 ? "c0" : "")))
                         .toList());
     }
 
@@ -120,8 +121,9 @@ class FewLabelsJobTest {
 
     @Test
     void noSpreadGivesTheLabelledOnlyAccuracyAndAModelOfTheSameSize() throws IOException {
-        Path data = array(
-                clusters(8).addi(Nd4j.randn(2, new long[] {ROWS, 8}).muli(1.2)).reshape(ROWS, 1, 8));
+        Path data = array(clusters(8)
+                .addi(Nd4j.randn(2, new long[] {ROWS, 8}).muli(1.2))
+                .reshape(ROWS, 1, 8));
         Path model = folder.resolve("model.zip");
         Psd spread = run("train", data, model, "--arch signal --epochs 1", "--labels", firstLabels(30));
         long parameters = PsdModel.load(model).network().numParams();

@@ -22,11 +22,8 @@ public final class Spreading {
     /** The share of its neighbours' votes that a sample takes over in each step. */
     private static final double REACH = 0.9;
 
-    /** A true label weighs as much as this many certain guesses. */
-    private static final double LABEL_WEIGHT = 3;
-
-    /** A guess counts half if a classifier of the labels alone finds another class 8 points more probable. */
-    private static final int DOUBT_POWER = 8;
+    /** How strongly a classifier of the labels alone, if it is sure of every sample, discounts the guesses that it doubts. */
+    private static final int DOUBT_POWER = 20;
 
     /** The regularisation is this, times the loss's curvature and the features' variance, over the summed weights. */
     private static final double REGULARIZATION = 4;
@@ -40,7 +37,7 @@ public final class Spreading {
     private final Matrix directions;
     private final NeighbourGraph graph;
 
-    /** Each sample's class, and how much it should count in a fit. */
+    /** Each sample's class, and how much it should count in a fit; a true label counts 1. */
     public record Guesses(int[] classes, double[] weights) {}
 
     /** Takes [samples, components], with the strongest component first and a total variance of about 1. */
@@ -50,8 +47,8 @@ public final class Spreading {
         Matrix first = components.columnRange(0, Math.min(GRAPH_COMPONENTS, components.columns()));
         double[] squares = first.multiplied(first).columnSums().toDoubles();
         double floor = 1e-6 * squares[0] + Float.MIN_NORMAL;
-        directions = first.timesRow(
-                        first.kernels().row(Vectors.map(squares, square -> Math.pow(square + floor, -0.25))))
+        directions = first.timesRow(first.kernels()
+                        .row(Vectors.map(squares, square -> Math.pow(square + floor, -0.25))))
                 .unitRows();
         graph = new NeighbourGraph(directions);
     }
@@ -64,10 +61,22 @@ public final class Spreading {
         float[][] votes = votes(labels, classes);
         Guesses known = new Guesses(labels, Vectors.generate(labels.length, row -> labels[row] < 0 ? 0 : 1));
         Iterate doubter = solve(Loss.LOGISTIC, strength(Loss.LOGISTIC, known.weights()), known, classes);
-        double[] scores = design.rows().kernels().memory().scoped(() -> design.iterate(
-                        doubter.coefficients(), doubter.intercept())
-                .scores());
-        Guesses guesses = new Guesses(labels.clone(), Vectors.map(known.weights(), one -> LABEL_WEIGHT * one));
+        double[] scores = design.rows()
+                .kernels()
+                .memory()
+                .scoped(() -> design.iterate(doubter.coefficients(), doubter.intercept())
+                        .scores());
+        double[][] probabilities = new double[labels.length][];
+        Arrays.setAll(probabilities, row -> softmax(Arrays.copyOfRange(scores, row * classes, (row + 1) * classes)));
+        // From 0, for a classifier that finds all classes equally likely, to 1.
+        double sureness = (Arrays.stream(probabilities)
+                                        .mapToDouble(NumberUtils::max)
+                                        .average()
+                                        .orElseThrow()
+                                * classes
+                        - 1)
+                / (classes - 1);
+        Guesses guesses = new Guesses(labels.clone(), known.weights());
         for (int row = 0; row < labels.length; row++) {
             float[] own = votes[row];
             int best = 0;
@@ -79,9 +88,10 @@ public final class Spreading {
                 total += own[other];
             }
             if (labels[row] < 0 && total > 0) {
-                double doubt = probabilityGap(Arrays.copyOfRange(scores, row * classes, (row + 1) * classes), best);
+                double doubt = NumberUtils.max(probabilities[row]) - probabilities[row][best];
                 guesses.classes()[row] = best;
-                guesses.weights()[row] = (own[best] - second) / total * Math.pow(1 - doubt, DOUBT_POWER);
+                guesses.weights()[row] =
+                        Math.sqrt((own[best] - second) / total) * Math.pow(1 - doubt, DOUBT_POWER * sureness);
             }
         }
         return guesses;
@@ -107,20 +117,21 @@ public final class Spreading {
         return votes;
     }
 
-    /** Returns by how much the most probable class is more probable than the given one. */
-    private static double probabilityGap(double[] scores, int given) {
+    /** Subtracting the top score first keeps the powers from overflowing. */
+    private static double[] softmax(double[] scores) {
         double top = NumberUtils.max(scores);
         double[] odds = Vectors.map(scores, score -> Math.exp(score - top));
-        return (1 - odds[given]) / Vectors.sum(odds);
+        double sum = Vectors.sum(odds);
+        return Vectors.map(odds, value -> value / sum);
     }
 
     /** Fits a classifier of the components to the samples that have a weight. */
-    public LinearFit fit(Loss loss, @Nullable Double regularization, Guesses guesses, int classes) {
+    public LinearFit fit(Loss loss, @Nullable Double regularization, int[] labels, Guesses guesses, int classes) {
         double[] weights = guesses.weights();
         double kept = (double) MOST_SCORES / classes / weights.length;
         SplittableRandom random = Draws.at(0);
-        double[] thinned =
-                Vectors.map(weights, weight -> weight == LABEL_WEIGHT || random.nextDouble() < kept ? weight : 0);
+        double[] thinned = Vectors.generate(
+                weights.length, row -> random.nextDouble() < kept || labels[row] >= 0 ? weights[row] : 0);
         double strength = regularization != null ? regularization : strength(loss, thinned);
         Iterate solution = solve(loss, strength, new Guesses(guesses.classes(), thinned), classes);
         Kernels kernels = design.rows().kernels();

@@ -87,8 +87,9 @@ final class Dl4jOptimizer implements Optimizer {
         List<Matrix> means = normalized(IntStream.range(0, parts.size())
                 .mapToObj(part -> fit.gradient().get(part).dense().scaled(step.gradientFactor() * step.units()[part]))
                 .toList());
-        IntStream.range(0, parts.size()).forEach(part -> means.get(part)
-                .writeTo(gradients, parts.get(part).start()));
+        IntStream.range(0, parts.size())
+                .forEach(part ->
+                        means.get(part).writeTo(gradients, parts.get(part).start()));
         regularize(Regularization.ApplyStep.BEFORE_UPDATER, weights, step);
         blocks.forEach(block -> block.updater()
                 .applyUpdater(block.gradient(), step.number(), step.control().epoch()));

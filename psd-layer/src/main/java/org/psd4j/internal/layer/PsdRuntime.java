@@ -120,8 +120,9 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
         applyDropOutIfNecessary(training, workspaces);
         INDArray output = workspaces.createUninitialized(ArrayType.ACTIVATIONS, dataType, shape, 'c');
         Kernels kernels = kernels();
-        kernels.memory().run(() -> spec.stage(bank(training, workspaces), input, gridMask())
-                .forward(kernels.arrays().contiguous(visibleInput()), output));
+        kernels.memory()
+                .run(() -> spec.stage(bank(training, workspaces), input, gridMask())
+                        .forward(kernels.arrays().contiguous(visibleInput()), output));
         return masked(output);
     }
 

@@ -87,8 +87,11 @@ public record Objective(Predictor predictor, Geometry geometry, CodeStep codeSte
             return fit(bank, map, lambda, targets, scale);
         }
         return chunks
-                .map(targets.rows(), part, (from, to) -> fit(bank, map, lambda, targets.rowRange(from, to), scale)
-                        .detached())
+                .map(
+                        targets.rows(),
+                        part,
+                        (from, to) -> fit(bank, map, lambda, targets.rowRange(from, to), scale)
+                                .detached())
                 .stream()
                 .reduce(BatchFit::and)
                 .orElseThrow();

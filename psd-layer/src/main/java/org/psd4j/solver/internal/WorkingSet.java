@@ -58,7 +58,10 @@ record WorkingSet(InnerLoop loop, Hessian hessian, Penalty penalty) {
         SparseMatrix members = new SparseMatrix(support, kernels.sparse().pick(target, support));
         double[] lengths = target.rowDots(target);
         InnerLoop.Result within = loop.descend(
-                members.values(), members.pick(start), lengths, (descent, finished) -> members.correlations(
+                members.values(),
+                members.pick(start),
+                lengths,
+                (descent, finished) -> members.correlations(
                                 members.with(descent.point()).times(atoms), atoms)
                         .values());
         Codes codes = members.with(within.codes().values());

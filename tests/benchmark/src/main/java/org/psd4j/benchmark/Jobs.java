@@ -1,10 +1,7 @@
 package org.psd4j.benchmark;
 
-import org.psd4j.SparseCodes;
-import org.psd4j.options.Encoder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -117,9 +114,11 @@ final class Jobs {
         });
     }
 
-    private static double sum(float[] values) { return IntStream.range(0, values.length).mapToDouble(at -> values[at]).sum(); }
+    private static double sum(float[] values) {
+        return IntStream.range(0, values.length).mapToDouble(at -> values[at]).sum();
+    }
 
-private static Job exact(SparseSolver solver) {
+    private static Job exact(SparseSolver solver) {
         PsdLayer layer = new PsdLayer.Builder().nOut(64).lambda(LAMBDA).build();
         return exact(solver, layer, Inputs.patches(800 * BATCH, 9, 2), Inputs.patches(20_000, 9, 1));
     }

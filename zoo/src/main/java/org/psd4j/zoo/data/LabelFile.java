@@ -149,8 +149,9 @@ final class LabelFile {
         }
         List<Row> below = rows.subList(1, rows.size());
         boolean likeSample = first.cells().stream().anyMatch(TableNumbers::isNumber)
-                || IntStream.range(0, first.size()).anyMatch(column -> below.stream()
-                        .anyMatch(row -> row.cell(column).equals(first.cell(column))));
+                || IntStream.range(0, first.size())
+                        .anyMatch(column ->
+                                below.stream().anyMatch(row -> row.cell(column).equals(first.cell(column))));
         boolean pandas = first.size() > 1 && first.cell(0).isEmpty() && below.size() == samples;
         boolean oneMore = rows.size() == samples + 1;
         boolean spare = rows.stream().skip(samples).allMatch(Row::isEmpty);

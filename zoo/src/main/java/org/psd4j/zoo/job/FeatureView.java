@@ -26,8 +26,10 @@ record FeatureView(PsdModel model, boolean raw, Optional<SummaryScaling> scaling
 
     /** A signal's summary is standardised by statistics of the given samples. */
     static FeatureView features(PsdModel model, Samples samples) {
-        return new FeatureView(model, false, SummaryScaling.of(model.network(), () -> some(samples)
-                .collect(model::features)));
+        return new FeatureView(
+                model,
+                false,
+                SummaryScaling.of(model.network(), () -> some(samples).collect(model::features)));
     }
 
     static FeatureView raw(PsdModel model) {

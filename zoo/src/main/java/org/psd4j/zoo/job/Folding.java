@@ -77,12 +77,16 @@ final class Folding {
         int[] foldOf = Folds.assign(usedGroups, new int[rows.length], Math.max(1, folds));
         heldOut = new int[folds][];
         training = new int[folds][];
-        Arrays.setAll(heldOut, fold -> IntStream.range(0, rows.length)
-                .filter(at -> foldOf[at] == fold)
-                .toArray());
-        Arrays.setAll(training, fold -> IntStream.range(0, rows.length)
-                .filter(at -> foldOf[at] != fold && !overlapsFold(rows[at], rowsAt(heldOut[fold])))
-                .toArray());
+        Arrays.setAll(
+                heldOut,
+                fold -> IntStream.range(0, rows.length)
+                        .filter(at -> foldOf[at] == fold)
+                        .toArray());
+        Arrays.setAll(
+                training,
+                fold -> IntStream.range(0, rows.length)
+                        .filter(at -> foldOf[at] != fold && !overlapsFold(rows[at], rowsAt(heldOut[fold])))
+                        .toArray());
     }
 
     /** Returns nothing with fewer than two groups a class. */

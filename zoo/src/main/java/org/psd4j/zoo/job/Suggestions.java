@@ -128,10 +128,12 @@ public final class Suggestions {
      */
     public void writePage(Path file, String csvName) throws IOException {
         boolean listed = data.input() instanceof Input.Rows && data.input().values() <= MOST_LISTED;
-        List<String> columns = data.columns().map(Columns::features).orElseGet(() -> IntStream.rangeClosed(
-                        1, Math.min(MOST_LISTED, data.input().features()))
-                .mapToObj(Integer::toString)
-                .toList());
+        List<String> columns = data.columns()
+                .map(Columns::features)
+                .orElseGet(() -> IntStream.rangeClosed(
+                                1, Math.min(MOST_LISTED, data.input().features()))
+                        .mapToObj(Integer::toString)
+                        .toList());
         List<Shown> picks = new ArrayList<>();
         for (int row : rows) {
             picks.add(shown(row));

@@ -37,12 +37,19 @@ final class FineTuningGain {
                 report.table("Test accuracy, %", "FineTuner", "Frozen", "Pretrained, then fit", "Not pretrained");
         Split pixels = new Split(
                 mnist.train().cached(images -> images.div(255)), mnist.test().cached(images -> images.div(255)));
-        measure(context, "mnist", pixels, 2, report, table, () -> new ConvPsdLayer.Builder(5, 5)
-                .nOut(32)
-                .removePatchMean(true)
-                .rectifier(Rectifier.ABS)
-                .pooling(Pooling.average(6).stride(3))
-                .build());
+        measure(
+                context,
+                "mnist",
+                pixels,
+                2,
+                report,
+                table,
+                () -> new ConvPsdLayer.Builder(5, 5)
+                        .nOut(32)
+                        .removePatchMean(true)
+                        .rectifier(Rectifier.ABS)
+                        .pooling(Pooling.average(6).stride(3))
+                        .build());
 
         Samples digits = BundledData.digitTable();
         // The first 1,200 rows are those that settings were chosen on.
@@ -128,9 +135,10 @@ final class FineTuningGain {
     }
 
     private static double accuracy(MultiLayerNetwork network, Samples test) {
-        return Accuracy.of(test, test.classNames(), batch -> network.output(batch)
-                        .argMax(1)
-                        .toIntVector())
+        return Accuracy.of(
+                        test,
+                        test.classNames(),
+                        batch -> network.output(batch).argMax(1).toIntVector())
                 .overall();
     }
 }

@@ -126,14 +126,19 @@ public final class MnistFeatures {
 
     private void measure(String method, String setting, MultiLayerNetwork network) {
         PsdCoder coder = PsdCoder.of(network, 0);
-        measure(method, setting, x -> network.output(x.div(deviation)), x -> coder.reconstruct(
-                        coder.predictCodes(x.div(deviation)))
-                .muli(deviation));
+        measure(
+                method,
+                setting,
+                x -> network.output(x.div(deviation)),
+                x -> coder.reconstruct(coder.predictCodes(x.div(deviation))).muli(deviation));
     }
 
     private void measure(String method, String setting, Code code) {
-        measure(method, setting, code.encode(), x -> code.decode()
-                .apply(code.encode().apply(x)));
+        measure(
+                method,
+                setting,
+                code.encode(),
+                x -> code.decode().apply(code.encode().apply(x)));
     }
 
     private void measure(

@@ -62,9 +62,12 @@ public final class ScarceLabels {
                     .filter(row -> taken[classes[row]]++ < each)
                     .toArray();
         });
-        row(name + ":suggested", count + " suggested", data, features, seed -> Suggestions.of(
-                        features, unlabelled, count, seed)
-                .rows());
+        row(
+                name + ":suggested",
+                count + " suggested",
+                data,
+                features,
+                seed -> Suggestions.of(features, unlabelled, count, seed).rows());
         row(
                 name + ":random",
                 count + " at random",
@@ -114,9 +117,12 @@ public final class ScarceLabels {
     private static double accuracy(Training training, Samples few, Samples test) {
         PsdModel model = training.run(few).model();
         List<String> classes = test.classNames();
-        return Accuracy.of(test, classes, batch -> model.predict(batch).stream()
-                        .mapToInt(classes::indexOf)
-                        .toArray())
+        return Accuracy.of(
+                        test,
+                        classes,
+                        batch -> model.predict(batch).stream()
+                                .mapToInt(classes::indexOf)
+                                .toArray())
                 .overall();
     }
 
