@@ -6,6 +6,7 @@ import java.util.Arrays;
 enum Scratch {
     INPUTS,
     PACKED_ROWS,
+    STRIP,
     MAPS,
     LINES,
     TRANSFORMED_INPUTS,
