@@ -18,7 +18,9 @@ import org.psd4j.zoo.data.Idx;
 import org.psd4j.zoo.data.ImagePipeline;
 import org.psd4j.zoo.data.Samples;
 
-/** The data inside this jar: two sets of digits, part of Fashion-MNIST, and photographs. Their terms are beside them. */
+/**
+ * The data inside this jar: two sets of digits, part of Fashion-MNIST, and photographs. Their terms are beside them.
+ */
 public final class BundledData {
     private static final List<String> CLASSES = List.of(
             "T-shirt", "trouser", "pullover", "dress", "coat", "sandal", "shirt", "sneaker", "bag", "ankle boot");

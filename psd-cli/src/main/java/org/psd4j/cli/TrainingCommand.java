@@ -15,7 +15,10 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** What {@code train} and {@code suggest} share: reading DATA, and features that are pretrained on it or taken from a model. */
+/**
+ * What {@code train} and {@code suggest} share: reading DATA, and features that are pretrained on it or taken from a
+ * model.
+ */
 abstract class TrainingCommand extends Subcommand {
     @Parameters(
             paramLabel = "DATA",

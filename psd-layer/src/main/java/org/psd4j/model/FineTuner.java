@@ -12,10 +12,10 @@ import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
 import org.psd4j.spi.Folds;
 
 /**
- * Trains a pretrained network on labels without losing what it has learnt. A plain {@code net.fit} does lose it: a random
- * output layer sends noise down the network, and one learning rate is far too large for some parameters. So the output
- * layer is first fitted to convergence on the frozen features (Kumar et al., 2022). Then every parameter moves by Adam,
- * at a rate in proportion to its own size, for as long as that helps on held-out samples.
+ * Trains a pretrained network on labels without losing what it has learnt. A plain {@code net.fit} does lose it: a
+ * random output layer sends noise down the network, and one learning rate is far too large for some parameters. So the
+ * output layer is first fitted to convergence on the frozen features (Kumar et al., 2022). Then every parameter moves
+ * by Adam, at a rate in proportion to its own size, for as long as that helps on held-out samples.
  *
  * <pre>{@code
  * PsdPretrainer.builder().build().pretrain(net, unlabelled);
@@ -23,8 +23,8 @@ import org.psd4j.spi.Folds;
  * }</pre>
  *
  * <p>It takes a {@code MultiLayerNetwork}, or a {@code ComputationGraph} with one input and one output, that ends in a
- * softmax {@code OutputLayer}. Frozen layers stay as they are, and the network keeps its own updaters for later training.
- * The labelled samples are held in memory. Instances are immutable.
+ * softmax {@code OutputLayer}. Frozen layers stay as they are, and the network keeps its own updaters for later
+ * training. Its listeners are not called. The labelled samples are held in memory. Instances are immutable.
  */
 public final class FineTuner {
     private static final int FOLDS = 5;

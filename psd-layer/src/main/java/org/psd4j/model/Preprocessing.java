@@ -164,7 +164,8 @@ public final class Preprocessing {
     }
 
     /**
-     * Does what a fitted DL4J normaliser does, such as {@code NormalizerStandardize} or {@code ImagePreProcessingScaler}.
+     * Does what a fitted DL4J normaliser does, such as {@code NormalizerStandardize} or {@code
+     * ImagePreProcessingScaler}.
      *
      * @param shape of one sample, such as (784) or (1, 28, 28)
      * @return a preprocessing of {@link Normalization#COLUMN}

@@ -10,7 +10,9 @@ import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Vectors;
 
-/** The directions in which rows vary most. They are the usual control for sparse codes, and make wide features small. */
+/**
+ * The directions in which rows vary most. They are the usual control for sparse codes, and make wide features small.
+ */
 public final class PrincipalComponents {
     private static final int ITERATIONS = 8;
 

@@ -61,8 +61,8 @@ public final class PsdModel {
     }
 
     /**
-     * Starts a model from a file that DL4J's {@code ModelSerializer} wrote. Any normaliser in the file becomes the model's
-     * preprocessing, so the model takes raw samples.
+     * Starts a model from a file that DL4J's {@code ModelSerializer} wrote. Any normaliser in the file becomes the
+     * model's preprocessing, so the model takes raw samples.
      *
      * @param shape of one sample, such as (784) or (1, 28, 28)
      * @return a builder

@@ -128,6 +128,18 @@ class SparkPretrainerTest {
     }
 
     @Test
+    void runningSumsAreAveragedLikeAnyOptimisersState() {
+        List<DataSet> data = mixtures(100, 1);
+        MultiLayerNetwork local = network(new PsdLayer.Builder().lambda(2));
+        MultiLayerNetwork distributed = local.clone();
+        PsdPretrainer.builder().epochs(3).runningSums().build().pretrain(local, new ExistingDataSetIterator(data));
+        SparkPretrainer.of(PsdPretrainer.builder().epochs(6).runningSums().build())
+                .workers(2)
+                .pretrain(distributed, SPARK.parallelize(data, 2));
+        assertThat(heldOutLoss(distributed)).isLessThan(1.02 * heldOutLoss(local));
+    }
+
+    @Test
     void allWorkersLearnUnderTheWhiteningOfOneMachine() {
         List<DataSet> data = mixtures(60, 1);
         MultiLayerNetwork local = network(new PsdLayer.Builder().lambda(2).whiten(true));

@@ -30,7 +30,9 @@ public enum Loss {
         return typicalCurvature;
     }
 
-    /** The same for the preconditioner. A softmax shares its curvature among the classes, so with many each has less. */
+    /**
+     * The same for the preconditioner. A softmax shares its curvature among the classes, so with many each has less.
+     */
     double curvatureWith(int classes) {
         return this == LOGISTIC ? Math.min(typicalCurvature, 0.7 / classes) : typicalCurvature;
     }

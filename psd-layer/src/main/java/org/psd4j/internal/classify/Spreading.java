@@ -22,7 +22,10 @@ public final class Spreading {
     /** The share of its neighbours' votes that a sample takes over in each step. */
     private static final double REACH = 0.9;
 
-    /** How strongly a classifier of the labels alone, if it is sure of every sample, discounts the guesses that it doubts. */
+    /**
+     * How strongly a classifier of the labels alone, if it is sure of every sample, discounts the guesses that it
+     * doubts.
+     */
     private static final int DOUBT_POWER = 20;
 
     /** The regularisation is this, times the loss's curvature and the features' variance, over the summed weights. */

@@ -55,7 +55,9 @@ public final class Vectors {
         }
     }
 
-    /** Adds factors[i] · rows[i] to {@code target}, for i below {@code count}. Four at a time halves the memory traffic. */
+    /**
+     * Adds factors[i] · rows[i] to {@code target}, for i below {@code count}. Four at a time halves the memory traffic.
+     */
     public static void addScaled(double[] target, double[] factors, double[][] rows, int count) {
         int row = 0;
         for (; row + 4 <= count; row += 4) {

@@ -84,7 +84,8 @@ public record Settings(
                 || spec.geometry().isJoint()
                 || spec.units() > RunningSums.MOST_UNITS) {
             throw new IllegalArgumentException(
-                    "%s cannot learn by running sums, which need a finite alpha, at most %d units, and neither top-k nor crops."
+                    ("%s cannot learn by running sums, which need a finite alpha, at most %d units,"
+                                    + " and neither top-k nor crops.")
                             .formatted(spec.label(), RunningSums.MOST_UNITS));
         }
     }

@@ -21,7 +21,9 @@ public final class RunningSums implements Optimizer {
     /** A step's time and the sums' memory grow with the square of the units. */
     public static final int MOST_UNITS = 2048;
 
-    /** Step t keeps (1 − 1/t)^ρ of the sums, so about the last 1/ρ of the run counts. ρ rises to this as steps add up. */
+    /**
+     * Step t keeps (1 − 1/t)^ρ of the sums, so about the last 1/ρ of the run counts. ρ rises to this as steps add up.
+     */
     private static final double MOST_FORGETTING = 10;
 
     /** This share of the mean Aⱼⱼ is added to each, so that a restarted atom is not pulled back to where it was. */

@@ -12,9 +12,9 @@ import org.psd4j.internal.kernel.Penalty;
 import org.psd4j.internal.kernel.Vectors;
 
 /**
- * Minimises ‖y − Bz‖² + penalty(z) + α‖z − F‖² over z by FISTA (Beck and Teboulle, 2009). The momentum is capped at the best
- * one for a strongly convex problem, and restarts when it overshoots (O'Donoghue and Candès, 2015). Each sample has its
- * own momentum and stops on its own, so its code does not depend on the rest of the batch.
+ * Minimises ‖y − Bz‖² + penalty(z) + α‖z − F‖² over z by FISTA (Beck and Teboulle, 2009). The momentum is capped at the
+ * best one for a strongly convex problem, and restarts when it overshoots (O'Donoghue and Candès, 2015). Each sample
+ * has its own momentum and stops on its own, so its code does not depend on the rest of the batch.
  */
 public final class InnerLoop {
     private final Hessian hessian;

@@ -70,8 +70,8 @@ class KernelContractTest {
                 .beside(matrix(kernels, 2, m, n))
                 .columnRange(k / 2, k + n)
                 .select(new int[] {m - 1, 0, 0}));
-        agree(kernels -> kernels.stack(
-                List.of(matrix(kernels, 1, m, k), kernels.arrays().columns(Fixtures.gaussian(2, n, k + 3), 2, k + 2))));
+        agree(kernels -> kernels.stack(List.of(
+                matrix(kernels, 1, m, k), kernels.arrays().columns(Fixtures.gaussian(2, n, k + 3), 2, k + 2))));
         for (Elementwise function : Elementwise.values()) {
             agree(kernels -> matrix(kernels, 1, m, k).scaled(4).map(function));
         }
@@ -296,13 +296,17 @@ class KernelContractTest {
             List<Matrix> kept = kernels.memory()
                     .scoped(() -> List.of(
                             matrix(kernels, 1, 5, 7).detached(),
-                            kernels.memory().unscoped(() -> kernels.memory()
-                                    .scoped(() -> matrix(kernels, 2, 5, 32).detached())
-                                    .columnRange(0, 7)),
+                            kernels.memory()
+                                    .unscoped(() -> kernels.memory()
+                                            .scoped(() ->
+                                                    matrix(kernels, 2, 5, 32).detached())
+                                            .columnRange(0, 7)),
                             matrix(kernels, 3, 5, 32).columnRange(0, 7).detached()));
-            return kernels.memory().scoped(() -> kernels.stack(kept)
-                    .beside(kernels.matrix(matrix(kernels, 4, 5, 3).unitRows().toDoubles(), 15, 1))
-                    .detached());
+            return kernels.memory()
+                    .scoped(() -> kernels.stack(kept)
+                            .beside(kernels.matrix(
+                                    matrix(kernels, 4, 5, 3).unitRows().toDoubles(), 15, 1))
+                            .detached());
         });
     }
 
@@ -332,9 +336,11 @@ class KernelContractTest {
     void theProductMatchesAPlainLoop() {
         double[] a = Fixtures.values(Fixtures.gaussian(1, 7, 201));
         double[] b = Fixtures.values(Fixtures.gaussian(2, 201, 99));
-        double[] expected = Vectors.generate(7 * 99, at -> IntStream.range(0, 201)
-                .mapToDouble(k -> a[at / 99 * 201 + k] * b[k * 99 + at % 99])
-                .sum());
+        double[] expected = Vectors.generate(
+                7 * 99,
+                at -> IntStream.range(0, 201)
+                        .mapToDouble(k -> a[at / 99 * 201 + k] * b[k * 99 + at % 99])
+                        .sum());
         Kernels kernels = path("");
         Fixtures.assertClose(
                 kernels.matrix(a, 7, 201).times(kernels.matrix(b, 201, 99)).toDoubles(), expected, TOLERANCE);

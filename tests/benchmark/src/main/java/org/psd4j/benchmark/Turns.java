@@ -13,7 +13,9 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 public final class Turns {
     private Turns() {}
 
-    /** Each line gives the least seconds to run for. Each answer is a call's mean milliseconds, by the clock and of CPU. */
+    /**
+     * Each line gives the least seconds to run for. Each answer is a call's mean milliseconds, by the clock and of CPU.
+     */
     public static void main(String[] arguments) throws IOException {
         Supplier<INDArray> work = Jobs.named(arguments[0]).work();
         OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);

@@ -175,10 +175,11 @@ public final class DataReader {
     }
 
     /**
-     * Labels the samples by a table. It has a row for each sample, or it names some of them in a column "row", from 1, or for
-     * images "path"; the rest are then unlabelled. The class is in the {@link #labelColumn}, or else in the column "label", or
-     * in the only column. The other columns follow the row number in {@link Samples#id}, unless {@link #idColumns} chooses
-     * among them. If the data is a table itself, those settings are its own, and these labels add to any that it has.
+     * Labels the samples by a table. It has a row for each sample, or it names some of them in a column "row", from 1,
+     * or for images "path"; the rest are then unlabelled. The class is in the {@link #labelColumn}, or else in the
+     * column "label", or in the only column. The other columns follow the row number in {@link Samples#id}, unless
+     * {@link #idColumns} chooses among them. If the data is a table itself, those settings are its own, and these
+     * labels add to any that it has.
      *
      * @return this reader
      */

@@ -14,7 +14,10 @@ import org.psd4j.model.Columns;
 import org.psd4j.zoo.data.TableHeader.Index;
 import org.psd4j.zoo.data.TableRecords.Row;
 
-/** A table with a row for each sample, or with {@link NamedRows} for some. One column is the class, and the others become the ids. */
+/**
+ * A table with a row for each sample, or with {@link NamedRows} for some. One column is the class, and the others
+ * become the ids.
+ */
 final class LabelFile {
     private static final String USUAL_NAME = "label";
 
@@ -58,8 +61,8 @@ final class LabelFile {
     }
 
     /**
-     * Leaves one row for each sample below the header, if the file names its samples, and returns whether it does. An array's
-     * file with as many rows as samples is in their order already, and its column "row" may count anything.
+     * Leaves one row for each sample below the header, if the file names its samples, and returns whether it does. An
+     * array's file with as many rows as samples is in their order already, and its column "row" may count anything.
      */
     private boolean putInOrder(Samples data) throws IOException {
         Row header = rows.get(0);

@@ -14,7 +14,10 @@ import org.apache.commons.lang3.math.NumberUtils;
 import org.psd4j.model.Input;
 import org.psd4j.zoo.data.TableRecords.Row;
 
-/** The rows of a file of labels that says which samples it means, by their {@code row} from 1 or an image's {@code path}. */
+/**
+ * The rows of a file of labels that says which samples it means, by their {@code row} from 1 or an image's {@code
+ * path}.
+ */
 final class NamedRows {
     /** Results put an apostrophe before text that a spreadsheet would take for a formula. */
     private static final Pattern GUARD = Pattern.compile("^'(?=\\s*[-=+@])");

@@ -17,8 +17,8 @@ import org.psd4j.zoo.RandomFilters;
 import org.psd4j.zoo.data.Samples;
 
 /**
- * Decides by cross-validation what a classifier sees and whether the labels are spread, and then fits it. With few labels
- * the folds are noisy, so spreading, which usually helps, is dropped only when it clearly loses.
+ * Decides by cross-validation what a classifier sees and whether the labels are spread, and then fits it. With few
+ * labels the folds are noisy, so spreading, which usually helps, is dropped only when it clearly loses.
  */
 final class ClassifierChoice {
     private final Choices choices;
@@ -124,14 +124,19 @@ final class ClassifierChoice {
         }
     }
 
-    /** The graph's classifier sees only the strongest components, which a few more samples do not make up for. */
+    /**
+     * The graph's classifier sees only the strongest components. A few more samples do not make up for that, and with
+     * more labels than the folds take, a comparison would be unfair to the labels alone.
+     */
     private @Nullable LabelSpreading newGraph() {
         int unlabelled = all.size() - labelled.size();
         if (!choices.spreads || unlabelled == 0) {
             return null;
         }
-        if (2 * unlabelled < labelled.size()) {
-            choices.say("The labels are not spread, since only %d samples lack one", unlabelled);
+        if (2 * unlabelled < labelled.size() || labelled.size() > Folding.MOST_SAMPLES) {
+            choices.say(
+                    "The labels are not spread, since %d of the %d samples already have one",
+                    labelled.size(), all.size());
             return null;
         }
         choices.say("Spreading the labels to %d unlabelled samples", unlabelled);

@@ -36,7 +36,9 @@ record FeatureView(PsdModel model, boolean raw, Optional<SummaryScaling> scaling
         return new FeatureView(model, true, Optional.empty());
     }
 
-    /** Without labels to judge by: whether a dense layer's codes leave so much out that its input is the better view. */
+    /**
+     * Without labels to judge by: whether a dense layer's codes leave so much out that its input is the better view.
+     */
     static boolean losesMuch(PsdModel model, Samples samples) {
         if (!RawBypass.suits(model)) {
             return false;

@@ -24,7 +24,7 @@ import org.psd4j.zoo.data.Samples;
  */
 final class Folding {
     private static final int FOLDS = 5;
-    private static final int MOST_SAMPLES = 3000;
+    static final int MOST_SAMPLES = 3000;
 
     /** With more scores than this, one for each sample and class, the first fold's regularisation serves all. */
     private static final int MOST_SCORES_TO_SEARCH = 50_000;
@@ -118,7 +118,8 @@ final class Folding {
     }
 
     /**
-     * Cross-validates spreading. The graph loses the labels of the fold, and of whatever else it must not be trained on.
+     * Cross-validates spreading. The graph loses the labels of the fold, and of whatever else it must not be trained
+     * on.
      *
      * @param inGraph each labelled sample's row in the graph
      */

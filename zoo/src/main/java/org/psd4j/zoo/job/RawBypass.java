@@ -19,7 +19,8 @@ import org.psd4j.zoo.internal.Stacks;
 
 /**
  * A dense model whose classifier reads the raw input. The input goes round the PSD layer and is put after its outputs,
- * which get weights of zero. The layer stays, so that the model still encodes, scores and exports as any dense one does.
+ * which get weights of zero. The layer stays, so that the model still encodes, scores and exports as any dense one
+ * does.
  */
 final class RawBypass {
     private static final String INPUT = "input";

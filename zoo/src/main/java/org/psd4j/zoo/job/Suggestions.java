@@ -16,6 +16,7 @@ import org.psd4j.model.Columns;
 import org.psd4j.model.Input;
 import org.psd4j.model.LabelSpreading;
 import org.psd4j.model.PsdModel;
+import org.psd4j.zoo.data.DataReader;
 import org.psd4j.zoo.data.Samples;
 
 /**
@@ -54,8 +55,8 @@ public final class Suggestions {
     /**
      * Makes the checks that {@link #of} starts with, which need no model.
      *
-     * @throws IllegalArgumentException if the count is not from 1 to 5,000, or too large for the samples, or if they are
-     *     windows of a log with groups
+     * @throws IllegalArgumentException if the count is not from 1 to 5,000, or too large for the samples, or if they
+     *     are windows of a log with groups
      */
     public static void check(Samples samples, int count) {
         long unlabelled = IntStream.range(0, samples.size())
@@ -70,8 +71,8 @@ public final class Suggestions {
         }
         if (samples.input() instanceof Input.Windows
                 && samples.input().reading().group() != null) {
-            throw new IllegalArgumentException(
-                    "Windows of a log with groups have no fixed numbers to label them by. Put each group in a file of its own.");
+            throw new IllegalArgumentException("Windows of a log with groups have no fixed numbers to label them by."
+                    + " Put each group in a file of its own.");
         }
     }
 

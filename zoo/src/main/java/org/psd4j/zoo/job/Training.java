@@ -28,9 +28,9 @@ public final class Training {
     }
 
     /**
-     * Whether the network may be a {@code ComputationGraph}, as it may in {@code psd train}. The default for photographs is
-     * then {@link Architecture#MULTI_PATH}, and a dense model's classifier reads the raw input if that is more accurate.
-     * False by default.
+     * Whether the network may be a {@code ComputationGraph}, as it may in {@code psd train}. The default for
+     * photographs is then {@link Architecture#MULTI_PATH}, and a dense model's classifier reads the raw input if that
+     * is more accurate. False by default.
      */
     public Training allowGraph(boolean allow) {
         choices.allowsGraph = allow;

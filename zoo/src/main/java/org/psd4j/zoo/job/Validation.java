@@ -1,5 +1,7 @@
 package org.psd4j.zoo.job;
 
+import org.psd4j.zoo.RandomFilters;
+
 /**
  * Cross-validated accuracy in percent: of the saved classifier, and of classifiers of the labels alone on the features
  * and on two controls, {@link RandomFilters random filters} and the raw input. Pretraining has seen the held-out

@@ -68,8 +68,8 @@ final class VectorProducts extends Products {
     }
 
     /**
-     * Sums some columns of a wide product in a compact buffer, given all slices of the left side. In the result itself the
-     * rows lie so far apart that they leave the cache between one slice and the next.
+     * Sums some columns of a wide product in a compact buffer, given all slices of the left side. In the result itself
+     * the rows lie so far apart that they leave the cache between one slice and the next.
      */
     private static float[] strip(float[] packed, int rows, int count, int slice, Panels right, int first, int width) {
         float[] sums = Scratch.STRIP.atLeast(rows * STRIP_PITCH);
