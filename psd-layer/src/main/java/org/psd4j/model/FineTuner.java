@@ -47,9 +47,9 @@ public final class FineTuner {
      */
     public record Result(int epochs, double frozenAccuracy, double accuracy) {}
 
-    /** {@return a tuner with a rate of 0.003, for at most 50 epochs} */
+    /** {@return a tuner with a rate of 0.01, for at most 50 epochs} */
     public static FineTuner defaults() {
-        return new FineTuner(0.003, 50);
+        return new FineTuner(0.01, 50);
     }
 
     /**
@@ -108,7 +108,8 @@ public final class FineTuner {
     }
 
     /**
-     * Tunes a network in place, and keeps the epoch with the lowest loss on the validation samples.
+     * Tunes a network in place, and keeps the epoch with the lowest loss on the validation samples, if it is more
+     * accurate there than the frozen features.
      *
      * @return the epochs, and the accuracy on those samples
      * @throws IllegalArgumentException if the network or the labels are of another kind
@@ -120,11 +121,12 @@ public final class FineTuner {
         return result;
     }
 
-    /** Leaves the tuning at its best epoch. */
+    /** Leaves the tuning at its best epoch, or at its start if the gain could be luck. */
     private Result stopEarly(Tuning tuning, List<DataSet> validation) {
         Tuning.Score frozen = tuning.score(validation);
         Tuning.Score best = frozen;
-        INDArray kept = tuning.parameters().dup();
+        INDArray start = tuning.parameters().dup();
+        INDArray kept = start.dup();
         int epochs = 0;
         for (int epoch = 0; epoch < Math.min(maxEpochs, epochs + PATIENCE); epoch++) {
             tuning.epoch(epoch);
@@ -135,8 +137,9 @@ public final class FineTuner {
                 epochs = epoch + 1;
             }
         }
-        tuning.parameters().assign(kept);
-        return new Result(epochs, frozen.accuracy(), best.accuracy());
+        boolean pays = best.clearlyBeats(frozen);
+        tuning.parameters().assign(pays ? kept : start);
+        return new Result(pays ? epochs : 0, frozen.accuracy(), (pays ? best : frozen).accuracy());
     }
 
     private static List<DataSet> samplesOf(DataSetIterator batches) {

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
+import org.apache.commons.math3.stat.StatUtils;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.api.NeuralNetwork;
@@ -26,6 +27,9 @@ import org.psd4j.spi.Draws;
 final class Tuning {
     private static final int BATCH_SIZE = 32;
 
+    /** The output layer starts at its optimum, so it moves at this share of the rate. */
+    private static final double HEAD_SHARE = 0.1;
+
     private final Network network;
     private final Layer head;
     private final List<DataSet> samples;
@@ -33,7 +37,22 @@ final class Tuning {
     /** What each parameter's step is multiplied by, in the order of the network's parameters. */
     private final INDArray scales;
 
-    record Score(double loss, double accuracy) {}
+    /** Each held-out sample's loss, and the percentage that were classified rightly. */
+    @SuppressWarnings("ArrayRecordComponent")
+    record Score(double[] losses, double accuracy) {
+        double loss() {
+            return Vectors.sum(losses);
+        }
+
+        /**
+         * The loss must be two standard errors lower. It also falls when scores only sharpen, so accuracy must rise too.
+         */
+        boolean clearlyBeats(Score other) {
+            double[] gains = Vectors.generate(losses.length, sample -> other.losses[sample] - losses[sample]);
+            return accuracy > other.accuracy
+                    && StatUtils.mean(gains) > 2 * Math.sqrt(StatUtils.variance(gains) / gains.length);
+        }
+    }
 
     Tuning(Model original, List<DataSet> samples, double rate) {
         this.samples = samples;
@@ -77,7 +96,10 @@ final class Tuning {
                 double size = view.norm2Number().doubleValue() / Math.sqrt((double) view.length());
                 // A bias of zeros takes the size of the weights before it, and a running statistic is no step at all.
                 weights = size > 0 ? size : weights;
-                view.assign(layer.updaterDivideByMinibatch(parameter.getKey()) ? weights : 1);
+                view.assign(
+                        layer.updaterDivideByMinibatch(parameter.getKey())
+                                ? weights * (layer.getIndex() == head.getIndex() ? HEAD_SHARE : 1)
+                                : 1);
             }
         }
         INDArray sizes = parameters().dup();
@@ -107,15 +129,15 @@ final class Tuning {
                         .map(batch -> features(batch).mmul(head.getParam("W")))
                         .toList())
                 .addiRowVector(head.getParam("b"));
-        double loss = 0;
+        double[] losses = new double[heldOut.size()];
         int right = 0;
         double[][] rows = scores.toDoubleMatrix();
         for (int row = 0; row < rows.length; row++) {
             double own = rows[row][heldOut.get(row).outcome()];
-            loss += Math.log(Vectors.sum(Vectors.map(rows[row], score -> Math.exp(score - own))));
+            losses[row] = Math.log(Vectors.sum(Vectors.map(rows[row], score -> Math.exp(score - own))));
             right += own == NumberUtils.max(rows[row]) ? 1 : 0;
         }
-        return new Score(loss, 100.0 * right / rows.length);
+        return new Score(losses, 100.0 * right / rows.length);
     }
 
     private INDArray features(DataSet batch) {
