@@ -47,9 +47,9 @@ public final class FineTuner {
      */
     public record Result(int epochs, double frozenAccuracy, double accuracy) {}
 
-    /** {@return a tuner with a rate of 0.01, for at most 50 epochs} */
+    /** {@return a tuner with a rate of 0.03, for at most 50 epochs} */
     public static FineTuner defaults() {
-        return new FineTuner(0.01, 50);
+        return new FineTuner(0.03, 50);
     }
 
     /**
@@ -108,8 +108,8 @@ public final class FineTuner {
     }
 
     /**
-     * Tunes a network in place, and keeps the epoch with the lowest loss on the validation samples, if it is more
-     * accurate there than the frozen features.
+     * Tunes a network in place, and keeps the epoch with the lowest loss on the validation samples, if it is clearly
+     * better there than the frozen features.
      *
      * @return the epochs, and the accuracy on those samples
      * @throws IllegalArgumentException if the network or the labels are of another kind

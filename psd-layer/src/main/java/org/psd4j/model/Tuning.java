@@ -30,6 +30,9 @@ final class Tuning {
     /** The output layer starts at its optimum, so it moves at this share of the rate. */
     private static final double HEAD_SHARE = 0.1;
 
+    /** One or two more right answers are often luck, since the best of many epochs is taken. */
+    private static final int LEAST_GAIN = 3;
+
     private final Network network;
     private final Layer head;
     private final List<DataSet> samples;
@@ -37,19 +40,24 @@ final class Tuning {
     /** What each parameter's step is multiplied by, in the order of the network's parameters. */
     private final INDArray scales;
 
-    /** Each held-out sample's loss, and the percentage that were classified rightly. */
+    /** Each held-out sample's loss, and how many were classified rightly. */
     @SuppressWarnings("ArrayRecordComponent")
-    record Score(double[] losses, double accuracy) {
+    record Score(double[] losses, int right) {
+        double accuracy() {
+            return 100.0 * right / losses.length;
+        }
+
         double loss() {
             return Vectors.sum(losses);
         }
 
         /**
-         * The loss must be two standard errors lower. It also falls when scores only sharpen, so accuracy must rise too.
+         * The loss must be two standard errors lower. It also falls when scores only sharpen, so accuracy must rise
+         * too.
          */
         boolean clearlyBeats(Score other) {
             double[] gains = Vectors.generate(losses.length, sample -> other.losses[sample] - losses[sample]);
-            return accuracy > other.accuracy
+            return right - other.right >= LEAST_GAIN
                     && StatUtils.mean(gains) > 2 * Math.sqrt(StatUtils.variance(gains) / gains.length);
         }
     }
@@ -137,7 +145,7 @@ final class Tuning {
             losses[row] = Math.log(Vectors.sum(Vectors.map(rows[row], score -> Math.exp(score - own))));
             right += own == NumberUtils.max(rows[row]) ? 1 : 0;
         }
-        return new Score(losses, 100.0 * right / rows.length);
+        return new Score(losses, right);
     }
 
     private INDArray features(DataSet batch) {
