@@ -189,7 +189,7 @@ class FewLabelsJobTest {
     @Test
     void aRowForEverySampleStaysInItsOrder() throws IOException {
         try (Samples data =
-                new DataReader().labels(labels("row,label\n2,a\n0,b\n1,c\n")).open(array(Nd4j.eye(3)))) {
+                new DataReader().labels(labels("row,label\n2,a\n0,b\n1,c\n,\n")).open(array(Nd4j.eye(3)))) {
             assertThat(IntStream.range(0, 3).mapToObj(data::label)).containsExactly("a", "b", "c");
         }
     }

@@ -74,10 +74,9 @@ final class LabelFile {
             throw new IOException(
                     file + " needs the columns \"path\" and \"label\", to say which images have which class.");
         }
-        if (keyColumn < 0
-                || labelColumn < 0
-                || Boolean.FALSE.equals(request.header())
-                || (!images && data.columns().isEmpty() && rows.size() == samples + 1)) {
+        boolean complete = rows.stream().filter(row -> !row.isEmpty()).count() == samples + 1;
+        boolean inOrder = complete && !images && data.columns().isEmpty();
+        if (keyColumn < 0 || labelColumn < 0 || inOrder || Boolean.FALSE.equals(request.header())) {
             return false;
         }
         List<Row> ordered = NamedRows.inOrder(file, rows, keyColumn, labelColumn, data);

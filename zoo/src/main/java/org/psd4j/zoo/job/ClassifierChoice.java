@@ -82,9 +82,10 @@ final class ClassifierChoice {
                 FeatureView.features(RandomFilters.of(model, choices.seed), all).of(used));
         Folding.Trial raw = labelledOnly(folding, FeatureView.raw(model).of(used));
         Folding.Trial learnt = labelledOnly(folding, Nd4j.pullRows(features, 1, folding.rows(), 'c'));
+        // Features that lose much of the input must prove themselves by more than the folds' noise.
         if (allowsRaw
                 && (raw.accuracy() > learnt.accuracy()
-                        || (raw.accuracy() == learnt.accuracy() && FeatureView.losesMuch(model, all)))) {
+                        || (!learnt.clearlyBeats(raw) && FeatureView.losesMuch(model, all)))) {
             view = FeatureView.raw(model);
         }
         Folding.Trial alone = view.raw() ? raw : learnt;
