@@ -247,7 +247,8 @@ def main() -> None:
     torch.set_grad_enabled(False)
     torch.set_flush_denormal(True)
     comparisons = COMPARISONS | ({"embeddings": partial(embeddings, arguments.data)} if arguments.data else {})
-    print_comparisons(row for name in arguments.only if name in comparisons for row in comparisons[name]())
+    if chosen := [name for name in arguments.only if name in comparisons]:
+        print_comparisons(row for name in chosen for row in comparisons[name]())
     if "paired" in arguments.only:
         print_paired()
     if "start" in arguments.only:

@@ -25,9 +25,6 @@ import org.psd4j.solver.SparseSolver;
 import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.Pretrained;
 import org.psd4j.zoo.PsdZooModel;
-import org.psd4j.zoo.internal.onnx.Inputs;
-import org.psd4j.zoo.internal.onnx.StockLayers;
-import org.psd4j.zoo.job.Job;
 
 /** psd4j's side of every row, through the public API. A name's parts are separated by colons. */
 final class Jobs {
