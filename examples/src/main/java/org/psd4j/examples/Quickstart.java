@@ -3,6 +3,7 @@ package org.psd4j.examples;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.deeplearning4j.datasets.iterator.ExistingDataSetIterator;
@@ -113,6 +114,10 @@ public final class Quickstart {
 
         context.say("Fitting an output layer, then saving, reloading and evaluating the model");
         LinearClassifier classifier = LinearClassifier.logistic();
+        // A fit cannot keep all the cores busy, so the slow control runs beside it.
+        MultiLayerNetwork control = RandomFilters.of(features, context.seed());
+        CompletableFuture<Accuracy> ofControl =
+                CompletableFuture.supplyAsync(() -> data.accuracy(classifier, control::output));
         MultiLayerNetwork network =
                 data.fit(classifier, features::output).appendTo(features, Networks.inputType(IMAGE));
         PsdModel.builder(network, Preprocessing.none(IMAGE))
@@ -123,9 +128,8 @@ public final class Quickstart {
         double accuracy = Accuracy.of(data.test(), PsdModel.load(modelFile)).overall();
 
         context.say("Fitting the controls: random filters, and raw pixels");
-        double random = data.accuracy(classifier, RandomFilters.of(features, context.seed())::output)
-                .overall();
         double raw = data.accuracy(classifier, UnaryOperator.identity()).overall();
+        double random = ofControl.join().overall();
         report.value("accuracy", accuracy).value("rawPixelAccuracy", raw).value("randomFilterAccuracy", random);
         report.table("Clothes, with 6,000 labels", "Accuracy on 2,000 test images, %")
                 .row("PSD features", accuracy)
