@@ -19,6 +19,7 @@
 
   <modules>
     <module>psd-layer</module>
+    <module>psd-onednn</module>
     <module>zoo</module>
     <module>examples</module>
     <module>psd-cli</module>

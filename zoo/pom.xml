@@ -21,6 +21,13 @@
       <groupId>org.psd4j</groupId>
       <artifactId>psd-layer</artifactId>
     </dependency>
+    <!-- Faster products. Everything works without it. -->
+    <dependency>
+      <groupId>org.psd4j</groupId>
+      <artifactId>psd-onednn</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>org.deeplearning4j</groupId>
       <artifactId>deeplearning4j-zoo</artifactId>

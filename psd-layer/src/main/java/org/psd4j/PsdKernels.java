@@ -3,6 +3,7 @@ package org.psd4j;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.psd4j.internal.kernel.Kernels;
+import org.psd4j.internal.kernel.heap.NativeLibrary;
 import org.psd4j.spi.Workers;
 import org.slf4j.LoggerFactory;
 
@@ -28,6 +29,16 @@ public final class PsdKernels {
     /** {@return {@code "vector"}, {@code "plain"} or {@code "nd4j"}: the path that FLOAT networks run on} */
     public static String name() {
         return Kernels.forType(DataType.FLOAT).name();
+    }
+
+    /**
+     * Says who multiplies large matrices: psd-onednn if it is on the classpath and runs here, unless {@code -Dpsd4j.products=java}.
+     * Results do not depend on it. This call loads the library, which otherwise waits until the work repays it.
+     *
+     * @return {@code "onednn"}, {@code "java"} or {@code "nd4j"}
+     */
+    public static String products() {
+        return name().equals("nd4j") ? "nd4j" : NativeLibrary.name();
     }
 
     /** {@return the thread count, which starts as {@code -Dpsd4j.threads} or else the number of processors} */

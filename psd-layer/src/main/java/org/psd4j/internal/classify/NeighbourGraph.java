@@ -41,13 +41,15 @@ final class NeighbourGraph {
         int[][] best = new int[points.rows()][];
         kernels.chunks().forEach(best.length, ROWS_PER_CHUNK, (from, to) -> {
             Support found = kernels.sparse()
-                    .largest(
-                            points.rowRange(from, to).timesTransposed(candidates),
+                    .strongest(
+                            points.rowRange(from, to),
+                            candidates,
                             bias,
                             ones,
                             false,
                             Support.empty(to - from, candidates.rows()),
-                            count);
+                            count)
+                    .support();
             IntStream.range(from, to).forEach(point -> best[point] = found.row(point - from));
         });
         return best;

@@ -17,6 +17,7 @@ public final class Jvm {
 
     private static final Logger LOG = LoggerFactory.getLogger(Jvm.class);
     private static final boolean OPTIMISES = checkCompiler();
+    private static final boolean FMA = is("UseFMA", "true");
     private static final boolean VECTORS = OPTIMISES && checkVectors();
 
     private Jvm() {}
@@ -24,6 +25,11 @@ public final class Jvm {
     /** Whether the Vector API is there, and will be compiled to vector instructions. */
     public static boolean hasVectors() {
         return VECTORS;
+    }
+
+    /** Whether {@code Math.fma} is known to be one instruction. Otherwise it may be a thousand times slower. */
+    public static boolean hasFma() {
+        return FMA || VECTORS;
     }
 
     /** Whether the optimising compiler runs, without which any loop in Java is slow. */

@@ -3,6 +3,7 @@ package org.psd4j.internal.kernel;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.kernel.heap.HeapKernels;
+import org.psd4j.internal.kernel.heap.NativeLibrary;
 import org.psd4j.internal.kernel.nd4j.Nd4jKernels;
 
 /** Picks the kernel path from the data type, the backend, the JVM and {@code -Dpsd4j.kernels}. */
@@ -14,6 +15,7 @@ final class KernelChoice {
     private KernelChoice() {}
 
     static Kernels forType(DataType type) {
+        NativeLibrary.requireChoice();
         Kernels forFloat = forFloat(System.getProperty("psd4j.kernels", ""));
         return switch (type) {
             case FLOAT -> forFloat;

@@ -31,6 +31,14 @@ public interface SparseKernels {
         return result;
     }
 
+    /** Returns the products of the inputs with the filters that are {@link #largest}, and with those taken before. */
+    default SparseMatrix strongest(
+            Rows inputs, Matrix filters, Matrix bias, Matrix gain, boolean signed, Support taken, int count) {
+        Matrix sums = inputs.timesTransposed(filters);
+        Support support = largest(sums, bias, gain, signed, taken, count);
+        return new SparseMatrix(support, pick(sums, support));
+    }
+
     /** Picks the support's values out of a dense matrix. A matrix of one row serves every row. */
     default Matrix pick(Matrix dense, Support support) {
         double[] all = dense.toDoubles();

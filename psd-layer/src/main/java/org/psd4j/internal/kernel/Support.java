@@ -26,4 +26,10 @@ public record Support(int[] indices, int rows, int active, int units) {
         }
         return new Support(wider, rows, active + more, units);
     }
+
+    /** Returns the support of the given rows. */
+    public Support select(int[] chosen) {
+        return new Support(
+                Arrays.stream(chosen).flatMap(row -> Arrays.stream(row(row))).toArray(), chosen.length, active, units);
+    }
 }

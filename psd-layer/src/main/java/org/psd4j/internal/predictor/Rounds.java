@@ -68,9 +68,9 @@ public record Rounds(Sparsifier sparsifier, int rounds) implements Predictor {
         Codes codes = null;
         for (int round = 0; round < rounds; round++) {
             Rows residual = codes == null ? samples : samples.dense().minus(codes.times(bank.atoms()));
-            Matrix sums = residual.timesTransposed(bank.filters());
+
             Matrix gain = gain(bank, round);
-            Codes chosen = sparsifier.choose(sums, bank.bias(), gain, codes, round, rounds);
+            Codes chosen = sparsifier.choose(residual, bank, gain, codes, round, rounds);
             Codes response = chosen.plusRow(bank.bias());
             Matrix stepped = response.timesRow(gain).values();
             if (codes != null) {

@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Elementwise;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Rows;
 
 /** Moves each value towards zero by a threshold that is learnt for each unit and round. Its sign is ignored. */
 public record SoftThreshold(boolean nonNegative) implements Sparsifier {
@@ -23,8 +24,8 @@ public record SoftThreshold(boolean nonNegative) implements Sparsifier {
     }
 
     @Override
-    public Codes choose(Matrix sums, Matrix bias, Matrix gain, @Nullable Codes before, int round, int rounds) {
-        return sums;
+    public Codes choose(Rows residual, FilterBank bank, Matrix gain, @Nullable Codes before, int round, int rounds) {
+        return residual.timesTransposed(bank.filters());
     }
 
     @Override

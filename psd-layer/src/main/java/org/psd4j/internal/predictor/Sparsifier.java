@@ -4,6 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Rows;
 
 /** How one of the {@link Rounds} gets its exact zeros. */
 public interface Sparsifier {
@@ -19,7 +20,7 @@ public interface Sparsifier {
      * Returns the sums W(y − Bz) of the units that this round's codes may hold. Those that the codes held before come
      * first, in their old order.
      */
-    Codes choose(Matrix sums, Matrix bias, Matrix gain, @Nullable Codes before, int round, int rounds);
+    Codes choose(Rows residual, FilterBank bank, Matrix gain, @Nullable Codes before, int round, int rounds);
 
     /** Turns the stepped values into codes, with a slope of 1 wherever the result is not zero. */
     Matrix shrink(Matrix stepped, FilterBank bank, int round);

@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Elementwise;
 import org.psd4j.internal.kernel.Matrix;
-import org.psd4j.internal.kernel.SparseKernels;
+import org.psd4j.internal.kernel.Rows;
 import org.psd4j.internal.kernel.SparseMatrix;
 import org.psd4j.internal.kernel.Support;
 
@@ -20,12 +20,13 @@ public record TopK(int active, boolean nonNegative) implements Sparsifier {
     }
 
     @Override
-    public Codes choose(Matrix sums, Matrix bias, Matrix gain, @Nullable Codes before, int round, int rounds) {
-        SparseKernels sparse = sums.kernels().sparse();
-        Support taken = before == null ? Support.empty(sums.rows(), sums.columns()) : ((SparseMatrix) before).support();
+    public Codes choose(Rows residual, FilterBank bank, Matrix gain, @Nullable Codes before, int round, int rounds) {
+        Support taken =
+                before == null ? Support.empty(residual.rows(), bank.units()) : ((SparseMatrix) before).support();
         int count = (int) ((long) active * (round + 1) / rounds) - taken.active();
-        Support support = sparse.largest(sums, bias, gain, !nonNegative, taken, count);
-        return new SparseMatrix(support, sparse.pick(sums, support));
+        return bank.kernels()
+                .sparse()
+                .strongest(residual, bank.filters(), bank.bias(), gain, !nonNegative, taken, count);
     }
 
     @Override

@@ -58,7 +58,8 @@ public record SupportFit(Matrix atoms, boolean nonNegative) {
                 Matrix residual = before == null ? targets : targets.minus(before.times(atoms));
                 Support taken = before == null ? Support.empty(targets.rows(), atoms.rows()) : before.support();
                 Support support = kernels.sparse()
-                        .largest(residual.timesTransposed(atoms), zeros, inverseLengths, !nonNegative, taken, 1);
+                        .strongest(residual, atoms, zeros, inverseLengths, !nonNegative, taken, 1)
+                        .support();
                 SparseMatrix fitted =
                         fit(new SparseMatrix(support, kernels.filled(targets.rows(), support.active(), 0)), targets, 0);
                 return fitted.with(fitted.values().detached());

@@ -1,6 +1,5 @@
 package org.psd4j.solver.internal;
 
-import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Kernels;
@@ -78,14 +77,12 @@ record WorkingSet(InnerLoop loop, Hessian hessian, Penalty penalty) {
         if (failed.length == 0) {
             return new InnerLoop.Result(solved.detached(), within.unconverged());
         }
-        int[] kept = Arrays.stream(failed)
-                .flatMap(row -> Arrays.stream(support.row(row)))
-                .toArray();
+
         InnerLoop.Result rest = solve(
                 target.select(failed),
                 solved.select(failed),
                 newSlope.select(failed),
-                new Support(kept, failed.length, size, support.units()),
+                support.select(failed),
                 GROWTH * size);
         Variable all = solved.variable();
         all.setRows(failed, rest.codes().dense());

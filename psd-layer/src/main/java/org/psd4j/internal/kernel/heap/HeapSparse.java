@@ -5,7 +5,9 @@ import static org.psd4j.internal.kernel.heap.Simd.LANES;
 import java.util.Arrays;
 import java.util.function.IntConsumer;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Rows;
 import org.psd4j.internal.kernel.SparseKernels;
+import org.psd4j.internal.kernel.SparseMatrix;
 import org.psd4j.internal.kernel.Support;
 import org.psd4j.spi.Workers;
 
@@ -38,6 +40,32 @@ record HeapSparse() implements SparseKernels {
             }
         });
         return result;
+    }
+
+    @Override
+    public SparseMatrix strongest(
+            Rows inputs, Matrix filters, Matrix bias, Matrix gain, boolean signed, Support taken, int count) {
+        // Patches may be multiplied by Winograd's method, whose sums a screen would not repeat.
+        Screen screen = inputs instanceof PatchRows
+                ? null
+                : Screen.of((HeapMatrix) filters, bias, gain, signed, inputs.rows(), count);
+        if (screen == null) {
+            return SparseKernels.super.strongest(inputs, filters, bias, gain, signed, taken, count);
+        }
+        HeapMatrix samples = (HeapMatrix) inputs.dense();
+        Support support = taken.widened(count);
+        SparseMatrix codes = new SparseMatrix(support, new HeapMatrix(samples.rows(), support.active()));
+        int[] left = screen.fill(samples, codes, count);
+        if (left.length > 0) {
+            SparseMatrix rest = SparseKernels.super.strongest(
+                    samples.select(left), filters, bias, gain, signed, taken.select(left), count);
+            new HeapVariable((HeapMatrix) codes.values()).setRows(left, rest.values());
+            for (int row = 0; row < left.length; row++) {
+                System.arraycopy(
+                        rest.support().row(row), 0, support.indices(), left[row] * support.active(), support.active());
+            }
+        }
+        return codes;
     }
 
     @Override

@@ -5,9 +5,13 @@ import java.util.function.IntFunction;
 /**
  * The right side of a product, cut into strips of one tile's width, each stored without gaps. The last may be narrower.
  */
-record Panels(float[] data, int rows, int stride) {
+record Panels(float[] data, int rows, int stride, NativeProduct natively) {
     /** So many rows of a panel stay in the first-level cache while its columns are written. */
     private static final int CACHED_ROWS = 64;
+
+    private Panels(float[] data, int rows, int stride) {
+        this(data, rows, stride, new NativeProduct());
+    }
 
     /** Packs a matrix into a new one of the given arrays, unless it is a single panel already. */
     static Panels of(HeapMatrix matrix, IntFunction<float[]> arrays) {
@@ -80,8 +84,9 @@ record Panels(float[] data, int rows, int stride) {
         return Loops.PRODUCTS.panelWidth(stride);
     }
 
-    /** Where a row of the panel that starts at this column is. */
+    /** Where a value is. */
     int indexOf(int row, int column) {
-        return column * rows + row * widthAt(column);
+        int start = column - column % width();
+        return start * rows + row * widthAt(start) + column - start;
     }
 }

@@ -1,6 +1,7 @@
 package org.psd4j.internal.kernel.heap;
 
 import java.util.Arrays;
+import org.psd4j.internal.kernel.Jvm;
 
 /**
  * Matrix products in plain Java. The compiler vectorises only loops over whole arrays with one index, so lines of one
@@ -10,6 +11,7 @@ import java.util.Arrays;
 class Products {
     private static final int LINE = 512;
     private static final int DEPTH = 8;
+    private static final boolean FUSED = Jvm.hasFma();
 
     /** How many rows of the left side are best multiplied at once. */
     int blockRows() {
@@ -98,8 +100,19 @@ class Products {
                     length);
         }
         for (; i < depth; i++) {
-            Loops.FLAT.plus(sums, factors[at + steps[k + i]], lines[i], sums, 0, length);
+            addOne(lines[i], factors[at + steps[k + i]], sums, length);
         }
+    }
+
+    private static void addOne(float[] line, float factor, float[] sums, int length) {
+        for (int i = 0; i < length; i++) {
+            sums[i] = add(sums[i], factor, line[i]);
+        }
+    }
+
+    /** A sum of fused steps has the same bits here, in the vector tiles and in the native library. */
+    private static float add(float sum, float a, float b) {
+        return FUSED ? Math.fma(a, b, sum) : sum + a * b;
     }
 
     private static void addFour(
@@ -109,7 +122,7 @@ class Products {
         float[] y = lines[first + 2];
         float[] z = lines[first + 3];
         for (int i = 0; i < length; i++) {
-            sums[i] += (a * w[i] + b * x[i]) + (c * y[i] + d * z[i]);
+            sums[i] = add(add(add(add(sums[i], a, w[i]), b, x[i]), c, y[i]), d, z[i]);
         }
     }
 

@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 import org.psd4j.internal.kernel.FusedPredictor;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Rows;
+import org.psd4j.spi.NativeProducts;
 import org.psd4j.spi.Workers;
 
 /**
@@ -31,7 +32,6 @@ record StridedRows(float[] data, int rows, Strides down, int columns, Strides ac
         return filtered(filters, null);
     }
 
-    /** A whole product with a layer's filters. This one call is where another library could take the work over. */
     private HeapMatrix filtered(Matrix filters, @Nullable Nonlinearity nonlinearity) {
         return times(((HeapMatrix) filters).transposedPanels(), filters.rows(), nonlinearity);
     }
@@ -124,6 +124,9 @@ record StridedRows(float[] data, int rows, Strides down, int columns, Strides ac
 
     /** Rows too few for threads to share are cut by columns. */
     private void multiply(int[] starts, int[] outStarts, int count, Panels right, int width, float[] out, int outAt) {
+        if (width == right.stride() && right.natively().multiply(this, starts, outStarts, count, right, out, outAt)) {
+            return;
+        }
         int threads = rows <= TILE_ROWS ? threadsFor(width) : 1;
         Workers.forEachChunk(
                 width,
@@ -134,8 +137,9 @@ record StridedRows(float[] data, int rows, Strides down, int columns, Strides ac
     /** Cuts up a product of this width. No row's sums depend on its block, so blocks may follow the thread count. */
     void forEachBlock(int width, Workers.Chunk work) {
         int threads = threadsFor(width);
+        int tile = rows < 4 * NativeProducts.TILE_ROWS * threads ? TILE_ROWS / 2 : NativeProducts.TILE_ROWS;
         int blocks = ceilDiv(ceilDiv(rows, Loops.PRODUCTS.blockRows()), threads) * threads;
-        Workers.forEachChunk(rows, ceilDiv(ceilDiv(rows, blocks), TILE_ROWS / 2) * (TILE_ROWS / 2), work);
+        Workers.forEachChunk(rows, ceilDiv(ceilDiv(rows, blocks), tile) * tile, work);
     }
 
     private int threadsFor(int width) {
