@@ -22,6 +22,9 @@ import org.nd4j.linalg.learning.config.NoOp;
 import org.nd4j.shade.jackson.annotation.JsonInclude;
 import org.nd4j.shade.jackson.annotation.JsonProperty;
 import org.psd4j.internal.geometry.Geometry;
+import org.psd4j.internal.kernel.GroupNorm;
+import org.psd4j.internal.kernel.Norm;
+import org.psd4j.internal.kernel.Penalty;
 import org.psd4j.internal.layer.LayerSpec;
 import org.psd4j.internal.layer.Param;
 import org.psd4j.internal.layer.PsdParamInitializer;
@@ -33,16 +36,19 @@ import org.psd4j.internal.predictor.SmoothPredictor;
 import org.psd4j.internal.predictor.SoftThreshold;
 import org.psd4j.internal.predictor.TopK;
 import org.psd4j.internal.stage.ContrastNormalization;
+import org.psd4j.internal.stage.Rectification;
 import org.psd4j.internal.training.CodeStep;
 import org.psd4j.internal.training.DensityControl;
 import org.psd4j.internal.training.FixedSupport;
-import org.psd4j.internal.training.L1Penalty;
 import org.psd4j.internal.training.LambdaControl;
 import org.psd4j.internal.training.Objective;
+import org.psd4j.internal.training.Penalised;
 import org.psd4j.internal.training.Sparsity;
 import org.psd4j.options.Encoder;
+import org.psd4j.options.Groups;
 import org.psd4j.options.Pooling;
 import org.psd4j.options.Rectifier;
+import org.psd4j.solver.SparseSolver;
 import org.psd4j.solver.internal.Stopping;
 
 /**
@@ -60,6 +66,9 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
     private static final int DEFAULT_MAX_ITERATIONS = 50;
     private static final double DEFAULT_WHITENING_FLOOR = 0.1;
 
+    /** One idle neighbourhood silences all of its units, so a map explains little unless most of them are active. */
+    private static final double MAP_DENSITY = 0.6;
+
     /** The time to whiten grows with the cube of a sample's length, and is some minutes at this one. */
     private static final int MOST_WHITENED = 4096;
 
@@ -71,7 +80,7 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
     private double tolerance = DEFAULT_TOLERANCE;
     private int maxIterations = DEFAULT_MAX_ITERATIONS;
 
-    // These five are left out of the JSON at their defaults, so that such a model stays in format 1.
+    // These are left out of the JSON at their defaults, so that such a model stays in an older format.
     @JsonInclude(JsonInclude.Include.NON_NULL)
     private @Nullable Integer active;
 
@@ -88,6 +97,24 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
     @JsonProperty("rounds")
     @JsonInclude(JsonInclude.Include.NON_NULL)
     private @Nullable Integer severalRounds;
+
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    private double @Nullable [] atomWeights;
+
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+    private double ridge;
+
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    private @Nullable Groups groups;
+
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+    private boolean nonNegativeAtoms;
+
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+    private boolean gaps;
+
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+    private boolean groupLengths;
 
     @JsonProperty
     private boolean ownWeightInit;
@@ -112,6 +139,12 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
         whiten = builder.whiten;
         ownWhiteningFloor = builder.whiteningFloor;
         severalRounds = builder.rounds == 1 ? null : builder.rounds;
+        atomWeights = builder.atomWeights;
+        ridge = builder.ridge;
+        groups = builder.groups;
+        nonNegativeAtoms = builder.nonNegativeAtoms;
+        gaps = builder.gaps;
+        groupLengths = builder.groupLengths;
         ownWeightInit = weightInitFn != null;
         paddedUpdaterState = true;
     }
@@ -146,6 +179,7 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
                 "needs a positive and finite whitening floor, but got %s",
                 whiteningFloor());
         requireEncoderSettings();
+        requireAtomSettings();
         initializeConstraints(builder);
         if (constraints != null) {
             constraints.forEach(constraint -> constraint.getParams().removeIf(this::isPretrainParam));
@@ -166,6 +200,17 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
                 rectifier != Rectifier.SPLIT || nOut % 2 == 0,
                 "has two outputs a unit with Rectifier.SPLIT, so nOut must be even, but got %s",
                 nOut);
+        require(!groupLengths || groups != null, "needs `groups(...)` for `groupLengths(true)`");
+        require(
+                !groupLengths || rectifier == Rectifier.NONE,
+                "outputs lengths, which have no sign, so Rectifier.%s cannot apply",
+                rectifier);
+        int outputs = rectification().width(units());
+        require(
+                outputs == nOut,
+                "has one output for each of its groups, so nOut must be %s, but got %s",
+                outputs,
+                nOut);
         require(
                 active == null || (active >= 1 && active <= units()),
                 "needs `active(...)` from 1 to its %s units, but got %s",
@@ -182,6 +227,9 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
                 !topK || lambda == null,
                 "keeps a fixed number of units, so `lambda(...)` cannot apply. Use `active(...)`");
         require(!topK || active != null || density != null, "needs `active(...)`, the number of units to keep");
+        require(
+                !topK || (atomWeights == null && ridge == 0 && groups == null),
+                "keeps a fixed number of units and has no penalty, so atom weights, a ridge and groups cannot apply");
         require(rounds() >= 1, "needs at least 1 round, but got %s", rounds());
         require(
                 rounds() == 1 || topK || encoder == Encoder.THRESHOLD,
@@ -193,8 +241,36 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
                 keptUnits());
     }
 
-    private int units() {
+    private void requireAtomSettings() {
+        boolean mixesValues = whiten || normalizesPatches();
+        require(
+                !gaps || !mixesValues,
+                "cannot whiten or normalise samples with `gaps(true)`, since that takes all their values");
+        require(!gaps || !geometry().isJoint(), "cannot train on crops with `gaps(true)`");
+        require(
+                !nonNegativeAtoms || !(mixesValues || geometry().convolution().centred()),
+                "has signed samples once it whitens them or removes their means, so `nonNegativeAtoms(true)` cannot apply");
+    }
+
+    /** {@return the number of atoms, which differs from nOut with {@link Rectifier#SPLIT} or group lengths} */
+    public final int units() {
+        if (groupLengths && groups != null) {
+            return Math.toIntExact(
+                    groups.height() > 0 ? (long) groups.height() * groups.width() : nOut * groups.size());
+        }
         return Math.toIntExact(rectifier == Rectifier.SPLIT ? nOut / 2 : nOut);
+    }
+
+    private Rectification rectification() {
+        return new Rectification(rectifier, groupLengths && groups != null ? new GroupNorm(groups, units()) : null);
+    }
+
+    /** Returns a solver with this layer's penalty. What the layer leaves at its default stays as the solver has it. */
+    final SparseSolver penalising(SparseSolver solver) {
+        SparseSolver signed = nonNegative ? solver.nonNegative(true) : solver;
+        SparseSolver weighted = atomWeights == null ? signed : signed.atomWeights(atomWeights);
+        SparseSolver grouped = groups == null ? weighted : weighted.groups(groups);
+        return ridge == 0 ? grouped : grouped.ridge(ridge);
     }
 
     /** The k of a top-k encoder, which a density may stand for. */
@@ -240,15 +316,16 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
                     case THRESHOLD -> new Rounds(new SoftThreshold(nonNegative), rounds());
                     case TOP_K -> new Rounds(new TopK(keptUnits(), nonNegative), rounds());
                 };
+        Penalty penalty = new Penalty(1, Norm.of(units(), atomWeights, groups), ridge, nonNegative);
         Sparsity sparsity = encoder == Encoder.TOP_K
                 ? new FixedSupport(keptUnits(), nonNegative)
-                : new L1Penalty(
-                        lambdaControl(predictor, geometry), new Stopping(tolerance, maxIterations), nonNegative);
-        Objective objective = new Objective(predictor, geometry, CodeStep.of(alpha, sparsity));
+                : new Penalised(
+                        penalty, lambdaControl(predictor, geometry, penalty), new Stopping(tolerance, maxIterations));
+        Objective objective = new Objective(predictor, geometry, CodeStep.of(alpha, sparsity), gaps, nonNegativeAtoms);
         return new LayerSpec(
                 units(),
                 objective,
-                rectifier,
+                rectification(),
                 normalization(),
                 pooling(),
                 ownWeightInit,
@@ -257,13 +334,19 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
                 whiteningFloor());
     }
 
-    private LambdaControl lambdaControl(Predictor predictor, Geometry geometry) {
+    private LambdaControl lambdaControl(Predictor predictor, Geometry geometry, Penalty penalty) {
         if (lambda != null) {
             return new LambdaControl.Fixed(lambda);
         }
         Double asked = active != null ? Double.valueOf((double) active / units()) : density;
-        double standard = predictor.defaultActiveShare() * Math.min(geometry.valuesPerCode(), units()) / units();
-        return new DensityControl(Objects.requireNonNullElse(asked, standard), geometry.atomLength(), asked != null);
+        double standard = groups != null && groups.height() > 0
+                ? MAP_DENSITY
+                : predictor.defaultActiveShare() * Math.min(geometry.valuesPerCode(), units()) / units();
+        return new DensityControl(
+                Objects.requireNonNullElse(asked, standard),
+                geometry.atomLength(),
+                penalty.norm().groupSize(),
+                asked != null);
     }
 
     /** {@return how many units were asked to be active, or null} */
@@ -289,6 +372,36 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
     /** {@return what whitening adds to each eigenvalue, as a share of their mean} */
     public double whiteningFloor() {
         return Objects.requireNonNullElse(ownWhiteningFloor, DEFAULT_WHITENING_FLOOR);
+    }
+
+    /** {@return each atom's weight in the penalty, or null if all are 1} */
+    public double @Nullable [] getAtomWeights() {
+        return atomWeights == null ? null : atomWeights.clone();
+    }
+
+    /** {@return the weight of ‖z‖² in the loss} */
+    public double getRidge() {
+        return ridge;
+    }
+
+    /** {@return the units that are penalised together, or null} */
+    public @Nullable Groups getGroups() {
+        return groups;
+    }
+
+    /** {@return whether the outputs are the groups' lengths} */
+    public boolean isGroupLengths() {
+        return groupLengths;
+    }
+
+    /** {@return whether the atoms are never negative} */
+    public boolean isNonNegativeAtoms() {
+        return nonNegativeAtoms;
+    }
+
+    /** {@return whether the layer takes samples with gaps} */
+    public boolean isGaps() {
+        return gaps;
     }
 
     public Encoder getEncoder() {
@@ -394,7 +507,7 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
 
         return String.format(
                 Locale.ROOT,
-                "%s, %d %s%s units%s on %s%s%s, rectifier %s, %s",
+                "%s, %d %s%s units%s on %s%s%s%s, rectifier %s, %s",
                 label(),
                 spec.units(),
                 nonNegative ? "non-negative " : "",
@@ -403,6 +516,7 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
                 spec.geometry().describeField(),
                 normalizesPatches() ? ", normalised" : "",
                 whiten ? ", whitened" : "",
+                groups == null ? "" : ", in " + groups + (groupLengths ? ", giving their lengths" : ""),
                 rectifier.name().toLowerCase(Locale.ROOT),
                 spec.objective().codeStep().sparsity());
     }
@@ -423,6 +537,12 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
         private boolean whiten;
 
         private @Nullable Double whiteningFloor;
+        private double @Nullable [] atomWeights;
+        private double ridge;
+        private @Nullable Groups groups;
+        private boolean nonNegativeAtoms;
+        private boolean gaps;
+        private boolean groupLengths;
 
         Builder() {}
 
@@ -477,6 +597,45 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
             return self();
         }
 
+        /** A positive weight for each atom, which makes the penalty λ Σ wⱼ|zⱼ|; all 1 by default. */
+        public T atomWeights(double... weights) {
+            this.atomWeights = weights.clone();
+            return self();
+        }
+
+        /** Adds ridge·‖z‖² to the loss, which makes it the elastic net, so that like atoms share a code; 0 by default. */
+        public T ridge(double ridge) {
+            this.ridge = ridge;
+            return self();
+        }
+
+        /** Penalises the length of each group's codes, in place of ‖z‖₁. */
+        public T groups(Groups groups) {
+            this.groups = Objects.requireNonNull(groups, "groups");
+            return self();
+        }
+
+        /** Whether the layer outputs the length of each group's codes, in place of its units; false by default. nOut then counts the groups. */
+        public T groupLengths(boolean lengths) {
+            this.groupLengths = lengths;
+            return self();
+        }
+
+        /** Whether the atoms are kept from going below zero; false by default. With {@link #nonNegative} codes they become parts, as in NMF. */
+        public T nonNegativeAtoms(boolean nonNegative) {
+            this.nonNegativeAtoms = nonNegative;
+            return self();
+        }
+
+        /**
+         * Whether NaN in an input marks a gap, as does a zero in the feature mask of a vector or an image; false by default. The loss
+         * then counts only the known values, and the predictor sees those scaled up to make good the others.
+         */
+        public T gaps(boolean gaps) {
+            this.gaps = gaps;
+            return self();
+        }
+
         /** What happens to the codes' signs; {@link Rectifier#NONE} by default. */
         public T rectifier(Rectifier rectifier) {
             this.rectifier = Objects.requireNonNull(rectifier, "rectifier");
@@ -491,7 +650,8 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
 
         /**
          * The share of optimal codes that should be non-zero, which λ then adapts to. With neither this nor {@link
-         * #lambda}, about half (tanh) or a fifth (shrinkage) of the smaller of inputs and units is active.
+         * #lambda}, about half (tanh) or a fifth (shrinkage) of the smaller of inputs and units is active, and
+         * 0.6 of a {@link Groups#torus map}.
          */
         public T density(double density) {
             this.density = density;

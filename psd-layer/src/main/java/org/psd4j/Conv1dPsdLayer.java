@@ -71,10 +71,14 @@ public final class Conv1dPsdLayer extends BasePsdLayer {
         require(
                 poolOverTime || dilation.length == 1,
                 "can have several dilations only with poolOverTime(true). Otherwise merge a layer for each in a graph");
+        require(
+                !poolOverTime || !isGroupLengths(),
+                "pools single units over time, so `groupLengths(true)` cannot apply");
         require(!poolOverTime || pooling == null, "takes pooling(...) or poolOverTime(true), but got both");
         require(
                 !poolOverTime || getRectifier() != Rectifier.NONE || isNonNegative(),
                 "needs a rectifier, or non-negative codes, to pool over time");
+
         finish(builder);
     }
 

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.kernel.Codes;
+import org.psd4j.internal.kernel.Gaps;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.SparseMatrix;
@@ -26,6 +27,7 @@ import org.psd4j.internal.layer.PsdRuntime;
 import org.psd4j.internal.predictor.FilterBank;
 import org.psd4j.internal.training.CodeStep;
 import org.psd4j.internal.training.Objective;
+import org.psd4j.solver.Solution;
 import org.psd4j.solver.SparseSolver;
 import org.psd4j.solver.internal.InnerLoop;
 import org.psd4j.solver.internal.Stopping;
@@ -40,7 +42,8 @@ import org.slf4j.LoggerFactory;
  * <p>Inputs are that layer's own. Vectors of [batch, nIn] give codes of [batch, units]. A convolutional layer takes
  * images and gives code maps, before any rectifying or pooling, or takes patches as rows, listed by channel, row and
  * column. Arrays come back as DOUBLE from a DOUBLE network and otherwise as FLOAT. Every method throws {@link
- * IllegalArgumentException} for an input of the wrong shape, or one that holds NaN or infinity.
+ * IllegalArgumentException} for an input of the wrong shape, or one that holds infinity, or NaN
+ * that cannot mark a {@link #masked gap}.
  *
  * <p>If the layer normalises or whitens, so does the coder: it takes the same inputs, and measures ‖y − Bz‖ after both.
  */
@@ -53,7 +56,8 @@ public final class PsdCoder {
     private final Kernels kernels;
     private final FilterBank bank;
     private final CodeStep precise;
-    private final SupportFit leastSquares;
+    private final BasePsdLayer settings;
+    private final @Nullable INDArray mask;
     private final double lambda;
     private final boolean fineTuned;
     private final AtomicBoolean warnedOfFineTuning = new AtomicBoolean();
@@ -71,9 +75,23 @@ public final class PsdCoder {
         precise = objective
                 .with(objective.codeStep().alpha(), Stopping.precise(kernels.dataType()))
                 .codeStep();
-        leastSquares = new SupportFit(maps.targetAtoms(), precise.sparsity().nonNegative());
+        settings = (BasePsdLayer) layer.layerConf().clone();
+        mask = null;
         lambda = parameters.lambda();
         fineTuned = parameters.fineTuned();
+    }
+
+    private PsdCoder(PsdCoder whole, INDArray mask) {
+        this.mask = mask;
+        maps = whole.maps.withGaps();
+        kernels = whole.kernels;
+        bank = kernels.memory().unscoped(whole.bank::withGaps);
+        spec = whole.spec;
+        flatImages = whole.flatImages;
+        precise = whole.precise;
+        settings = whole.settings;
+        lambda = whole.lambda;
+        fineTuned = whole.fineTuned;
     }
 
     /**
@@ -105,6 +123,17 @@ public final class PsdCoder {
         return psd.kernels().memory().unscoped(() -> new PsdCoder(psd, network.preProcessorOf(layer)));
     }
 
+    /**
+     * Returns a coder for inputs with gaps. Only the known values count in ‖y − Bz‖² and in a patch's mean, so {@link
+     * #reconstruct(INDArray, INDArray)} fills the gaps. A layer that was built with {@code gaps(true)} takes NaN as a gap without this.
+     *
+     * @param mask 1 for each known value and 0 for each gap, in the shape of the inputs. An axis of length 1 stands for all of theirs
+     * @throws IllegalArgumentException if the layer whitens or normalises its samples
+     */
+    public PsdCoder masked(INDArray mask) {
+        return new PsdCoder(this, mask.detach().dup());
+    }
+
     /** {@return F(y), the layer's own forward pass} Only the threshold and top-k encoders give exact zeros. */
     public INDArray predictCodes(INDArray input) {
         return maps.encode(shaped(input), this::predict);
@@ -125,7 +154,7 @@ public final class PsdCoder {
     }
 
     /**
-     * Codes each vector or patch with a given solver, at the layer's λ, and non-negative if the layer is.
+     * Codes each vector or patch with a given solver, with the layer's λ and penalty.
      *
      * @return the solver's codes
      * @throws IllegalArgumentException for the images of a layer that was trained on crops, which are one problem each
@@ -134,12 +163,16 @@ public final class PsdCoder {
         requireSeparatePatches(input, solver.toString());
         SparseSolver.Prepared prepared = solvers.computeIfAbsent(
                 solver,
-                chosen -> (leastSquares.nonNegative() ? chosen.nonNegative(true) : chosen)
+                chosen -> settings.penalising(chosen)
                         .prepare(kernels.arrays().toArray(maps.targetAtoms().transposed())));
         return maps.encode(shaped(input), (inputs, window) -> {
-            INDArray signals =
-                    kernels.arrays().toArray(maps.problem(inputs, window).targets());
-            return kernels.arrays().samples(prepared.solve(signals, lambda).codes());
+            CodeMaps.Problem problem = maps.problem(inputs, window);
+            INDArray signals = kernels.arrays().toArray(problem.targets());
+            Matrix known = problem.map().known();
+            Solution solution = known == null
+                    ? prepared.solve(signals, lambda)
+                    : prepared.solve(signals, kernels.arrays().toArray(known), lambda);
+            return kernels.arrays().samples(solution.codes());
         });
     }
 
@@ -172,7 +205,7 @@ public final class PsdCoder {
         }
         return sparse(input, (inputs, window) -> {
             CodeMaps.Problem problem = maps.problem(inputs, window);
-            return problem.map().pursue(problem.targets(), active, leastSquares.nonNegative());
+            return problem.map().pursue(problem.targets(), active, settings.isNonNegative());
         });
     }
 
@@ -182,7 +215,7 @@ public final class PsdCoder {
         return maps.encode(shaped(input), (inputs, window) -> {
             SparseCodes chunk = new SparseCodes(inputs.rows() * window.output().cells(), spec.units());
             chunk.set(0, predict(inputs, window));
-            refit(chunk, maps.problem(inputs, window).targets(), chunk, 0);
+            refit(chunk, maps.problem(inputs, window), chunk, 0);
             return kernels.arrays().samples(chunk.toDense());
         });
     }
@@ -199,9 +232,7 @@ public final class PsdCoder {
         requireShape(codes, Math.toIntExact(input.size(0) * positions));
         SparseCodes fitted = new SparseCodes(codes.rows(), codes.units());
         maps.forEachChunk(
-                shaped(input),
-                (inputs, window) -> maps.problem(inputs, window).targets(),
-                (targets, from) -> refit(codes, targets.dense(), fitted, from * positions));
+                shaped(input), maps::problem, (problem, from) -> refit(codes, problem, fitted, from * positions));
         return fitted;
     }
 
@@ -290,7 +321,10 @@ public final class PsdCoder {
     }
 
     /** Refits the rows of the codes from {@code first} on, one for each target. */
-    private void refit(SparseCodes codes, Matrix targets, SparseCodes result, int first) {
+    private void refit(SparseCodes codes, CodeMaps.Problem problem, SparseCodes result, int first) {
+        Matrix targets = problem.targets();
+        SupportFit leastSquares = new SupportFit(
+                maps.targetAtoms(), settings.isNonNegative(), problem.map().known());
         for (int row = 0; row < targets.rows(); row++) {
             int[] units = codes.indices(first + row);
             if (units.length > targets.columns() && units.length == spec.units() && active().isEmpty()) {
@@ -302,7 +336,7 @@ public final class PsdCoder {
             int at = row;
             double[] values = units.length == 0
                     ? new double[0]
-                    : kernels.memory().scoped(() -> leastSquares.fit(units, targets.rowRange(at, at + 1)));
+                    : kernels.memory().scoped(() -> leastSquares.fit(units, targets, at));
             result.set(first + row, units, values);
         }
     }
@@ -338,7 +372,8 @@ public final class PsdCoder {
     }
 
     /** A {@code convolutionalFlat} network takes each image as a row. Rows of any other width are patches. */
-    private INDArray shaped(INDArray input) {
+    private INDArray shaped(INDArray given) {
+        INDArray input = mask == null ? given : Gaps.marked(given, mask);
         if (flatImages == null
                 || input.rank() != 2
                 || input.size(1) == maps.atoms().columns()) {

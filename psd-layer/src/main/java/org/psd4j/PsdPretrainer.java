@@ -174,7 +174,7 @@ public final class PsdPretrainer {
         /**
          * Moves each dictionary by running sums of its codes (Mairal et al., 2010), and not by the updater. It needs
          * far fewer steps, each of which costs units² × inputs more. It takes layers of up to 2,048 units with a finite
-         * α, without top-k or crops.
+         * α, without top-k, groups or crops.
          *
          * @return this builder
          */

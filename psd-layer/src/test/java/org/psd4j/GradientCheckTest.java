@@ -27,16 +27,19 @@ import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.nd4j.linalg.activations.Activation;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.learning.config.NoOp;
 import org.psd4j.options.Encoder;
+import org.psd4j.options.Groups;
 import org.psd4j.options.Pooling;
 import org.psd4j.options.Rectifier;
 
@@ -298,5 +301,52 @@ class GradientCheckTest {
         long[] shape = input.getShape(true);
         shape[0] = 3;
         return gaussian(DataType.DOUBLE, 5, shape);
+    }
+
+    @Test
+    void groupLengthsAndGapsBackpropagate() {
+        MultiLayerNetwork network = roughened(network(
+                checkable(),
+                InputType.convolutional(5, 5, 1),
+                new ConvPsdLayer.Builder(1).nOut(2).build(),
+                new ConvPsdLayer.Builder(3)
+                        .nOut(4)
+                        .groups(Groups.torus(4, 4, 3, 2))
+                        .groupLengths(true)
+                        .removePatchMean(true)
+                        .gaps(true)
+                        .build(),
+                softmax(2)));
+        INDArray known = gaussian(2, 2, 1, 5, 5).gt(-0.5).castTo(DataType.DOUBLE);
+        assertThat(GradientCheckUtil.checkGradients(new GradientCheckUtil.MLNConfig()
+                        .net(network)
+                        .input(gaussian(DataType.DOUBLE, 1, 2, 1, 5, 5))
+                        .inputMask(known)
+                        .labels(oneHot(DataType.DOUBLE, 2, 2))))
+                .isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {1, Double.POSITIVE_INFINITY})
+    void pretrainingHasTheRightGradientUnderOtherPenaltiesAndWithGaps(double alpha) {
+        INDArray known = gaussian(2, 4, 5).gt(-0.5).castTo(DataType.DOUBLE);
+        for (PsdLayer.Builder layer : List.of(
+                new PsdLayer.Builder().groups(Groups.blocks(2)), new PsdLayer.Builder().atomWeights(1, 2, 0.5, 1))) {
+            MultiLayerNetwork network = roughened(network(
+                    checkable(),
+                    InputType.feedForward(5),
+                    layer.nOut(4).lambda(0.3).ridge(0.2).alpha(alpha).gaps(true).build()));
+            network.initGradientsView();
+            assertThat(GradientCheckUtil.checkGradientsPretrainLayer(
+                            network.getLayer(0),
+                            1e-5,
+                            1e-5,
+                            1e-8,
+                            false,
+                            true,
+                            gaussian(DataType.DOUBLE, 1, 4, 5).mul(known).div(known),
+                            1))
+                    .isTrue();
+        }
     }
 }

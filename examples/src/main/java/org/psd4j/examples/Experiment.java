@@ -28,6 +28,7 @@ import org.psd4j.examples.internal.experiments.SentenceCodes;
 import org.psd4j.examples.internal.experiments.Signals;
 import org.psd4j.examples.internal.experiments.Snr;
 import org.psd4j.examples.internal.experiments.Stability;
+import org.psd4j.examples.internal.experiments.Topography;
 import org.psd4j.examples.internal.experiments.Tradeoffs;
 import org.psd4j.spi.AtomicFile;
 
@@ -55,7 +56,9 @@ public enum Experiment {
     MONITORING(Monitoring::run),
     NEW_INTENTS(NewIntents::run),
     DEFECTS(FaultyParts::run),
-    FEW_LABELS(ScarceLabels::run);
+    FEW_LABELS(ScarceLabels::run),
+    /** Topographic PSD: a map of filters, and how far its features move with a patch. */
+    TOPOGRAPHIC(Topography::run);
 
     @SuppressWarnings("ImmutableEnumChecker") // always a static method
     private final Body body;

@@ -26,6 +26,9 @@ final class Flags {
         if (call.group(1).equals("pretraining")) {
             return "--learning-rate, --checkpoint-seconds and --resume";
         }
+        if (call.group(1).equals("continuing")) {
+            return "--continue";
+        }
         String name = call.group(1).replaceAll("([A-Z])", "-$1").toLowerCase(Locale.ROOT);
         boolean exists = root.subcommands().values().stream()
                 .flatMap(command -> command.getCommandSpec().options().stream())

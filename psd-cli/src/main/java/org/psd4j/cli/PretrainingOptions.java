@@ -4,6 +4,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
@@ -23,6 +24,22 @@ import picocli.CommandLine.TypeConversionException;
 
 /** The flags that shape the features, none of which go with {@code --from}. */
 final class PretrainingOptions {
+    /** The flags that {@link #shape} applies. */
+    static final List<String> SHAPING = List.of(
+            "--arch",
+            "--size",
+            "--grey",
+            "--normalize",
+            "--units",
+            "--kernel",
+            "--lambda",
+            "--density",
+            "--active",
+            "--alpha",
+            "--encoder",
+            "--rounds",
+            "--non-negative");
+
     private static final Pattern SIZE = Pattern.compile("([1-9]\\d{0,4})[xX×]([1-9]\\d{0,4})");
 
     @Option(names = "--arch", paramLabel = "NAME", description = "${COMPLETION-CANDIDATES} (default: by the data).")
@@ -116,7 +133,19 @@ final class PretrainingOptions {
     @Nullable
     Double checkpointSeconds;
 
-    void configure(DataReader reader, Training training, Path checkpoint, Consumer<String> say) {
+    /** Applies the flags that say what the network is. */
+    void shape(DataReader reader, Training training) {
+        reader.grey(grey)
+                .signals(architecture == Architecture.SIGNAL)
+                .forAnomalies(architecture == Architecture.ANOMALY);
+        given(size, text -> resize(reader, text));
+        given(architecture, training::architecture);
+        given(normalization, training::normalization);
+        training.adjust(this::adjust);
+    }
+
+    /** Applies the flags that say how it is trained. */
+    void schedule(Training training, boolean anomaly, Path checkpoint, Consumer<String> say) {
         if (learningRate != null && !(learningRate > 0 && Double.isFinite(learningRate))) {
             throw new IllegalArgumentException("--learning-rate must be positive, but got " + learningRate);
         }
@@ -126,16 +155,12 @@ final class PretrainingOptions {
                             ? "There is no " + checkpoint + ", so this run starts from the beginning."
                             : "warning: this run will replace " + checkpoint + ". Add --resume to go on from it.");
         }
-        reader.grey(grey).signals(architecture == Architecture.SIGNAL);
-        given(size, text -> resize(reader, text));
-        given(architecture, training::architecture);
-        given(normalization, training::normalization);
+
         given(epochs, training::epochs);
         given(batchSize, training::batchSize);
         given(learningRate, rate -> training.provenance("learningRate", rate.toString()));
-        training.adjust(this::adjust);
         // An anomaly model has no checkpoints, so it is only given these settings, to refuse, if the user asked.
-        if (architecture == Architecture.ANOMALY && learningRate == null && checkpointSeconds == null && !resume) {
+        if (anomaly && learningRate == null && checkpointSeconds == null && !resume) {
             return;
         }
         double seconds = Objects.requireNonNullElse(checkpointSeconds, 30.0);

@@ -8,7 +8,6 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.model.LinearClassifier;
-import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.data.DataReader;
 import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.job.Report;
@@ -79,7 +78,7 @@ final class TrainCommand extends TrainingCommand {
         }
         features(reader, training, modelFile);
         Optional.ofNullable(spread).ifPresent(training::spread);
-        Samples data = open(reader.forAnomalies(pretraining.architecture == Architecture.ANOMALY), dataFile);
+        Samples data = open(reader, dataFile);
         if (unlabelled != null) {
             training.unlabelled(open(reading.reader(this::say).like(data), unlabelled));
         }

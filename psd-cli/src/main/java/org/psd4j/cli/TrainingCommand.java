@@ -6,8 +6,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.model.PsdModel;
+import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.data.DataReader;
 import org.psd4j.zoo.job.Training;
 import picocli.CommandLine.Mixin;
@@ -28,6 +30,13 @@ abstract class TrainingCommand extends Subcommand {
     @Option(names = "--from", paramLabel = "MODEL", description = "Take this model's features, and pretrain none.")
     @Nullable
     Path baseFile;
+
+    @Option(
+            names = "--continue",
+            paramLabel = "MODEL",
+            description = "Pretrain this model's features further, on DATA.")
+    @Nullable
+    Path continuedFile;
 
     @Mixin
     LabelOptions labels;
@@ -62,21 +71,38 @@ abstract class TrainingCommand extends Subcommand {
 
     /** Returns the model of {@code --from}, or else sets up pretraining, with a checkpoint beside the output. */
     final Optional<PsdModel> features(DataReader reader, Training training, Path output) throws IOException {
-        if (baseFile == null) {
-            checkFlags(() -> pretraining.configure(reader, training, checkpointOf(output), this::say));
-            return Optional.empty();
+        if (baseFile != null) {
+            refuse(
+                    "--from keeps the model's features as they are",
+                    Stream.concat(
+                            Stream.of("--continue"),
+                            Objects.requireNonNull(spec.mixins().get("pretraining")).options().stream()
+                                    .map(OptionSpec::longestName)));
+            PsdModel base = load(baseFile);
+            reader.like(base);
+            training.from(base).provenance("from", nameOf(baseFile));
+            return Optional.of(base);
         }
-        for (OptionSpec option :
-                Objects.requireNonNull(spec.mixins().get("pretraining")).options()) {
-            if (spec.commandLine().getParseResult().hasMatchedOption(option.longestName())) {
-                throw wrongCall(
-                        "--from keeps the model's features as they are, so " + option.longestName() + " cannot apply");
-            }
+        if (continuedFile == null) {
+            checkFlags(() -> pretraining.shape(reader, training));
+            checkFlags(() -> pretraining.schedule(
+                    training, pretraining.architecture == Architecture.ANOMALY, checkpointOf(output), this::say));
+        } else {
+            refuse("--continue keeps the model's layers and normalisation", PretrainingOptions.SHAPING.stream());
+            PsdModel earlier = load(continuedFile);
+            reader.like(earlier);
+            training.continuing(earlier).provenance("continues", nameOf(continuedFile));
+            checkFlags(() -> pretraining.schedule(training, earlier.raisesAlarms(), checkpointOf(output), this::say));
         }
-        PsdModel base = load(baseFile);
-        reader.like(base);
-        training.from(base).provenance("from", nameOf(baseFile));
-        return Optional.of(base);
+        return Optional.empty();
+    }
+
+    private void refuse(String reason, Stream<String> flags) {
+        flags.filter(spec.commandLine().getParseResult()::hasMatchedOption)
+                .findFirst()
+                .ifPresent(flag -> {
+                    throw wrongCall(reason + ", so " + flag + " cannot apply");
+                });
     }
 
     static Path checkpointOf(Path output) {

@@ -66,7 +66,13 @@ record Manifest(
             Network network, Preprocessing preprocessing, @Nullable Cells cells, AlarmRule.@Nullable Saved alarms) {
         boolean newAlarms =
                 alarms != null && (alarms.needsThirdVersion() || preprocessing.input() instanceof Input.Image);
-        if (cells != null || newAlarms || ImageScorer.distanceOf(network).isPresent()) {
+        boolean newLayers = network.layers().stream()
+                .flatMap(layer -> PsdRuntime.unwrap(layer).stream())
+                .anyMatch(layer -> needsThird((BasePsdLayer) layer.layerConf()));
+        if (cells != null
+                || newAlarms
+                || newLayers
+                || ImageScorer.distanceOf(network).isPresent()) {
             return 3;
         }
         boolean needsSecond = network.layers().stream()
@@ -75,6 +81,14 @@ record Manifest(
         boolean averagesChannels = network.layers().stream()
                 .anyMatch(layer -> Wrappers.innermost(layer).conf().getLayer() instanceof ChannelMeanLayer);
         return needsSecond || averagesChannels || alarms != null ? 2 : preprocessing.formatVersion();
+    }
+
+    private static boolean needsThird(BasePsdLayer layer) {
+        return layer.getAtomWeights() != null
+                || layer.getRidge() != 0
+                || layer.getGroups() != null
+                || layer.isNonNegativeAtoms()
+                || layer.isGaps();
     }
 
     private static boolean needsSecond(BasePsdLayer layer) {

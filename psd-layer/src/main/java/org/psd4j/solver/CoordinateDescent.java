@@ -25,7 +25,7 @@ final class CoordinateDescent {
             if (code[atom] == 0 && problem.strength(residual[atom]) <= threshold) {
                 continue;
             }
-            double[] overlaps = problem.gram()[atom];
+            double[] overlaps = problem.gram().row(atom);
             double alone = residual[atom] + overlaps[atom] * code[atom];
             double best = problem.strength(alone) <= threshold
                     ? 0

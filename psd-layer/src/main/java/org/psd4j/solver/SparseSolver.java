@@ -1,16 +1,18 @@
 package org.psd4j.solver;
 
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BiFunction;
-import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.internal.kernel.Gaps;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Norm;
+import org.psd4j.internal.kernel.Penalty;
+import org.psd4j.options.Groups;
 import org.psd4j.solver.internal.FeatureSign;
-import org.psd4j.solver.internal.GramAlgorithm;
-import org.psd4j.solver.internal.GramProblem;
 import org.psd4j.solver.internal.InnerLoop;
 import org.psd4j.solver.internal.LinearMap;
 import org.psd4j.solver.internal.MatchingPursuit;
@@ -29,45 +31,49 @@ import org.slf4j.LoggerFactory;
 public final class SparseSolver {
     private final String name;
     private final Stopping stopping;
-    private final BiFunction<Matrix, Stopping, Algorithm> algorithm;
+    private final Algorithm algorithm;
+    private final Terms terms;
 
-    private final boolean nonNegative;
+    /** The penalty, less its λ. */
+    private record Terms(
+            boolean nonNegative,
+            double @Nullable [] weights,
+            double ridge,
+            @Nullable Groups groups) {}
 
-    private SparseSolver(String name, Stopping stopping, BiFunction<Matrix, Stopping, Algorithm> algorithm) {
-        this(name, stopping, algorithm, false);
+    private SparseSolver(String name, Stopping stopping, Algorithm algorithm) {
+        this(name, stopping, algorithm, new Terms(false, null, 0, null));
     }
 
-    private SparseSolver(
-            String name, Stopping stopping, BiFunction<Matrix, Stopping, Algorithm> algorithm, boolean nonNegative) {
-        this.nonNegative = nonNegative;
+    private SparseSolver(String name, Stopping stopping, Algorithm algorithm, Terms terms) {
         this.name = name;
         this.stopping = stopping;
         this.algorithm = algorithm;
+        this.terms = terms;
     }
 
     /** {@return feature-sign search for a small dictionary with more atoms than inputs, and otherwise FISTA} */
     public static SparseSolver automatic() {
-        return new SparseSolver(
-                "the automatic solver",
-                new Stopping(1e-6, 20_000),
-                (atoms, stopping) -> (new LinearMap(atoms).suitsFeatureSign() ? featureSign() : fista())
-                        .algorithm.apply(atoms, stopping));
+        return new SparseSolver("the automatic solver", new Stopping(1e-6, 20_000), new Algorithm.Fista(true));
     }
 
     /** Feature-sign search, which ends at the exact minimum. Best when codes have few non-zeros. */
     public static SparseSolver featureSign() {
-        return new SparseSolver("feature-sign", new Stopping(1e-9, 10_000), byGram(any -> FeatureSign::solve));
+        return new SparseSolver(
+                "feature-sign", new Stopping(1e-9, 10_000), new Algorithm.ByGram(FeatureSign::solve, false));
     }
 
     /** Cyclic coordinate descent. Quick on sparse codes, and slow when atoms are nearly parallel. */
     public static SparseSolver coordinateDescent() {
         return new SparseSolver(
-                "coordinate descent", new Stopping(1e-6, 20_000), byGram(any -> CoordinateDescent::solve));
+                "coordinate descent",
+                new Stopping(1e-6, 20_000),
+                new Algorithm.ByGram(CoordinateDescent::solve, false));
     }
 
     /** FISTA, on the matrix kernels. Its cost does not grow with the non-zeros, and it needs no Gram matrix. */
     public static SparseSolver fista() {
-        return new SparseSolver("FISTA", new Stopping(1e-6, 20_000), Fista::of);
+        return new SparseSolver("FISTA", new Stopping(1e-6, 20_000), new Algorithm.Fista(false));
     }
 
     /**
@@ -79,24 +85,41 @@ public final class SparseSolver {
             throw new IllegalArgumentException("Matching pursuit needs at least 1 atom, but got " + atoms + ".");
         }
         return new SparseSolver(
-                "matching pursuit",
-                new Stopping(1e-6, atoms),
-                byGram(dictionary -> MatchingPursuit.of(dictionary, atoms)));
+                "matching pursuit", new Stopping(1e-6, atoms), new Algorithm.ByGram(new MatchingPursuit(atoms), true));
     }
 
     /** Returns this solver with another tolerance, relative to each signal's correlations with the atoms. */
     public SparseSolver tolerance(double tolerance) {
-        return new SparseSolver(name, new Stopping(tolerance, stopping.maxIterations()), algorithm, nonNegative);
+        return new SparseSolver(name, new Stopping(tolerance, stopping.maxIterations()), algorithm, terms);
     }
 
     /** Returns this solver with another cap on the steps or sweeps for one signal. */
     public SparseSolver maxIterations(int maxIterations) {
-        return new SparseSolver(name, new Stopping(stopping.tolerance(), maxIterations), algorithm, nonNegative);
+        return new SparseSolver(name, new Stopping(stopping.tolerance(), maxIterations), algorithm, terms);
     }
 
     /** {@return this solver for codes that are never negative, as with scikit-learn's {@code positive=True}} */
     public SparseSolver nonNegative(boolean nonNegative) {
-        return new SparseSolver(name, stopping, algorithm, nonNegative);
+        return with(new Terms(nonNegative, terms.weights, terms.ridge, terms.groups));
+    }
+
+    /** {@return this solver for the penalty λ Σ wⱼ|zⱼ|, with a positive weight for each atom} */
+    public SparseSolver atomWeights(double... weights) {
+        return with(new Terms(terms.nonNegative, weights.clone(), terms.ridge, terms.groups));
+    }
+
+    /** {@return this solver with ridge·‖z‖² added to the loss, which makes it the elastic net} */
+    public SparseSolver ridge(double ridge) {
+        return with(new Terms(terms.nonNegative, terms.weights, ridge, terms.groups));
+    }
+
+    /** {@return this solver for λ times the sum of the groups' lengths, which needs {@link #fista} or {@link #automatic}} */
+    public SparseSolver groups(Groups groups) {
+        return with(new Terms(terms.nonNegative, terms.weights, terms.ridge, Objects.requireNonNull(groups, "groups")));
+    }
+
+    private SparseSolver with(Terms other) {
+        return new SparseSolver(name, stopping, algorithm, other);
     }
 
     /** Does the work that depends only on the dictionary, which is inputs × atoms. Its columns may have any length. */
@@ -109,21 +132,15 @@ public final class SparseSolver {
         return kernels.memory().unscoped(() -> {
             Matrix atoms = kernels.arrays().samples(dictionary).transposed();
             requireFinite(atoms, "dictionary's column", 0);
-            return new Prepared(name, atoms, algorithm.apply(atoms, stopping), nonNegative);
+            Penalty penalty =
+                    new Penalty(0, Norm.of(atoms.rows(), terms.weights, terms.groups), terms.ridge, terms.nonNegative);
+            return new Prepared(this, algorithm.prepare(new LinearMap(atoms), penalty), penalty);
         });
     }
 
     @Override
     public String toString() {
         return name;
-    }
-
-    private static BiFunction<Matrix, Stopping, Algorithm> byGram(Function<Matrix, GramProblem.Method> methodFor) {
-        return (atoms, stopping) -> {
-            GramAlgorithm gram = new GramAlgorithm(atoms);
-            GramProblem.Method method = methodFor.apply(atoms);
-            return (signals, lambda, nonNegative) -> gram.solve(method, signals, lambda, nonNegative, stopping);
-        };
     }
 
     private static void requireFinite(Matrix rows, String what, int firstRow) {
@@ -140,21 +157,32 @@ public final class SparseSolver {
     public static final class Prepared {
         private static final Logger LOG = LoggerFactory.getLogger(SparseSolver.class);
 
-        private final String name;
-        private final Matrix atoms;
-        private final Algorithm algorithm;
+        private final SparseSolver solver;
+        private final LinearMap map;
+        private final Penalty penalty;
 
-        private final boolean nonNegative;
-
-        private Prepared(String name, Matrix atoms, Algorithm algorithm, boolean nonNegative) {
-            this.nonNegative = nonNegative;
-            this.name = name;
-            this.atoms = atoms;
-            this.algorithm = algorithm;
+        private Prepared(SparseSolver solver, LinearMap map, Penalty penalty) {
+            this.solver = solver;
+            this.map = map;
+            this.penalty = penalty;
         }
 
         /** Codes the rows of {@code signals}, which is samples × inputs. */
         public Solution solve(INDArray signals, double lambda) {
+            return solve(signals, lambda, false);
+        }
+
+        /**
+         * Codes signals with gaps: only their known values count in ‖y − Bz‖². Bz then fills the gaps.
+         *
+         * @param mask 1 for each known value and 0 for each gap, with a row for each signal or one for all. NaN is a gap too
+         */
+        public Solution solve(INDArray signals, INDArray mask, double lambda) {
+            return solve(Gaps.marked(signals, mask), lambda, true);
+        }
+
+        private Solution solve(INDArray signals, double lambda, boolean gaps) {
+            Matrix atoms = map.atoms();
             if (signals.rank() != 2 || signals.isEmpty() || signals.size(1) != atoms.columns()) {
                 throw new IllegalArgumentException(
                         "A dictionary of [%d, %d] needs signals of [samples, %1$d], but got %s."
@@ -170,13 +198,15 @@ public final class SparseSolver {
             AtomicInteger unconverged = new AtomicInteger();
             kernels.chunks().forEach(samples, Math.max(32, kernels.chunks().size(4L * atoms.rows())), (from, to) -> {
                 Matrix chunk = kernels.arrays().samples(input, from, to);
-                requireFinite(chunk, "signals' row", from);
-                InnerLoop.Result result = algorithm.solve(chunk, lambda, nonNegative);
+                Matrix values = gaps ? Gaps.zeroed(chunk) : chunk;
+                requireFinite(values, "signals' row", from);
+                InnerLoop.Result result =
+                        solver.algorithm.solve(map.seenThrough(chunk), values, penalty.at(lambda), solver.stopping);
                 result.codes().dense().writeTo(codes, (long) from * atoms.rows());
                 unconverged.addAndGet(result.unconverged());
             });
             if (unconverged.get() > 0) {
-                LOG.warn("{} stopped at its iteration cap on {} of {} samples.", name, unconverged, samples);
+                LOG.warn("{} stopped at its iteration cap on {} of {} samples.", solver, unconverged, samples);
             }
             return new Solution(codes, unconverged.get());
         }

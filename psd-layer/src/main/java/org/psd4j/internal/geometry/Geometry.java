@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.psd4j.internal.kernel.Gaps;
 import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Window;
@@ -77,9 +78,28 @@ public interface Geometry {
         throw new IllegalArgumentException(Features.NO_MASKS);
     }
 
-    /** Returns training samples without the means that the layer ignores, as the dictionary is to rebuild them. */
+    /** Returns training samples without the means that the layer ignores, as the dictionary is to rebuild them. Gaps stay. */
     default Matrix centred(Matrix samples) {
-        return convolution().centred() ? samples.centredRows() : samples;
+        if (!convolution().centred()) {
+            return samples;
+        }
+        Matrix centred = samples.centredGroups(valuesPerMean(samples));
+        return Gaps.areIn(centred) ? samples.minus(means(samples)) : centred;
+    }
+
+    /** Gives each value of some samples with gaps the mean that the layer takes from it, which is that of the known values. */
+    default Matrix means(Matrix samples) {
+        return new Gaps(samples).means(convolution().centred() ? valuesPerMean(samples) : 0);
+    }
+
+    /** A crop is longer than a patch, and has one mean. */
+    private int valuesPerMean(Matrix samples) {
+        return samples.columns() == atomLength() ? valuesPerMean() : samples.columns();
+    }
+
+    /** {@link #valuesPerMean}, or 0 if the layer removes no means. */
+    default int valuesPerRemovedMean() {
+        return convolution().centred() ? valuesPerMean() : 0;
     }
 
     /** Whether each input is one training sample, and has one code vector. */

@@ -11,7 +11,6 @@ import org.nd4j.linalg.indexing.INDArrayIndex;
 import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Layout;
-import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Window;
 import org.psd4j.options.Pooling;
 
@@ -49,11 +48,6 @@ public record SignalGeometry(Convolution convolution, List<Integer> dilations, b
     @Override
     public long[] filterShape(int units) {
         return new long[] {units, convolution.channels(), taps(), 1};
-    }
-
-    @Override
-    public Matrix centred(Matrix samples) {
-        return convolution.centred() ? samples.centredGroups(taps()) : samples;
     }
 
     @Override

@@ -156,7 +156,7 @@ public interface Matrix extends Rows, Codes, Derivative {
     Matrix unpooled(Regions regions, Matrix gradient);
 
     /** Starts a descent at these codes that takes each step in one pass, if this kernel path has one. */
-    default Optional<Descent> fusedDescent(Matrix target, Descent.Step step, Penalty.L1 penalty) {
+    default Optional<Descent> fusedDescent(Matrix target, Descent.Step step, Penalty penalty) {
         return Optional.empty();
     }
 

@@ -1,7 +1,7 @@
 package org.psd4j.internal.kernel;
 
 /** The inner loop's step, spelt out in matrix operations, for any penalty on any kernel path. */
-record MatrixDescent(Variable v, Variable z, Matrix target, Descent.Step step, Penalty penalty) implements Descent {
+record MatrixDescent(Variable v, Variable z, Matrix target, Descent.Step step, Proximal proximal) implements Descent {
     @Override
     public Matrix point() {
         return v.value();
@@ -9,17 +9,17 @@ record MatrixDescent(Variable v, Variable z, Matrix target, Descent.Step step, P
 
     @Override
     public Matrix codes() {
-        return z.value();
+        return proximal.tidied(z.value());
     }
 
     @Override
     public Movement advance(Matrix curvature, double[] momentum, boolean[] finished) {
         Matrix slope = curvature.plus(step.alpha(), point()).minus(target);
-        Matrix next = penalty.proximal(point().plus(-step.size(), slope), step.penaltyWeight())
+        Matrix next = proximal.apply(point().plus(-step.size(), slope), finished)
                 .scaleRows(Vectors.generate(finished.length, row -> finished[row] ? 0 : 1))
-                .plus(codes().scaleRows(Vectors.generate(finished.length, row -> finished[row] ? 1 : 0)));
+                .plus(z.value().scaleRows(Vectors.generate(finished.length, row -> finished[row] ? 1 : 0)));
         Matrix moved = next.minus(point());
-        Matrix change = next.minus(codes());
+        Matrix change = next.minus(z.value());
         Movement movement = new Movement(moved.rowDots(moved), next.rowDots(next), moved.rowDots(change));
         v.set(next.plus(change.scaleRows(momentum)));
         z.set(next);

@@ -1,5 +1,6 @@
 package org.psd4j.internal.kernel;
 
+import java.nio.DoubleBuffer;
 import java.util.Arrays;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.IntToDoubleFunction;
@@ -98,5 +99,21 @@ public final class Vectors {
             largest = Math.max(largest, Math.abs(value));
         }
         return largest;
+    }
+
+    /** Returns an array for each row. */
+    public static double[][] rows(Matrix matrix) {
+        double[] values = matrix.toDoubles();
+        int width = matrix.columns();
+        double[][] rows = new double[matrix.rows()][];
+        Arrays.setAll(rows, row -> Arrays.copyOfRange(values, row * width, (row + 1) * width));
+        return rows;
+    }
+
+    /** The inverse of {@link #rows}. */
+    public static Matrix matrix(Kernels kernels, double[][] rows) {
+        DoubleBuffer values = DoubleBuffer.allocate(rows.length * rows[0].length);
+        Arrays.stream(rows).forEach(values::put);
+        return kernels.matrix(values.array(), rows.length, rows[0].length);
     }
 }

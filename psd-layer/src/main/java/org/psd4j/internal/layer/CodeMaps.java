@@ -1,6 +1,7 @@
 package org.psd4j.internal.layer;
 
 import java.util.Arrays;
+import java.util.function.BiFunction;
 import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -8,6 +9,7 @@ import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.geometry.DenseGeometry;
 import org.psd4j.internal.geometry.Geometry;
 import org.psd4j.internal.kernel.Codes;
+import org.psd4j.internal.kernel.Gaps;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.kernel.Matrix;
@@ -27,11 +29,10 @@ public final class CodeMaps {
     private final SampleSpace space;
     private final Matrix atoms;
     private final LinearMap patchMap;
+    private final boolean gaps;
 
     /** Codes the patches of some inputs, which have a row each. */
-    public interface Coding {
-        Codes codes(Matrix inputs, Window window);
-    }
+    public interface Coding extends BiFunction<Matrix, Window, Codes> {}
 
     /**
      * Samples that are each coded on their own, and what the dictionary does to their codes.
@@ -41,10 +42,29 @@ public final class CodeMaps {
     public record Problem(LinearMap map, Matrix targets) {}
 
     CodeMaps(LayerSpec spec, SampleSpace space, Matrix atoms) {
+        this(
+                spec,
+                space,
+                atoms,
+                new LinearMap(space.atoms(atoms)),
+                spec.objective().gaps());
+    }
+
+    private CodeMaps(LayerSpec spec, SampleSpace space, Matrix atoms, LinearMap patchMap, boolean gaps) {
         this.spec = spec;
         this.space = space;
         this.atoms = atoms;
-        this.patchMap = new LinearMap(space.atoms(atoms));
+        this.patchMap = patchMap;
+        this.gaps = gaps;
+    }
+
+    /** Returns the same, for inputs in which NaN marks a gap. */
+    public CodeMaps withGaps() {
+        if (spec.estimatesSpace()) {
+            throw new IllegalArgumentException(spec.label()
+                    + " whitens or normalises its samples, which takes all their values, so it cannot code gaps.");
+        }
+        return new CodeMaps(spec, space, atoms, patchMap, true);
     }
 
     /** The atoms as they are stored, in the units of the input. */
@@ -86,9 +106,10 @@ public final class CodeMaps {
 
     /** What has to be solved to code the patches of these inputs. */
     public Problem problem(Matrix inputs, Window window) {
-        return spec.geometry().isJoint() && !window.isWhole()
-                ? new Problem(new LinearMap(atoms, window), space.targets(inputs))
-                : new Problem(patchMap, space.targets(inputs.patches(window).dense()));
+        boolean joint = spec.geometry().isJoint() && !window.isWhole();
+        Matrix targets = space.targets(joint ? inputs : inputs.patches(window).dense());
+        return new Problem(
+                (joint ? new LinearMap(atoms, window) : patchMap).seenThrough(targets), Gaps.zeroed(targets));
     }
 
     /** Vectors or patches give batch × units; images give code maps. */
@@ -100,17 +121,14 @@ public final class CodeMaps {
         return result;
     }
 
-    /** Hands over the codes of each chunk of inputs with its first input's place, perhaps on several threads. */
-    public void forEachChunk(INDArray input, Coding coding, ObjIntConsumer<Codes> consumer) {
+    /** Hands over the result for each chunk of inputs with its first input's place, perhaps on several threads. */
+    public <T> void forEachChunk(INDArray input, BiFunction<Matrix, Window, T> work, ObjIntConsumer<T> consumer) {
         Window window = geometryOf(input).windowOver(input);
         INDArray batch = kernels().arrays().contiguous(input);
         kernels().chunks().forEach((int) input.size(0), Stage.chunkSize(kernels(), codeLayout(window)), (from, to) -> {
             Matrix inputs = kernels().arrays().samples(batch, from, to);
-            if (!Double.isFinite(inputs.sum())) {
-                throw new IllegalArgumentException(
-                        "%s was given NaN or infinity in samples %d to %d.".formatted(spec.label(), from, to - 1));
-            }
-            consumer.accept(coding.codes(inputs, window), from);
+            requireUsable(inputs, from);
+            consumer.accept(work.apply(inputs, window), from);
         });
     }
 
@@ -136,6 +154,9 @@ public final class CodeMaps {
         Matrix weights = overlapWeights(geometry, window);
         kernels().chunks().forEach((int) codes.size(0), Stage.chunkSize(kernels(), layout), (from, to) -> {
             Matrix patches = rebuild(layout.read(kernels(), batch, from, to));
+            if (originals != null) {
+                requireUsable(kernels().arrays().samples(originals, from, to), from);
+            }
             Matrix images;
             if (originals == null) {
                 images = patches.overlapAdd(window);
@@ -173,5 +194,12 @@ public final class CodeMaps {
 
     private Kernels kernels() {
         return atoms.kernels();
+    }
+
+    private void requireUsable(Matrix inputs, int first) {
+        if (!LayerSpec.isUsable(inputs, gaps)) {
+            throw new IllegalArgumentException("%s was given NaN or infinity in samples %d to %d."
+                    .formatted(spec.label(), first, first + inputs.rows() - 1));
+        }
     }
 }

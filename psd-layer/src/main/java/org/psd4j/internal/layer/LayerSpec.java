@@ -5,6 +5,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.geometry.Geometry;
+import org.psd4j.internal.kernel.Gaps;
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.kernel.Matrix;
@@ -14,6 +15,7 @@ import org.psd4j.internal.predictor.FilterBank;
 import org.psd4j.internal.predictor.PatchNormalization;
 import org.psd4j.internal.stage.ContrastNormalization;
 import org.psd4j.internal.stage.Pass;
+import org.psd4j.internal.stage.Rectification;
 import org.psd4j.internal.stage.Stage;
 import org.psd4j.internal.stage.TimeSummary;
 import org.psd4j.internal.training.Objective;
@@ -30,7 +32,7 @@ import org.psd4j.options.Rectifier;
 public record LayerSpec(
         int units,
         Objective objective,
-        Rectifier rectifier,
+        Rectification rectifier,
         @Nullable ContrastNormalization normalization,
         @Nullable Pooling pooling,
         boolean ownWeightInit,
@@ -43,6 +45,16 @@ public record LayerSpec(
 
     public Geometry geometry() {
         return objective.geometry();
+    }
+
+    /** Whether a feature mask marks gaps in single inputs. A series' mask stays what it is in DL4J, a mark of padding. */
+    public boolean marksGaps(@Nullable INDArray mask) {
+        return mask != null && objective.gaps() && !geometry().masksPositions() && mask.length() > mask.size(0);
+    }
+
+    /** Whether samples are finite, apart from NaN where that may mark gaps. */
+    static boolean isUsable(Matrix samples, boolean gaps) {
+        return Double.isFinite((gaps ? Gaps.zeroed(samples) : samples).sum());
     }
 
     /** How messages name the layer. */
@@ -81,10 +93,7 @@ public record LayerSpec(
     /** The layout of the layer's output, given where its filters fall on the input. */
     public Layout output(Window window) {
         Regions regions = regions(window.output());
-        return window.image()
-                .resized(
-                        rectifier == Rectifier.SPLIT ? 2 * units : units,
-                        regions == null ? window.output() : regions.output());
+        return window.image().resized(rectifier.width(units), regions == null ? window.output() : regions.output());
     }
 
     long[] outputShape(INDArray input) {
@@ -99,7 +108,7 @@ public record LayerSpec(
     Pass stage(FilterBank bank, INDArray input, @Nullable INDArray mask) {
         return geometry()
                 .pooledOverTime()
-                .<Pass>map(signal -> new TimeSummary(bank, signal, rectifier == Rectifier.SPLIT, mask))
+                .<Pass>map(signal -> new TimeSummary(bank, signal, rectifier.kind() == Rectifier.SPLIT, mask))
                 .orElseGet(() -> stage(bank, geometry().windowOver(input)));
     }
 

@@ -1,14 +1,11 @@
 package org.psd4j.internal.layer;
 
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.nd4j.linalg.learning.config.IUpdater;
-import org.psd4j.internal.kernel.ArrayBridge;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Memory;
 import org.psd4j.internal.training.DictionaryUpdate;
@@ -70,7 +67,12 @@ public final class LayerTrainer {
 
     /** Writes the parameters into the layer. */
     public void publish() {
-        memory.run(() -> layer.parameters().write(state.parameters(), space));
+        publish(state.parameters(), layer);
+    }
+
+    /** Writes parameters like this trainer's into its layer, or into a copy of that. */
+    public void publish(Parameters parameters, PsdRuntime target) {
+        memory.run(() -> target.parameters().write(parameters, space));
     }
 
     /** Takes up the layer's parameters, which something else has changed. */
@@ -84,15 +86,10 @@ public final class LayerTrainer {
      * weights before folding, which would not unfold to the same bits.
      */
     public INDArray snapshot() {
-        List<INDArray> parts = new ArrayList<>(List.of(optimizer().state()));
-        if (layer.spec().whitens()) {
-            ArrayBridge arrays = layer.kernels().arrays();
-            state.parameters()
-                    .weights()
-                    .parts()
-                    .forEach(part -> parts.add(arrays.toArray(part).reshape(-1)));
-        }
-        return parts.size() == 1 ? parts.get(0) : Nd4j.concat(0, parts.toArray(INDArray[]::new));
+        return layer.spec().whitens()
+                ? Nd4j.concat(
+                        0, optimizer().state(), state.parameters().weights().flat())
+                : optimizer().state();
     }
 
     /** Takes up a {@link #snapshot}. */
@@ -101,12 +98,8 @@ public final class LayerTrainer {
         optimizer().restore(snapshot.reshape(-1).get(NDArrayIndex.interval(0, start)));
         if (layer.spec().whitens()) {
             Parameters published = state.parameters();
-            List<Matrix> parts = new ArrayList<>();
-            for (Matrix part : published.weights().parts()) {
-                parts.add(layer.kernels().arrays().read(snapshot, start, part.rows(), part.columns()));
-                start += (long) part.rows() * part.columns();
-            }
-            state.set(new Parameters(new Weights(parts), published.lambda(), published.scale()));
+            state.set(new Parameters(
+                    published.weights().readLike(snapshot, start), published.lambda(), published.scale()));
         }
     }
 

@@ -91,9 +91,10 @@ public record PsdParamInitializer(LayerSpec spec) implements ParamInitializer {
         Kernels kernels = Kernels.forType(flat.dataType());
         Geometry geometry = spec.geometry();
         startFrom(
-                kernels.arrays()
-                        .samples(Nd4j.randn(kernels.dataType(), spec.units(), geometry.atomLength()))
-                        .unitRows(),
+                spec.objective()
+                        .constrained(kernels.arrays()
+                                .samples(Nd4j.randn(kernels.dataType(), spec.units(), geometry.atomLength()))
+                                .unitRows()),
                 SampleSpace.initial(spec, kernels),
                 layer,
                 flat);

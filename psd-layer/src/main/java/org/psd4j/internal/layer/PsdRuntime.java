@@ -23,6 +23,7 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.internal.geometry.Geometry;
 import org.psd4j.internal.kernel.ArrayBridge;
+import org.psd4j.internal.kernel.Gaps;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Vectors;
@@ -129,7 +130,9 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
     @Override
     public Pair<INDArray, MaskState> feedForwardMaskArray(@Nullable INDArray mask, MaskState state, int batchSize) {
         setMaskArray(mask);
-        return new Pair<>(mask == null ? null : spec.geometry().outputMask(onGrid(mask), spec.pooling()), state);
+        return new Pair<>(
+                mask == null || spec.marksGaps(mask) ? null : spec.geometry().outputMask(onGrid(mask), spec.pooling()),
+                state);
     }
 
     /** Returns each parameter's part of a flat array, by key. */
@@ -148,7 +151,7 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
     public Pair<Gradient, INDArray> backpropGradient(INDArray epsilon, LayerWorkspaceMgr workspaces) {
         assertInputSet(true);
         requireOutputShape(epsilon);
-        INDArray outputGradient = maskArray == null ? epsilon : masked(epsilon.dup());
+        INDArray outputGradient = positionMask() == null ? epsilon : masked(epsilon.dup());
         INDArray inputGradient =
                 workspaces.createUninitialized(ArrayType.ACTIVATION_GRAD, dataType, input.shape(), 'c');
         Kernels kernels = kernels();
@@ -164,7 +167,7 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
                                         arrays.contiguous(outputGradient),
                                         inputGradient)));
         weightNoiseParams.clear();
-        if (maskArray != null) {
+        if (positionMask() != null) {
             Geometry geometry = spec.geometry();
             inputGradient.assign(
                     geometry.hide(geometry.onGrid(inputGradient, maskArray, spec.pooling(), true), maskArray));
@@ -268,7 +271,14 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
     }
 
     private INDArray visibleInput() {
-        return onGrid(spec.geometry().hide(input, maskArray));
+        return spec.marksGaps(maskArray)
+                ? Gaps.marked(input, maskArray)
+                : onGrid(spec.geometry().hide(input, maskArray));
+    }
+
+    /** The mask, unless it marks gaps, which leave every output in place. */
+    private @Nullable INDArray positionMask() {
+        return spec.marksGaps(maskArray) ? null : maskArray;
     }
 
     private INDArray onGrid(INDArray values) {
@@ -276,11 +286,11 @@ public final class PsdRuntime extends BaseLayer<FeedForwardLayer> {
     }
 
     private @Nullable INDArray gridMask() {
-        return maskArray == null ? null : onGrid(maskArray);
+        return positionMask() == null ? null : onGrid(maskArray);
     }
 
     private INDArray masked(INDArray values) {
-        return maskArray == null ? values : spec.geometry().hideOutputs(values, maskArray, spec.pooling());
+        return positionMask() == null ? values : spec.geometry().hideOutputs(values, maskArray, spec.pooling());
     }
 
     private void requireOutputShape(INDArray epsilon) {

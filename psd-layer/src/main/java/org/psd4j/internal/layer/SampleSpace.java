@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.psd4j.internal.kernel.Gaps;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.RowBytes;
@@ -99,6 +100,9 @@ public final class SampleSpace {
 
     /** Gives samples that were rebuilt {@link #withMean} the deviations and means of their originals. */
     Matrix restored(Matrix rebuilt, Matrix samples) {
+        if (Gaps.areIn(samples)) {
+            return rebuilt.plus(spec.geometry().means(samples));
+        }
         Matrix centred = spec.geometry().centred(samples);
         return withDeviations(rebuilt, centred).plus(samples.minus(centred));
     }

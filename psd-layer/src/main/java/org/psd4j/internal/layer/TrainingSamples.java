@@ -9,6 +9,7 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.indexing.INDArrayIndex;
 import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.psd4j.internal.geometry.Geometry;
+import org.psd4j.internal.kernel.Gaps;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.RowBytes;
@@ -24,7 +25,7 @@ public record TrainingSamples(PsdRuntime layer) {
         return all(inputs, null, batch);
     }
 
-    private Rows all(INDArray inputs, @Nullable INDArray mask, Supplier<String> batch) {
+    public Rows all(INDArray inputs, @Nullable INDArray mask, Supplier<String> batch) {
         List<Window> windows = windows(inputs);
         Matrix values = checked(geometry().hide(inputs, mask), batch);
         if (!geometry().masksPositions()) {
@@ -64,16 +65,23 @@ public record TrainingSamples(PsdRuntime layer) {
         }
     }
 
-    /** Returns one step's samples under DL4J's own {@code pretrain}: all whole inputs, or else a random few. */
+    /** Returns one step's samples under DL4J's own {@code pretrain}. */
     Matrix draw(INDArray inputs, Supplier<String> batch) {
-        Rows all = all(inputs, layer.getMaskArray(), batch);
-        Geometry geometry = layer.spec().geometry();
-        if (geometry.codesWholeInputs()) {
+        INDArray mask = layer.getMaskArray();
+        Rows all = mask != null && layer.spec().marksGaps(mask)
+                ? all(Gaps.marked(inputs, mask), batch)
+                : all(inputs, mask, batch);
+        return forStep(all, layer.conf().getIterationCount());
+    }
+
+    /** Returns the samples of the step with this number: all whole inputs, or else a random few. */
+    public Matrix forStep(Rows all, int step) {
+        if (geometry().codesWholeInputs()) {
             return all.dense();
         }
-        SplittableRandom random =
-                Draws.at(layer.conf().getSeed(), layer.getIndex(), layer.conf().getIterationCount());
-        return all.select(random.ints(geometry.samplesPerStep(), 0, all.rows()).toArray());
+        SplittableRandom random = Draws.at(layer.conf().getSeed(), layer.getIndex(), step);
+        return all.select(
+                random.ints(geometry().samplesPerStep(), 0, all.rows()).toArray());
     }
 
     private Geometry geometry() {
@@ -86,7 +94,7 @@ public record TrainingSamples(PsdRuntime layer) {
 
     private Matrix checked(INDArray inputs, Supplier<String> batch) {
         Matrix values = layer.kernels().arrays().samples(inputs);
-        if (!Double.isFinite(values.sum())) {
+        if (!LayerSpec.isUsable(values, layer.spec().objective().gaps())) {
             throw new IllegalArgumentException(
                     "%s found NaN or infinity in %s. Its parameters are those from before that batch."
                             .formatted(layer.spec().label(), batch.get()));

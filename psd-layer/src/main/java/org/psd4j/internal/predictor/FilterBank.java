@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Derivative;
 import org.psd4j.internal.kernel.FusedPredictor;
+import org.psd4j.internal.kernel.Gaps;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Rows;
@@ -20,6 +21,7 @@ public final class FilterBank {
     private final Matrix filters;
     private final @Nullable Matrix atoms;
     private final int valuesPerMean;
+    private final boolean gaps;
     private final @Nullable PatchNormalization normalization;
 
     /**
@@ -30,13 +32,16 @@ public final class FilterBank {
      * @param valuesPerMean how many neighbouring inputs share a mean that is removed, or 0 if none is. The means are
      *     taken out of the filters, which gives the same sums as taking them out of every input
      * @param normalization applied to each input first; it needs the means to be removed
+     * @param gaps whether inputs may hold NaN, and are then {@link Gaps#bridged bridged}
      */
     public FilterBank(
             Predictor predictor,
             List<Matrix> parameters,
             Supplier<Matrix> atoms,
             int valuesPerMean,
-            @Nullable PatchNormalization normalization) {
+            @Nullable PatchNormalization normalization,
+            boolean gaps) {
+        this.gaps = gaps;
         this.predictor = predictor;
         this.parameters = parameters;
         this.filters = valuesPerMean > 0 ? parameters.get(0).centredGroups(valuesPerMean) : parameters.get(0);
@@ -47,6 +52,10 @@ public final class FilterBank {
 
     /** Returns the inputs as the filters see them. */
     public Rows seen(Rows inputs) {
+        if (gaps) {
+            Matrix samples = inputs.dense();
+            return Gaps.areIn(samples) ? new Gaps(samples).bridged(samples, valuesPerMean) : samples;
+        }
         return normalization == null ? inputs : normalization.scaled(inputs);
     }
 
@@ -60,6 +69,19 @@ public final class FilterBank {
     }
 
     public Predictor.Trace trace(Rows inputs) {
+        if (gaps) {
+            Predictor.Trace inner = predictor.trace(this, seen(inputs));
+            return new Predictor.Trace(
+                    inner.codes(),
+                    gradient -> {
+                        Predictor.Backward backward = inner.backward(gradient);
+                        return new Predictor.Backward(
+                                backward.parameters(),
+                                () -> new Gaps(inputs.dense())
+                                        .bridged(backward.inputs().get(), valuesPerMean));
+                    },
+                    inner.saturation());
+        }
         return normalization == null
                 ? predictor.trace(this, inputs)
                 : normalization.trace(inputs, normalized -> predictor.trace(this, normalized));
@@ -72,6 +94,11 @@ public final class FilterBank {
             parts.set(0, parts.get(0).dense().centredGroups(valuesPerMean));
         }
         return parts;
+    }
+
+    /** Returns the same, for inputs with gaps. */
+    public FilterBank withGaps() {
+        return new FilterBank(predictor, parameters, this::atoms, valuesPerMean, normalization, true);
     }
 
     public Kernels kernels() {

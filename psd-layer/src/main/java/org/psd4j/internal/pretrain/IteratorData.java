@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
 import org.nd4j.linalg.dataset.api.iterator.MultiDataSetIterator;
+import org.psd4j.internal.kernel.Gaps;
 import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.layer.PsdRuntime;
 import org.psd4j.spi.Features;
@@ -33,6 +34,9 @@ public final class IteratorData implements TrainingData {
                 return new Network.Input(network.inputOf(layer, features), null);
             }
             Network.Input input = network.inputOf(layer, features, masks);
+            if (input.mask() != null && layer.spec().marksGaps(input.mask())) {
+                return new Network.Input(Gaps.marked(input.values(), input.mask()), null);
+            }
             if (input.mask() != null && !layer.spec().geometry().masksPositions()) {
                 throw new IllegalArgumentException(Features.NO_MASKS);
             }

@@ -48,6 +48,19 @@ public record Settings(
     public List<PsdRuntime> plan(Network network) {
         List<Layer> chosen =
                 layers.stream().map(choice -> choice.apply(network)).toList();
+        List<PsdRuntime> plan = trainable(network, chosen);
+        if (dictionary != null && plan.size() > 1) {
+            throw new IllegalArgumentException(
+                    "One dictionary was given for %d layers. Choose one with layers(...).".formatted(plan.size()));
+        }
+        if (dictionaryUpdate == DictionaryUpdate.RUNNING_SUMS) {
+            plan.forEach(layer -> requireRunningSums(layer.spec()));
+        }
+        return plan;
+    }
+
+    /** The chosen layers or, if none is chosen, all PSD layers, without those that are frozen. */
+    static List<PsdRuntime> trainable(Network network, List<Layer> chosen) {
         for (Layer layer : chosen) {
             if (PsdRuntime.unwrap(layer).isEmpty()) {
                 throw new IllegalArgumentException("Layer \"%s\" is not a PSD layer, so it cannot be pretrained."
@@ -67,13 +80,6 @@ public record Settings(
                             .formatted(
                                     names.isEmpty() ? "the network has" : "the chosen layers " + names + " include"));
         }
-        if (dictionary != null && plan.size() > 1) {
-            throw new IllegalArgumentException(
-                    "One dictionary was given for %d layers. Choose one with layers(...).".formatted(plan.size()));
-        }
-        if (dictionaryUpdate == DictionaryUpdate.RUNNING_SUMS) {
-            plan.forEach(layer -> requireRunningSums(layer.spec()));
-        }
         return plan;
     }
 
@@ -81,11 +87,12 @@ public record Settings(
         CodeStep codes = spec.objective().codeStep();
         if (Double.isInfinite(codes.alpha())
                 || codes.sparsity().fixedCount().isPresent()
+                || codes.sparsity().penalty().norm().groupSize() > 1
                 || spec.geometry().isJoint()
                 || spec.units() > RunningSums.MOST_UNITS) {
             throw new IllegalArgumentException(
                     ("%s cannot learn by running sums, which need a finite alpha, at most %d units,"
-                                    + " and neither top-k nor crops.")
+                                    + " and no top-k, groups or crops.")
                             .formatted(spec.label(), RunningSums.MOST_UNITS));
         }
     }

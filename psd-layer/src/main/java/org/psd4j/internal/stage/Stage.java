@@ -6,7 +6,6 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.kernel.Chunks;
-import org.psd4j.internal.kernel.Elementwise;
 import org.psd4j.internal.kernel.FusedPredictor;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Layout;
@@ -26,7 +25,7 @@ import org.psd4j.options.Rectifier;
  */
 public record Stage(
         FilterBank bank,
-        Rectifier rectifier,
+        Rectification rectifier,
         Window window,
         @Nullable ContrastNormalization normalization,
         @Nullable Regions pooling,
@@ -72,13 +71,15 @@ public record Stage(
                         (int) codes.size(0),
                         chunkSize(),
                         (from, to) -> output.write(
-                                finish(rectified(codeLayout().read(bank.kernels(), codes, from, to))), result, from));
+                                finish(rectifier.forward(codeLayout().read(bank.kernels(), codes, from, to))),
+                                result,
+                                from));
     }
 
     private Matrix forward(Rows rows) {
-        Optional<FusedPredictor> fused = bank.fused(rectifier == Rectifier.ABS);
-        if (fused.isEmpty() || rectifier == Rectifier.SPLIT) {
-            return finish(rectified(bank.predict(rows).dense()));
+        Optional<FusedPredictor> fused = bank.fused(rectifier.kind() == Rectifier.ABS);
+        if (fused.isEmpty() || !rectifier.fuses()) {
+            return finish(rectifier.forward(bank.predict(rows).dense()));
         }
         return pooling != null && normalization == null
                 ? bank.seen(rows).activatePooled(fused.get(), pooling)
@@ -94,7 +95,7 @@ public record Stage(
         Matrix codes = trace.codes().dense();
         Matrix gradient = output.read(bank.kernels(), outputGradient, from, to);
         if (pooling != null || normalization != null) {
-            Matrix rectified = rectified(codes);
+            Matrix rectified = rectifier.forward(codes);
             if (pooling != null) {
                 gradient = normalized(rectified).unpooled(pooling, gradient);
             }
@@ -102,31 +103,12 @@ public record Stage(
                 gradient = normalization.backward(rectified, window.output(), gradient);
             }
         }
-        Predictor.Backward backward = trace.backward(trace.codes().pick(unrectified(codes, gradient)));
+        Predictor.Backward backward = trace.backward(trace.codes().pick(rectifier.backward(codes, gradient)));
         Matrix samples = backward.inputs().get().overlapAdd(window);
         samples.writeTo(inputGradient, (long) from * samples.columns());
         return bank.gradient(backward).stream()
                 .map(part -> part.dense().detached())
                 .toList();
-    }
-
-    private Matrix rectified(Matrix codes) {
-        return switch (rectifier) {
-            case NONE -> codes;
-            case ABS -> codes.map(Elementwise.ABS);
-            case SPLIT -> codes.beside(codes.scaled(-1)).map(Elementwise.POSITIVE_PART);
-        };
-    }
-
-    private Matrix unrectified(Matrix codes, Matrix gradient) {
-        return switch (rectifier) {
-            case NONE -> gradient;
-            case ABS -> gradient.multiplied(codes.map(Elementwise.SIGN));
-            case SPLIT -> {
-                Matrix live = gradient.multiplied(rectified(codes).map(Elementwise.SIGN));
-                yield live.columnRange(0, bank.units()).minus(live.columnRange(bank.units(), live.columns()));
-            }
-        };
     }
 
     private Matrix normalized(Matrix maps) {

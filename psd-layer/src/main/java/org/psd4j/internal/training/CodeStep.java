@@ -1,7 +1,6 @@
 package org.psd4j.internal.training;
 
 import org.psd4j.internal.kernel.Codes;
-import org.psd4j.internal.kernel.Elementwise;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.solver.internal.InnerLoop;
 import org.psd4j.solver.internal.LinearMap;
@@ -89,7 +88,7 @@ public interface CodeStep {
         public Matrix predictionGradient(
                 LinearMap map, Codes codes, Matrix predictionError, Matrix residual, double lambda) {
             Matrix slope = codes.correlations(map.inputs(residual), map.atoms()).values();
-            return slope.scaled(-2).plus(lambda, codes.values().map(Elementwise.SIGN));
+            return slope.scaled(-2).plus(sparsity.penalty().at(lambda).slope(codes.values()));
         }
     }
 }

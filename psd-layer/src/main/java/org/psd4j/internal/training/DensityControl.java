@@ -13,9 +13,10 @@ import org.psd4j.solver.internal.LinearMap;
  * target by leaving whole samples with no code. When that happens λ falls instead, and the density stays above target.
  *
  * @param inputs the length of an atom
+ * @param groupSize how many units become active together
  * @param asked whether the user gave the target
  */
-public record DensityControl(double target, int inputs, boolean asked) implements LambdaControl {
+public record DensityControl(double target, int inputs, int groupSize, boolean asked) implements LambdaControl {
     /** By how much log λ moves in a step when the density is twice its target. */
     private static final double RATE = 0.1;
 
@@ -76,7 +77,7 @@ public record DensityControl(double target, int inputs, boolean asked) implement
             return false;
         }
 
-        double emptyByChance = StrictMath.exp(-batch.density() * batch.units());
+        double emptyByChance = StrictMath.exp(-batch.density() * batch.units() / groupSize);
         return 1 - (double) coded / batch.informativeRows() > emptyByChance + SPARE_EMPTY_CODES;
     }
 }

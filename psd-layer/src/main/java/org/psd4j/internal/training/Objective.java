@@ -9,7 +9,10 @@ import org.psd4j.internal.geometry.Geometry;
 import org.psd4j.internal.kernel.Chunks;
 import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Derivative;
+import org.psd4j.internal.kernel.Elementwise;
+import org.psd4j.internal.kernel.Gaps;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Penalty;
 import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.internal.predictor.FilterBank;
 import org.psd4j.internal.predictor.PatchNormalization;
@@ -18,22 +21,50 @@ import org.psd4j.solver.internal.Hessian;
 import org.psd4j.solver.internal.LinearMap;
 import org.psd4j.solver.internal.Stopping;
 
-/** Equation 4, for one choice of predictor, geometry and code step. */
-public record Objective(Predictor predictor, Geometry geometry, CodeStep codeStep) {
+/** Equation 4, for one choice of predictor, geometry and code step.
+ *
+ * @param gaps whether NaN in a sample marks a value that the loss leaves out
+ */
+public record Objective(
+        Predictor predictor, Geometry geometry, CodeStep codeStep, boolean gaps, boolean nonNegativeAtoms) {
     /** A batch is fitted in parts of about this many code vectors, so that threads need not meet after each product. */
     private static final int CODES_PER_PART = 64;
 
     /** Returns this objective at another α, solved to another precision. */
     public Objective with(double alpha, Stopping stopping) {
-        return new Objective(
-                predictor, geometry, CodeStep.of(alpha, codeStep.sparsity().stoppingAt(stopping)));
+        return with(CodeStep.of(alpha, codeStep.sparsity().stoppingAt(stopping)));
+    }
+
+    Objective with(CodeStep other) {
+        return new Objective(predictor, geometry, other, gaps, nonNegativeAtoms);
+    }
+
+    /** Whether the atoms have more to obey than unit length. */
+    boolean constrainsAtoms() {
+        return nonNegativeAtoms || !subspaces().isEmpty();
+    }
+
+    /** Returns unit atoms, made to obey the layer's rule for them if it has one. */
+    public Matrix constrained(Matrix atoms) {
+        if (nonNegativeAtoms) {
+            return atoms.map(Elementwise.POSITIVE_PART).unitRows();
+        }
+        return subspaces().isEmpty() ? atoms : Subspaces.orthonormal(atoms, subspaces());
+    }
+
+    /** Signed units in the same groups stand for a subspace. Their atoms are kept orthogonal, or the penalty would reward copies of one. */
+    private List<int[]> subspaces() {
+        Penalty penalty = codeStep.sparsity().penalty();
+        return penalty.nonNegative()
+                ? List.of()
+                : penalty.norm().cells().stream()
+                        .filter(cell -> cell.length < geometry.atomLength())
+                        .toList();
     }
 
     /** At α = 0, returns this objective with codes that are found without the prediction. */
     public Objective unguided() {
-        return codeStep.alpha() == 0
-                ? new Objective(predictor, geometry, new CodeStep.Unguided(codeStep.sparsity()))
-                : this;
+        return codeStep.alpha() == 0 ? with(new CodeStep.Unguided(codeStep.sparsity())) : this;
     }
 
     public LambdaControl lambdaControl() {
@@ -43,12 +74,7 @@ public record Objective(Predictor predictor, Geometry geometry, CodeStep codeSte
     /** Binds the predictor to its {@link Weights#predictor parameters}. */
     public FilterBank bank(
             List<Matrix> parameters, Supplier<Matrix> atoms, @Nullable PatchNormalization normalization) {
-        return new FilterBank(
-                predictor,
-                parameters,
-                atoms,
-                geometry.convolution().centred() ? geometry.valuesPerMean() : 0,
-                normalization);
+        return new FilterBank(predictor, parameters, atoms, geometry.valuesPerRemovedMean(), normalization, gaps);
     }
 
     /** For each of the {@link Weights#parts}, the amount that counts as 1 to an optimiser. */
@@ -97,11 +123,12 @@ public record Objective(Predictor predictor, Geometry geometry, CodeStep codeSte
                 .orElseThrow();
     }
 
-    private BatchFit fit(FilterBank bank, LinearMap map, double callersLambda, Matrix callersTargets, double scale) {
+    private BatchFit fit(FilterBank bank, LinearMap whole, double callersLambda, Matrix callersTargets, double scale) {
+        LinearMap map = gaps ? whole.seenThrough(callersTargets) : whole;
         Predictor.Trace trace = bank.trace(map.inputs(callersTargets));
 
         double lambda = callersLambda / scale;
-        Matrix targets = callersTargets.scaled(1 / scale);
+        Matrix targets = (gaps ? Gaps.zeroed(callersTargets) : callersTargets).scaled(1 / scale);
         Codes prediction = trace.codes().with(trace.codes().values().scaled(1 / scale));
         Codes codes = codeStep.optimalCodes(map, targets, prediction, lambda).codes();
         Matrix residual = targets.minus(map.reconstruct(codes));
@@ -117,7 +144,7 @@ public record Objective(Predictor predictor, Geometry geometry, CodeStep codeSte
                 residual,
                 codes,
                 predictionError,
-                lambda,
+                codeStep.sparsity().penalty().at(lambda),
                 codeStep.predictionWeight(),
                 trace.saturation().getAsDouble());
         return new BatchFit(gradient, statistics, coded, List.of(codes), residual);

@@ -7,6 +7,7 @@ import org.nd4j.shade.jackson.annotation.JsonProperty;
 import org.psd4j.internal.kernel.Codes;
 import org.psd4j.internal.kernel.Elementwise;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Penalty;
 import org.psd4j.internal.kernel.Vectors;
 
 /** Sums over one or more batches, from which every reported figure follows. Means are per code vector. */
@@ -51,26 +52,27 @@ public final class Statistics implements Serializable {
             Matrix residual,
             Codes optimal,
             Matrix predictionError,
-            double lambda,
+            Penalty penalty,
             double weight,
             double saturation) {
         double[] lengths = targets.rowDots(targets);
         Matrix codes = optimal.values();
-        Matrix magnitudes = codes.map(Elementwise.ABS);
+
         inputSums = targets.columnSums().toDoubles();
-        activeCounts =
-                optimal.with(magnitudes.map(Elementwise.SIGN)).columnSums().toDoubles();
+        activeCounts = optimal.with(codes.map(Elementwise.ABS).map(Elementwise.SIGN))
+                .columnSums()
+                .toDoubles();
         samples = targets.rows();
         codeRows = codes.rows();
         informativeRows = Arrays.stream(lengths).filter(length -> length > 0).count() * (codeRows / samples);
         inputSquares = Vectors.sum(lengths);
         residualSquares = residual.squaredNorm();
-        codeMagnitudes = magnitudes.sum();
+        codeMagnitudes = penalty.norm().sum(codes);
         codeSum = codes.sum();
         codeSquares = codes.squaredNorm();
         predictionErrorSum = predictionError.sum();
         predictionErrorSquares = predictionError.squaredNorm();
-        sparsityLoss = lambda * codeMagnitudes;
+        sparsityLoss = penalty.lambda() * codeMagnitudes + penalty.ridge() * codeSquares;
         predictionLoss = weight * predictionErrorSquares;
         this.saturation = saturation;
     }
@@ -148,7 +150,7 @@ public final class Statistics implements Serializable {
         return predictionLoss / codeRows;
     }
 
-    /** The mean of ‖z‖₁. */
+    /** The mean of the norm that λ multiplies. */
     public double codeNorm() {
         return codeMagnitudes / codeRows;
     }

@@ -22,10 +22,7 @@ final class TopKRevival implements Revival {
      */
     @Override
     public Matrix unexplained(Objective objective, Parameters trained, Matrix targets, Supplier<Matrix> residual) {
-        Objective refit = new Objective(
-                objective.predictor(),
-                objective.geometry(),
-                CodeStep.of(0, objective.codeStep().sparsity()));
+        Objective refit = objective.with(CodeStep.of(0, objective.codeStep().sparsity()));
         Matrix few = targets.rowRange(0, Math.min(REFITTED_CANDIDATES, targets.rows()));
         return refit.fit(trained.weights(), 0, few, trained.scale()).residual();
     }

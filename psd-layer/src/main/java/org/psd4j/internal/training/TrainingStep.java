@@ -2,6 +2,7 @@ package org.psd4j.internal.training;
 
 import java.util.Locale;
 import java.util.function.Supplier;
+import org.psd4j.internal.kernel.Gaps;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Variable;
 import org.psd4j.internal.kernel.Vectors;
@@ -35,7 +36,7 @@ public record TrainingStep(Objective objective, Optimizer optimizer, boolean lea
      */
     public Statistics take(TrainingState state, Matrix samples, StepControl control) {
         Matrix targets = objective.geometry().centred(samples);
-        if (!state.parameters().calibrated() && !calibrate(state, targets)) {
+        if (!state.parameters().calibrated() && !calibrate(state, Gaps.zeroed(targets))) {
             state.countSteps(1, 0);
             return measure(state.parameters(), targets);
         }
@@ -64,6 +65,8 @@ public record TrainingStep(Objective objective, Optimizer optimizer, boolean lea
         boolean warm = objective.codeStep().iterates() && state.counts().steps() >= COLD_STEPS;
         state.setDirection(warm ? map.hessian().direction() : new double[0]);
         restartUnits(state, statistics, targets, fit::residual, control);
+        constrain(state);
+
         state.setLambda(lambda * objective.lambdaControl().adapt(lambda / scale, fit, weight));
         state.countSteps(1, samples.rows());
         return statistics.rescaled(scale);
@@ -99,6 +102,14 @@ public record TrainingStep(Objective objective, Optimizer optimizer, boolean lea
                             .fit(mean.weights(), mean.lambda(), targets, mean.scale())
                             .residual(),
                     control);
+            constrain(state);
+        }
+    }
+
+    private void constrain(TrainingState state) {
+        if (learnsDictionary && objective.constrainsAtoms()) {
+            Variable atoms = state.weights().get(Weights.ATOMS);
+            atoms.set(objective.constrained(atoms.value()));
         }
     }
 

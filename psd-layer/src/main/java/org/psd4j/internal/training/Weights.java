@@ -3,6 +3,9 @@ package org.psd4j.internal.training;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.internal.kernel.ArrayBridge;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Vectors;
@@ -73,5 +76,23 @@ public record Weights(List<Matrix> parts) {
         return new Weights(IntStream.range(0, parts.size())
                 .mapToObj(part -> parts.get(part).scaled(unitOf(part, scale)))
                 .toList());
+    }
+
+    /** Returns all the values as one vector. */
+    public INDArray flat() {
+        ArrayBridge arrays = atoms().kernels().arrays();
+        return Nd4j.concat(
+                0, parts.stream().map(part -> arrays.toArray(part).reshape(-1)).toArray(INDArray[]::new));
+    }
+
+    /** Reads weights of these shapes from a vector that holds their {@link #flat} form at {@code start}. */
+    public Weights readLike(INDArray vector, long start) {
+        List<Matrix> read = new ArrayList<>();
+        long at = start;
+        for (Matrix part : parts) {
+            read.add(part.kernels().arrays().read(vector, at, part.rows(), part.columns()));
+            at += (long) part.rows() * part.columns();
+        }
+        return new Weights(read);
     }
 }

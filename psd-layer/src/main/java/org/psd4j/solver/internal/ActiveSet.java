@@ -5,15 +5,15 @@ import org.psd4j.internal.kernel.Vectors;
 
 /** The atoms in use, in the order that they joined, with the factor of their Gram matrix kept up to date. */
 final class ActiveSet {
-    private final double[][] gram;
+    private final Gram gram;
     private final int[] atoms;
     private final boolean[] members;
     private final Cholesky factor = new Cholesky();
 
-    ActiveSet(double[][] gram) {
+    ActiveSet(Gram gram) {
         this.gram = gram;
-        this.atoms = new int[gram.length];
-        this.members = new boolean[gram.length];
+        this.atoms = new int[gram.atoms()];
+        this.members = new boolean[gram.atoms()];
     }
 
     int size() {
@@ -54,8 +54,8 @@ final class ActiveSet {
 
     /** Adds an atom, or returns false if it is a combination of those in use. */
     boolean add(int atom) {
-        double[] entries = Arrays.copyOf(gather(gram[atom]), size() + 1);
-        entries[size()] = gram[atom][atom];
+        double[] entries = Arrays.copyOf(gather(gram.row(atom)), size() + 1);
+        entries[size()] = gram.row(atom)[atom];
         atoms[size()] = atom;
         members[atom] = factor.append(entries);
         return members[atom];
@@ -89,7 +89,7 @@ final class ActiveSet {
         double[][] rows = new double[factors.length][];
         for (int position = 0; position < factors.length; position++) {
             factors[position] = -code[atoms[position]];
-            rows[position] = gram[atoms[position]];
+            rows[position] = gram.row(atoms[position]);
         }
         System.arraycopy(correlations, 0, out, 0, out.length);
         Vectors.addScaled(out, factors, rows, factors.length);

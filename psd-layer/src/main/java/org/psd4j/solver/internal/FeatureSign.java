@@ -51,7 +51,8 @@ public final class FeatureSign {
     private boolean activate(int atom, double sign) {
         signs[atom] = sign;
         while (!active.add(atom)) {
-            double[] direction = Vectors.map(active.solve(active.gather(problem.gram()[atom])), share -> -sign * share);
+            double[] direction =
+                    Vectors.map(active.solve(active.gather(problem.gram().row(atom))), share -> -sign * share);
             double first = firstCrossing(direction);
             if (Double.isInfinite(first)) {
                 return false; // only rounding made the trade look worthwhile

@@ -2,52 +2,95 @@ package org.psd4j.solver.internal;
 
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.psd4j.internal.kernel.Matrix;
+import org.psd4j.internal.kernel.Penalty;
 import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.spi.Workers;
 
-/** Runs a one-signal method over a batch, in double precision, with one Gram matrix for all signals and threads. */
-public final class GramAlgorithm {
-    private final double[][] dictionary;
-    private final double[][] gram;
+/** Runs a one-signal method over a batch, in double precision. Signals without gaps share one Gram matrix. */
+final class GramAlgorithm {
 
-    public GramAlgorithm(Matrix atoms) {
-        int units = atoms.rows();
-        double[] byInput = atoms.transposed().toDoubles();
-        dictionary = new double[atoms.columns()][];
-        Arrays.setAll(dictionary, input -> Arrays.copyOfRange(byInput, input * units, (input + 1) * units));
-        double[] byAtom = atoms.toDoubles();
-        gram = new double[units][];
-        Workers.forEachChunk(units, 1, (atom, unused) -> gram[atom] = correlate(byAtom, atom));
+    private final double[][] byInput;
+    private final double[][] squares;
+    private final Gram shared;
+    private final double[] sharedInverseLengths;
+
+    GramAlgorithm(Matrix atoms) {
+        byInput = Vectors.rows(atoms.transposed());
+        squares = Arrays.stream(byInput)
+                .map(row -> Vectors.map(row, value -> value * value))
+                .toArray(double[][]::new);
+        double[] all = Vectors.generate(byInput.length, input -> 1);
+        shared = gram(all);
+        sharedInverseLengths = inverseLengths(all);
     }
 
-    public InnerLoop.Result solve(
-            GramProblem.Method method, Matrix signals, double lambda, boolean nonNegative, Stopping stopping) {
-        double[] values = signals.toDoubles();
-        int units = gram.length;
-        double[] codes = new double[signals.rows() * units];
+    /**
+     * Solves for a penalty that has {@link Norm#unitWeights}.
+     *
+     * @param known 0 for each gap, where the signals hold zeros, and otherwise 1
+     */
+    InnerLoop.Result solve(
+            GramProblem.Method method, Matrix signals, @Nullable Matrix known, Penalty penalty, Stopping stopping) {
+        double[][] values = Vectors.rows(signals);
+        double[][] masks = known == null ? null : Vectors.rows(known);
+        int units = shared.atoms();
+        // In terms of wⱼzⱼ, a weighted penalty is the plain one, on atoms that are divided by their weights.
+        double[] weights = Vectors.generate(units, penalty.norm().unitWeights().orElseThrow());
+        double[] codes = new double[values.length * units];
         AtomicInteger unconverged = new AtomicInteger();
-        Workers.forEachChunk(signals.rows(), 1, (row, unused) -> {
-            double[] correlations = correlate(values, row);
-            double slack = stopping.tolerance() * Vectors.largestMagnitude(correlations);
+        Workers.forEachChunk(values.length, 1, (row, unused) -> {
+            Gram gram = masks == null ? shared : gram(masks[row]);
+            double[] correlations = combined(byInput, values[row]);
+            if (!penalty.isPlain()) {
+                gram = penalised(gram, weights, penalty.ridge());
+                Arrays.setAll(correlations, unit -> correlations[unit] / weights[unit]);
+            }
             double[] code = new double[units];
-            if (!method.solve(
-                    new GramProblem(gram, correlations, lambda / 2, nonNegative, slack, stopping.maxIterations()),
-                    code)) {
+            GramProblem problem = new GramProblem(
+                    gram,
+                    correlations,
+                    () -> masks == null ? sharedInverseLengths : inverseLengths(masks[row]),
+                    penalty.lambda() / 2,
+                    penalty.nonNegative(),
+                    stopping.tolerance() * Vectors.largestMagnitude(correlations),
+                    stopping.maxIterations());
+            if (!method.solve(problem, code)) {
                 unconverged.incrementAndGet();
             }
-            System.arraycopy(code, 0, codes, row * units, units);
+            for (int unit = 0; unit < units; unit++) {
+                codes[row * units + unit] = code[unit] / weights[unit];
+            }
         });
-        return new InnerLoop.Result(signals.kernels().matrix(codes, signals.rows(), units), unconverged.get());
+        return new InnerLoop.Result(signals.kernels().matrix(codes, values.length, units), unconverged.get());
     }
 
-    private double[] correlate(double[] signals, int row) {
-        double[] correlations = new double[dictionary[0].length];
-        Vectors.addScaled(
-                correlations,
-                Arrays.copyOfRange(signals, row * dictionary.length, (row + 1) * dictionary.length),
-                dictionary,
-                dictionary.length);
-        return correlations;
+    private Gram gram(double[] known) {
+        int[] inputs = IntStream.range(0, known.length)
+                .filter(input -> known[input] != 0)
+                .toArray();
+        double[][] rows =
+                Arrays.stream(inputs).mapToObj(input -> byInput[input]).toArray(double[][]::new);
+        return new Gram(byInput[0].length, atom -> combined(rows, Vectors.generate(rows.length, at -> rows[at][atom])));
+    }
+
+    private static Gram penalised(Gram plain, double[] weights, double ridge) {
+        return new Gram(weights.length, atom -> {
+            double[] row = plain.row(atom);
+            return Vectors.generate(
+                    row.length, other -> (row[other] + (other == atom ? ridge : 0)) / (weights[atom] * weights[other]));
+        });
+    }
+
+    private double[] inverseLengths(double[] known) {
+        return Vectors.map(combined(squares, known), square -> square > 0 ? 1 / Math.sqrt(square) : 0);
+    }
+
+    private double[] combined(double[][] rows, double[] factors) {
+        double[] sums = new double[byInput[0].length];
+        Vectors.addScaled(sums, factors, rows, rows.length);
+        return sums;
     }
 }

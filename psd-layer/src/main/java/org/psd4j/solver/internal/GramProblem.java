@@ -1,14 +1,18 @@
 package org.psd4j.solver.internal;
 
+import java.util.function.Supplier;
+
 /**
  * One signal's problem in terms of the Gram matrix G = BᵀB and the correlations c = Bᵀy: minimise ½zᵀGz − cᵀz + γ‖z‖₁,
  * where the threshold γ is λ/2.
  *
+ * @param inverseLengths one over each atom's length, or 0 for an atom of zeros
  * @param slack by how much a correlation may miss its optimality condition
  */
 public record GramProblem(
-        double[][] gram,
+        Gram gram,
         double[] correlations,
+        Supplier<double[]> inverseLengths,
         double threshold,
         boolean nonNegative,
         double slack,

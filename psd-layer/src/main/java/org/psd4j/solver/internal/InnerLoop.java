@@ -48,9 +48,9 @@ public final class InnerLoop {
         List<Result> parts = kernels.chunks().map(prediction.rows() / rows, chunk, (from, to) -> {
             Matrix start = prediction.rowRange(from * rows, to * rows);
             Matrix target = correlations.rowRange(from * rows, to * rows).plus(step.alpha(), start);
-            return WorkingSet.pays(hessian, stopping)
+            return penalty.isPlain() && map.known() == null && WorkingSet.pays(hessian, stopping)
                     ? new WorkingSet(this, hessian, penalty).solve(target, start)
-                    : descend(target, start);
+                    : descend(target, start, map.range(from, to));
         });
         return new Result(
                 kernels.stack(parts.stream().map(part -> part.codes().dense()).toList()),
@@ -69,8 +69,14 @@ public final class InnerLoop {
     }
 
     /** Descends over all units, given Bᵀy + αF. */
-    Result descend(Matrix target, Matrix start) {
-        return descend(target, start, target.rowDots(target), hessian::times);
+    Result descend(Matrix target, Matrix start, LinearMap ofRows) {
+        return descend(
+                target,
+                start,
+                target.rowDots(target),
+                ofRows.known() == null
+                        ? hessian::times
+                        : (descent, finished) -> ofRows.correlate(ofRows.reconstruct(descent.point())));
     }
 
     /** The squared length of a gradient that counts as zero, given that of a sample's Bᵀy + αF. */

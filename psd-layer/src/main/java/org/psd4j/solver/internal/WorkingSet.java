@@ -41,7 +41,7 @@ record WorkingSet(InnerLoop loop, Hessian hessian, Penalty penalty) {
     /** Adds the units with the steepest {@code slope} to those taken, up to the given size. */
     private InnerLoop.Result solve(Matrix target, Matrix start, Matrix slope, Support taken, int size) {
         if (size * UNITS_PER_MEMBER > target.columns()) {
-            return loop.descend(target, start);
+            return loop.descend(target, start, hessian.map());
         }
         Kernels kernels = target.kernels();
         Matrix atoms = hessian.map().atoms();
@@ -68,7 +68,7 @@ record WorkingSet(InnerLoop loop, Hessian hessian, Penalty penalty) {
         // A unit outside the set is rightly zero while its slope is within λ/2.
         Matrix newSlope = target.minus(hessian.times(codes));
         Matrix outside = newSlope.minus(members.with(members.pick(newSlope)).dense());
-        Matrix excess = penalty.proximal(outside, 0.5);
+        Matrix excess = penalty.proximal(0.5).apply(outside, new boolean[outside.rows()]);
         double[] violations = excess.rowDots(excess);
         int[] failed = IntStream.range(0, violations.length)
                 .filter(row -> violations[row] > loop.negligible(lengths[row]))

@@ -319,7 +319,7 @@ class KernelContractTest {
         double[] momentum = random.doubles(rows).toArray();
         boolean[] finished = new boolean[rows];
         agree(kernels -> {
-            Descent descent = new Penalty.L1(4.0 / 3, seed % 2 == 0)
+            Descent descent = Penalty.l1(4.0 / 3, seed % 2 == 0)
                     .descend(
                             matrix(kernels, 1, rows, units),
                             matrix(kernels, 2, rows, units),
@@ -405,17 +405,7 @@ class KernelContractTest {
     @Test
     void aDescentTakesAnyPenaltysProximalStep() {
         // With B = I and the penalty 3‖z‖², the minimum of ‖y − z‖² + 3‖z‖² is y / 4.
-        Penalty ridge = new Penalty() {
-            @Override
-            public Matrix proximal(Matrix rows, double weight) {
-                return rows.scaled(1 / (1 + 6 * weight));
-            }
-
-            @Override
-            public boolean nonNegative() {
-                return false;
-            }
-        };
+        Penalty ridge = new Penalty(0, Norm.L1, 3, false);
         for (DataType type : List.of(DataType.FLOAT, DataType.DOUBLE)) {
             Matrix target = Kernels.forType(type).row(new double[] {8, -2});
             Descent descent = ridge.descend(target.scaled(0), target, new Descent.Step(1, 0));

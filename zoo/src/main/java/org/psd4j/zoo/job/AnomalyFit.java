@@ -108,15 +108,31 @@ final class AnomalyFit implements ScoreFit {
 
     @Override
     public PsdModel.Builder fit(Warnings warned) {
+        if (choices.continued != null) {
+            return continued(choices.continued, warned);
+        }
         Normalization normalization = Objects.requireNonNullElse(choices.normalization, Normalization.COLUMN);
         Preprocessing preprocessing = Scaling.fit(normalization, healthy, warned::onWarning);
-        Samples input = healthy.as(preprocessing.inputType())
+        return PsdModel.builder(network(input(preprocessing), normalization), preprocessing)
+                .provenance("normalization", normalization.name().toLowerCase(Locale.ROOT))
+                .provenance("epochs", Integer.toString(epochs));
+    }
+
+    /** Keeps the model's whitening, and moves its atoms. One that no new sample chooses stays where it is. */
+    private PsdModel.Builder continued(PsdModel earlier, Warnings warned) {
+        Preprocessing preprocessing = Scaling.keep(earlier.preprocessing(), healthy, warned::onWarning);
+        MultiLayerNetwork network = (MultiLayerNetwork) earlier.network();
+        train(network, input(preprocessing), true);
+        PsdModel.Builder model = PsdModel.builder(network, preprocessing);
+        choices.recordIn(model, "earlier.", earlier);
+        return model;
+    }
+
+    private Samples input(Preprocessing preprocessing) {
+        return healthy.as(preprocessing.inputType())
                 .map(preprocessing::apply)
                 .as(DataType.FLOAT)
                 .flattened();
-        return PsdModel.builder(network(input, normalization), preprocessing)
-                .provenance("normalization", normalization.name().toLowerCase(Locale.ROOT))
-                .provenance("epochs", Integer.toString(epochs));
     }
 
     /** Makes the network from normalised samples of [width]. */
@@ -138,18 +154,24 @@ final class AnomalyFit implements ScoreFit {
                 .map(unit -> order[unit % order.length])
                 .toArray();
         dictionary.assign(unitColumns(apply(linear, input.read(starts))));
-        for (int epoch = 0; epoch < epochs; epoch++) {
-            dictionary.assign(improved(dictionary, linear, input, metric.clustered()));
-            if ((long) input.size() * dictionary.length() > PRODUCTS_WORTH_A_MESSAGE) {
-                choices.say("Epoch %d of %d", epoch + 1, epochs);
-            }
-        }
-        coding.getParam("W").assign(dictionary);
+        train(network, input, metric.clustered());
         coding.getParam("b").assign(0);
         coding.getParam("gain").assign(1);
         coding.getParam("pretrainedGain").assign(1);
         coding.getParam("scale").assign(length * Math.sqrt((1 + CONSTANT * CONSTANT) / dictionary.rows()));
         return network;
+    }
+
+    private void train(MultiLayerNetwork network, Samples input, boolean clustered) {
+        Layer coding = network.getLayer(1);
+        INDArray dictionary = coding.getParam("dictionary");
+        for (int epoch = 0; epoch < epochs; epoch++) {
+            dictionary.assign(improved(dictionary, network.getLayer(0), input, clustered));
+            if ((long) input.size() * dictionary.length() > PRODUCTS_WORTH_A_MESSAGE) {
+                choices.say("Epoch %d of %d", epoch + 1, epochs);
+            }
+        }
+        coding.getParam("W").assign(dictionary);
     }
 
     /** Returns the root mean square length of the whitened samples. */

@@ -34,7 +34,8 @@ final class Choices {
         FALSE_ALARMS("falseAlarms"),
         CALIBRATE("calibrate"),
         SMOOTH("smooth"),
-        FOLLOW("follow");
+        FOLLOW("follow"),
+        CONTINUING("continuing");
 
         private final String method;
 
@@ -62,6 +63,9 @@ final class Choices {
     PsdModel base;
 
     @Nullable
+    PsdModel continued;
+
+    @Nullable
     Integer epochs;
 
     @Nullable
@@ -79,6 +83,20 @@ final class Choices {
     /** Returns the samples, and then any that were given without labels. */
     Samples withUnlabelled(Samples data) {
         return unlabelled == null ? data : data.followedBy(unlabelled);
+    }
+
+    /** Returns the alarm rule. What the user left unsaid is as a continued model had it. */
+    AlarmRule alarmRule() {
+        AlarmRule old = continued == null ? alarms : continued.alarmRule().orElse(alarms);
+        return AlarmRule.of((given.contains(Setting.FALSE_ALARMS) ? alarms : old).falseAlarms())
+                .smooth((given.contains(Setting.SMOOTH) ? alarms : old).smooth())
+                .follow((given.contains(Setting.FOLLOW) ? alarms : old).follow());
+    }
+
+    /** Records the run's facts in a model that builds on another, and then that one's under a prefix. */
+    void recordIn(PsdModel.Builder model, String prefix, PsdModel earlier) {
+        provenance.forEach(model::provenance);
+        earlier.provenance().forEach((key, value) -> model.provenance(prefix + key, value));
     }
 
     void say(String format, Object... arguments) {

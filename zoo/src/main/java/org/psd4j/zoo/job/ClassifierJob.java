@@ -37,7 +37,7 @@ final class ClassifierJob implements Job {
     @Override
     public void check() {
         if (choices.base == null) {
-            new FeatureJob(choices, data).check();
+            Job.features(choices, data).check();
         }
     }
 
@@ -45,7 +45,7 @@ final class ClassifierJob implements Job {
     public TrainingResult fit(Warnings warned) {
         warnOfNearTwins(warned);
         TrainingResult pretrained =
-                choices.base == null ? new FeatureJob(choices, data).fit(warned) : kept(choices.base, warned);
+                choices.base == null ? Job.features(choices, data).fit(warned) : kept(choices.base, warned);
         PsdModel features = pretrained.model();
         ClassifierChoice choice = new ClassifierChoice(choices, data, features);
         Optional<Validation> validation = choice.validate(warned);
@@ -68,8 +68,7 @@ final class ClassifierJob implements Job {
         PsdModel.Builder model = PsdModel.builder(
                         RawBypass.removedFrom(base), Scaling.keep(base.preprocessing(), data, warned::onWarning))
                 .input(data.input());
-        choices.provenance.forEach(model::provenance);
-        base.provenance().forEach((key, value) -> model.provenance("features." + key, value));
+        choices.recordIn(model, "features.", base);
         if (base.canReconstruct()) {
             model.usualRange(base.usualRange().orElseGet(() -> RowScore.range(base, data)));
         }

@@ -26,11 +26,15 @@ final class DetectorJob implements Job {
         healthy = choices.withUnlabelled(data);
 
         split = choices.calibration == null
-                ? HealthySplit.of(healthy, choices.alarms, choices.seed)
+                ? HealthySplit.of(healthy, choices.alarmRule(), choices.seed)
                 : new HealthySplit(healthy, choices.calibration);
     }
 
     private ScoreFit score() {
+        if (choices.continued != null && Input.of(healthy.shape()) instanceof Input.Image) {
+            throw new IllegalArgumentException(
+                    "A defect model's statistics cannot be updated, so `continuing(...)` cannot apply. Train a new one on all the images.");
+        }
         return Input.of(healthy.shape()) instanceof Input.Image
                 ? new DefectFit(choices, split.training())
                 : new AnomalyFit(choices, split.training());
@@ -56,14 +60,14 @@ final class DetectorJob implements Job {
                 training.size(),
                 Arrays.toString(training.shape()),
                 split.heldOut().size());
-        PsdModel.Builder model = score.fit(warned).input(data.input()).alarms(choices.alarms);
+        PsdModel.Builder model = score.fit(warned).input(data.input()).alarms(choices.alarmRule());
         choices.provenance.forEach(model::provenance);
         PsdModel uncalibrated = model.provenance("samples", Integer.toString(training.size()))
                 .provenance("architecture", Architecture.ANOMALY.toString())
                 .build();
 
         AlarmRule calibration =
-                choices.alarms.calibratedOn(Score.of(uncalibrated).scoresByLog(split.heldOut()));
+                choices.alarmRule().calibratedOn(Score.of(uncalibrated).scoresByLog(split.heldOut()));
         calibration.warning().ifPresent(warned::onWarning);
         model.alarms(calibration);
         if (uncalibrated.canReconstruct()) {

@@ -73,10 +73,7 @@ final class FeatureJob implements Job {
     }
 
     private PsdPretrainer.Builder pretrainer() {
-        PsdPretrainer.Builder builder = PsdPretrainer.builder().epochs(epochs).batchSize(defaults.perStep());
-        defaults.pretrainer().accept(builder, all.size() - heldOut.cardinality());
-        choices.pretraining.accept(builder);
-        return builder;
+        return defaults.pretrainer(choices, all.size() - heldOut.cardinality());
     }
 
     @Override
@@ -148,7 +145,7 @@ final class FeatureJob implements Job {
         return new TrainingResult(model, Optional.of(result), Optional.empty(), fit, warned.all(), report);
     }
 
-    private static Report report(PretrainResult result) {
+    static Report report(PretrainResult result) {
         PretrainReport last = result.layers().get(result.layers().size() - 1);
         return new Report()
                 .text("%s", result.layers().stream().map(Object::toString).collect(Collectors.joining("\n")))

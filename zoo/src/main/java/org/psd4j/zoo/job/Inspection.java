@@ -3,6 +3,7 @@ package org.psd4j.zoo.job;
 import static org.psd4j.zoo.internal.NetworkLayers.layersOf;
 import static org.psd4j.zoo.internal.NetworkLayers.unwrapped;
 
+import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,11 +18,13 @@ import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.graph.vertex.GraphVertex;
+import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.psd4j.BasePsdLayer;
 import org.psd4j.model.PsdModel;
+import org.psd4j.options.Groups;
 import org.psd4j.spi.AtomicFile;
 import org.psd4j.zoo.Pictures;
 import org.psd4j.zoo.data.Samples;
@@ -61,10 +64,10 @@ public final class Inspection {
                                 ArrayUtils.addAll(
                                         Npy.header("<f4", values.shape()),
                                         Npy.bytes(values.dup('c').data().asFloat()))));
-                if (values.rank() > 1 && unwrapped(layer).conf().getLayer() instanceof BasePsdLayer) {
+                if (values.rank() > 1 && unwrapped(layer).conf().getLayer() instanceof BasePsdLayer psd) {
                     files.add(folder.resolve(name + ".png"));
                     Pictures.save(
-                            Pictures.tiles(tiles(values, model.preprocessing().shape())),
+                            picture(tiles(values, model.preprocessing().shape()), psd.getGroups()),
                             folder.resolve(name + ".png"));
                 }
             }
@@ -145,5 +148,14 @@ public final class Inspection {
         return layer.getParam("scale").getDouble(0) > 0
                 ? psd.toString().replace("lambda adapts", adapted)
                 : psd.toString();
+    }
+
+    /** A map's units are drawn in their places, and a row holds whole blocks. */
+    private static BufferedImage picture(INDArray tiles, @Nullable Groups groups) {
+        if (groups == null) {
+            return Pictures.tiles(tiles);
+        }
+        int blocksInARow = (int) Math.ceil(Math.sqrt((double) tiles.size(0)) / groups.size());
+        return Pictures.tiles(tiles, groups.width() > 0 ? groups.width() : blocksInARow * groups.size());
     }
 }

@@ -16,12 +16,21 @@ interface Job {
                     Choices.Setting.NORMALIZATION,
                     Choices.Setting.EPOCHS,
                     Choices.Setting.BATCH_SIZE,
-                    Choices.Setting.PRETRAINING);
+                    Choices.Setting.PRETRAINING,
+                    Choices.Setting.CONTINUING);
+        }
+        if (choices.continued != null) {
+            choices.refuse(
+                    "`continuing(...)` keeps the model's layers and normalisation",
+                    Choices.Setting.ARCHITECTURE,
+                    Choices.Setting.ADJUST,
+                    Choices.Setting.NORMALIZATION);
         }
         if (choices.base != null && !choices.spreads) {
             choices.refuse("the features are kept and the labels are not spread", Choices.Setting.UNLABELLED);
         }
-        if (choices.architecture == Architecture.ANOMALY) {
+        if (choices.architecture == Architecture.ANOMALY
+                || (choices.continued != null && choices.continued.raisesAlarms())) {
             choices.refuse("an anomaly model has no classes", Choices.Setting.CLASSIFIER, Choices.Setting.SPREAD);
             return new DetectorJob(choices, data);
         }
@@ -35,7 +44,14 @@ interface Job {
             return new ClassifierJob(choices, data);
         }
         choices.refuse("the samples have no labels", Choices.Setting.CLASSIFIER, Choices.Setting.SPREAD);
-        return new FeatureJob(choices, data);
+        return features(choices, data);
+    }
+
+    /** Returns the job that pretrains features, new or continued. */
+    static Job features(Choices choices, Samples data) {
+        return choices.continued == null
+                ? new FeatureJob(choices, data)
+                : new ContinuedJob(choices, data, choices.continued);
     }
 
     /** Refuses whatever would make {@link #fit} fail at its start, without allocating a network. */

@@ -14,7 +14,6 @@ import org.psd4j.BasePsdLayer;
 import org.psd4j.Conv1dPsdLayer;
 import org.psd4j.ConvPsdLayer;
 import org.psd4j.PsdKernels;
-import org.psd4j.options.Rectifier;
 import org.psd4j.zoo.internal.NetworkLayers;
 import org.psd4j.zoo.internal.Stacks;
 
@@ -67,7 +66,7 @@ record MemoryEstimate(double step, double total) {
         for (Layer layer : layers) {
             if (layer instanceof BasePsdLayer psd) {
                 double own = (double) layer.initializer().numParams(layer);
-                double units = (double) psd.getNOut() / (psd.getRectifier() == Rectifier.SPLIT ? 2 : 1);
+                double units = psd.units();
                 double available = psd instanceof ConvPsdLayer || psd instanceof Conv1dPsdLayer
                         ? Math.min(MOST_PATCHES, (double) samples * sampleValues / shape[0])
                         : samples;

@@ -66,6 +66,16 @@ record PretrainingDefaults(
                 Normalization.NONE, epochs, perStep, IMAGES_PER_BATCH, network -> {}, (pretrainer, size) -> {});
     }
 
+    /** Returns the pretrainer for so many samples, with the user's choices over these defaults. */
+    PsdPretrainer.Builder pretrainer(Choices choices, int samples) {
+        PsdPretrainer.Builder builder = PsdPretrainer.builder()
+                .epochs(Objects.requireNonNullElse(choices.epochs, epochs))
+                .batchSize(perStep);
+        pretrainer.accept(builder, samples);
+        choices.pretraining.accept(builder);
+        return builder;
+    }
+
     private static PretrainingDefaults forRows(Samples data, Samples all, int perStep, boolean firstRelease) {
         double stepsPerEpoch = Math.ceil((double) all.size() / Math.max(1, perStep));
         return new PretrainingDefaults(

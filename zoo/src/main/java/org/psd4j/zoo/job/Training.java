@@ -103,6 +103,15 @@ public final class Training {
         return this;
     }
 
+    /**
+     * Keeps this model's preprocessing and layers, and pretrains them further on the new samples. Its classifier is fitted again
+     * if they have labels, and otherwise dropped with a warning. An anomaly model of a table or log gets a new threshold.
+     */
+    public Training continuing(PsdModel model) {
+        choices.continued = model;
+        return given(Choices.Setting.CONTINUING);
+    }
+
     /** The epochs for each stage. By default 3 for images, and for a dense layer enough for 1,500 steps. */
     public Training epochs(int epochs) {
         choices.epochs = epochs;

@@ -41,6 +41,7 @@ import org.psd4j.zoo.data.Samples;
 class ExperimentTest {
     private static final Map<Experiment, String> KEYS = Map.ofEntries(
             Map.entry(Experiment.BASES, "deadUnits"),
+            Map.entry(Experiment.TOPOGRAPHIC, "shift1:topographic turn25:shuffled accuracy"),
             Map.entry(Experiment.ALPHA, "accuracy rawAccuracy"),
             Map.entry(Experiment.NATURAL_WEIGHTS, "natural-one-stage:stages natural-two-stage:stages"),
             Map.entry(Experiment.ROUNDS, "tanhSnr tanhDensity"),

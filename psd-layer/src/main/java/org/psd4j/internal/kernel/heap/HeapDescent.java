@@ -8,12 +8,7 @@ import org.psd4j.internal.kernel.Penalty;
 
 /** The inner loop's step under an ℓ₁ penalty, in one pass over each row. */
 record HeapDescent(
-        HeapMatrix point,
-        HeapMatrix codes,
-        HeapMatrix product,
-        HeapMatrix target,
-        Descent.Step step,
-        Penalty.L1 penalty)
+        HeapMatrix point, HeapMatrix codes, HeapMatrix product, HeapMatrix target, Descent.Step step, Penalty penalty)
         implements Descent {
     /** Values from {@link #lowerThreshold} up to this one shrink to zero. */
     float threshold() {

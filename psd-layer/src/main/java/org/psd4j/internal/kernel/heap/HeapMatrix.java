@@ -268,7 +268,7 @@ final class HeapMatrix implements Matrix {
     }
 
     @Override
-    public Optional<Descent> fusedDescent(Matrix target, Descent.Step step, Penalty.L1 penalty) {
+    public Optional<Descent> fusedDescent(Matrix target, Descent.Step step, Penalty penalty) {
         return Optional.of(new HeapDescent(
                 rowRange(0, rows),
                 rowRange(0, rows),

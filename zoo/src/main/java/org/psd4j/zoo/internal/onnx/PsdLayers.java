@@ -1,13 +1,16 @@
 package org.psd4j.zoo.internal.onnx;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.UnaryOperator;
+import onnx.Onnx.TensorProto.DataType;
+import org.psd4j.BasePsdLayer;
 import org.psd4j.Conv1dPsdLayer;
 import org.psd4j.ConvPsdLayer;
 import org.psd4j.PsdWeights;
 import org.psd4j.options.Pooling;
-import org.psd4j.options.Rectifier;
 
 /** Exports the three PSD layers: each one's predictor, and then its rectifier, normalisation and pooling. */
 final class PsdLayers {
@@ -20,7 +23,7 @@ final class PsdLayers {
         }
         return weights.settings() instanceof Conv1dPsdLayer signal
                 ? signal(signal, predictor, input)
-                : rectified(predictor.ofRows(input), weights.settings().getRectifier());
+                : rectified(predictor.ofRows(input), weights.settings());
     }
 
     private static Value image(ConvPsdLayer conf, Predictor predictor, Value input) {
@@ -31,7 +34,7 @@ final class PsdLayers {
         Value images = layout.toMaps(input);
         UnaryOperator<Value> scale =
                 conf.isNormalizePatches() ? PatchScale.ofImages(predictor, images, window) : UnaryOperator.identity();
-        Value maps = rectified(filters.ofMaps(images, window, scale), conf.getRectifier());
+        Value maps = rectified(filters.ofMaps(images, window, scale), conf);
         Integer contrast = conf.getContrastWindow();
         if (contrast != null) {
             maps = Transforms.contrast(maps, contrast);
@@ -51,7 +54,7 @@ final class PsdLayers {
             UnaryOperator<Value> scale = conf.isNormalizePatches()
                     ? PatchScale.ofSignals(predictor, signals, window)
                     : UnaryOperator.identity();
-            maps.add(rectified(filters.ofMaps(signals, window, scale), conf.getRectifier()));
+            maps.add(rectified(filters.ofMaps(signals, window, scale), conf));
         }
         if (conf.isPoolOverTime()) {
             return summary(conf, signals, maps);
@@ -79,12 +82,26 @@ final class PsdLayers {
         return summary.where(steps.above(steps.constant(conf.getKernelSize() - 1)), summary.constant(Double.NaN));
     }
 
-    private static Value rectified(Value codes, Rectifier rectifier) {
-        return switch (rectifier) {
-            case NONE -> codes;
+    private static Value rectified(Value codes, BasePsdLayer layer) {
+        return switch (layer.getRectifier()) {
+            case NONE ->
+                layer.isGroupLengths()
+                        ? lengths(
+                                codes, Objects.requireNonNull(layer.getGroups()).members(layer.units()))
+                        : codes;
             case ABS -> codes.op("Abs");
             case SPLIT -> Value.concat(1, List.of(codes, codes.op("Neg"))).op("Relu");
         };
+    }
+
+    private static Value lengths(Value codes, int[][] groups) {
+        Graph graph = codes.graph();
+        double[] members = Arrays.stream(groups)
+                .flatMapToInt(Arrays::stream)
+                .asDoubleStream()
+                .toArray();
+        Value indices = graph.constant(DataType.INT64, members, groups.length, groups[0].length);
+        return codes.op("Gather", indices).with("axis", 1).reduce("ReduceL2", 2).squeeze(2);
     }
 
     private static Value pooled(Value maps, Pooling pooling) {
