@@ -153,29 +153,45 @@ def print_comparisons(rows: Iterator[Row]) -> None:
         print_row(title, f"{own.median:.4g}", peer, f"{theirs.median:.4g}", ratio, plain)
 
 
+def checked(peer: Callable[[Arrays], Variants], arrays: Arrays) -> Callable[[], object]:
+    """The fastest of the peer's variants, which must all agree with psd4j."""
+    variants = peer(arrays)
+    for name, work in variants.items():
+        require_agreement(name, work(), arrays["result"])
+    return min(variants.values(), key=lambda work: mean_time(work, 0.3))
+
+
+def as_good(iterations: int, arrays: Arrays) -> Callable[[], object]:
+    """The peer's pretraining with so many inner iterations, whose held-out loss must be within 1% of psd4j's."""
+    work = partial(pretraining.train, arrays, iterations)
+    excess = pretraining.held_out_loss(arrays, work()) / pretraining.held_out_loss(arrays, arrays["result"]) - 1
+    if abs(excess) > 0.01:
+        raise AssertionError(f"The peer's held-out loss differs from psd4j's by {excess:.1%}")
+    return work
+
+
 def print_paired() -> None:
-    """The forward passes, timed in turn with PyTorch's, so that a change in the machine's speed affects both."""
-    print_heading("Work", "psd4j, ms", "PyTorch, ms", "Ratio (range)", "Ratio of CPU time on one thread")
+    """The main rows, timed in turn with PyTorch's, so that a change in the machine's speed affects both."""
+    print_heading("Work", "psd4j, ms", "PyTorch, ms", "Ratio (range)", "CPU time, one thread", "Without the flag")
     for title, job, peer in (
-        ("The paper's stage, batch 32", "stage:32", peers.stage),
-        ("`two-stage` features, batch 16", "two-stage:16", peers.two_stage),
-        ("Dense predictor, 20,000 × 81 → 64", "dense:9:64", peers.dense),
-        ("Dense predictor, 20,000 × 784 → 256", "dense:28:256", peers.dense),
-        ("32 of 2,048 units, 9,600 × 384", "top-k:9600:384:2048", peers.top_k),
-        ("32 of 16,384 units, 960 × 768", "top-k:960:768:16384", peers.top_k),
+        ("The paper's stage, batch 32", "stage:32", partial(checked, peers.stage)),
+        ("`two-stage` features, batch 16", "two-stage:16", partial(checked, peers.two_stage)),
+        ("Dense predictor, 20,000 × 81 → 64", "dense:9:64", partial(checked, peers.dense)),
+        ("Dense predictor, 20,000 × 784 → 256", "dense:28:256", partial(checked, peers.dense)),
+        ("32 of 2,048 units, 9,600 × 384", "top-k:9600:384:2048", partial(checked, peers.top_k)),
+        ("32 of 16,384 units, 960 × 768", "top-k:960:768:16384", partial(checked, peers.top_k)),
+        ("Pretraining 81 → 64, 800 steps", "pretrain:9:64:3", partial(as_good, 3)),
+        ("Pretraining 784 → 256, 200 steps", "pretrain:28:256:1", partial(as_good, 2)),
     ):
-        (arrays,) = exported(job)
-        variants = peer(arrays)
-        for name, work in variants.items():
-            require_agreement(name, work(), arrays["result"])
-        best = min(variants.values(), key=lambda work: mean_time(work, 0.3))
-        shared, alone = in_turns(job, best, THREADS), in_turns(job, best, 1)
-        ratios, cpu_ratios = ([theirs / own for own, theirs in pairs] for pairs in (shared, alone))
+        theirs = peer(*exported(job))
+        runs = in_turns(job, theirs, THREADS), in_turns(job, theirs, 1), in_turns(job, theirs, THREADS, flags=())
+        ratios, alone, plain = ([other / own for own, other in pairs] for pairs in runs)
         print_row(
             title,
-            *(f"{statistics.median(times):.3g}" for times in zip(*shared, strict=True)),
+            *(f"{statistics.median(times):.4g}" for times in zip(*runs[0], strict=True)),
             f"{statistics.median(ratios):.2f} ({min(ratios):.2f}–{max(ratios):.2f})",
-            f"{statistics.median(cpu_ratios):.2f}",
+            f"{statistics.median(alone):.2f}",
+            f"{statistics.median(ratios) / statistics.median(plain):.1f}×",
         )
 
 

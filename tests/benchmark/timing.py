@@ -17,7 +17,7 @@ from peers import Arrays, Variants
 
 THREADS = 2
 MEASUREMENTS = 5
-TURNS, TURN_SECONDS = 7, 0.3
+TURNS, TURN_SECONDS = 5, 0.25
 TARGET = Path(__file__).parent / "target"
 VECTOR_API = ("--add-modules=jdk.incubator.vector",)
 

@@ -180,7 +180,7 @@ final class Jobs {
         return new Job(arrays, () -> {
             network.setParams(start.params());
             PsdPretrainer.builder().epochs(2).build().pretrain(network, new ExistingDataSetIterator(batches));
-            return network.params();
+            return network.params().dup();
         });
     }
 

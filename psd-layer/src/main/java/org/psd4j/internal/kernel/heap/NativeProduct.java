@@ -39,8 +39,16 @@ final class NativeProduct {
         strips.clear();
     }
 
-    /** Does the work of {@link Products#multiply} on all columns, or else returns false. */
-    boolean multiply(StridedRows left, int[] starts, int[] outStarts, int count, Panels right, float[] out, int outAt) {
+    /** Does the work of {@link Products#multiply} on the first {@code width} columns, or else returns false. */
+    boolean multiply(
+            StridedRows left,
+            int[] starts,
+            int[] outStarts,
+            int count,
+            Panels right,
+            int width,
+            float[] out,
+            int outAt) {
         int depth = left.columns();
         if (count < LEAST_ROWS
                 || depth < LEAST_DEPTH
@@ -51,8 +59,7 @@ final class NativeProduct {
         }
         boolean keeps = rowsSeen.addAndGet(count) > ROWS_TO_KEEP;
         // Only the plain loops are slow enough to be worth packing the right side for a single use.
-        NativeProducts library =
-                keeps || !Jvm.hasVectors() ? NativeLibrary.offer((long) count * depth * right.stride()) : null;
+        NativeProducts library = keeps || !Jvm.hasVectors() ? NativeLibrary.offer((long) count * depth * width) : null;
         Shape whole = new Shape(depth, right.stride(), false);
         if (library == null || NativeKernels.exactBits(library, whole) == 0) {
             return false;
@@ -64,7 +71,7 @@ final class NativeProduct {
         for (int row = count; row < tiles * NativeProducts.TILE_ROWS; row++) {
             rows.put(row * depth * Float.BYTES, rows, 0, depth * Float.BYTES);
         }
-        for (int first = 0; first < whole.width(); first += NativeKernels.STRIP) {
+        for (int first = 0; first < width; first += NativeKernels.STRIP) {
             Shape strip = NativeKernels.strip(whole, first);
             Kernel kernel = NativeKernels.of(library, strip);
             ByteBuffer packed = keeps

@@ -124,7 +124,7 @@ record StridedRows(float[] data, int rows, Strides down, int columns, Strides ac
 
     /** Rows too few for threads to share are cut by columns. */
     private void multiply(int[] starts, int[] outStarts, int count, Panels right, int width, float[] out, int outAt) {
-        if (width == right.stride() && right.natively().multiply(this, starts, outStarts, count, right, out, outAt)) {
+        if (right.natively().multiply(this, starts, outStarts, count, right, width, out, outAt)) {
             return;
         }
         int threads = rows <= TILE_ROWS ? threadsFor(width) : 1;
