@@ -139,6 +139,22 @@
         <version>${slf4j.version}</version>
       </dependency>
       <dependency>
+        <groupId>blue.strategic.parquet</groupId>
+        <artifactId>parquet-floor</artifactId>
+        <version>2.3</version>
+        <!-- ParquetCodecs takes the place of these native codecs. -->
+        <exclusions>
+          <exclusion>
+            <groupId>org.xerial.snappy</groupId>
+            <artifactId>snappy-java</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>com.github.luben</groupId>
+            <artifactId>zstd-jni</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
         <groupId>org.knowm.xchart</groupId>
         <artifactId>xchart</artifactId>
         <version>3.8.8</version>
@@ -331,6 +347,9 @@
                   <ignoredDependencies>
                     <!-- junit-jupiter stands for its parts. -->
                     <dependency>org.junit.jupiter</dependency>
+                    <!-- parquet-floor stands for Apache's libraries, which it frees of Hadoop. -->
+                    <dependency>blue.strategic.parquet</dependency>
+                    <dependency>org.apache.parquet</dependency>
                   </ignoredDependencies>
                   <ignoredUnusedDeclaredDependencies>
                     <!-- The backend and the logger, which tests find at run time. -->

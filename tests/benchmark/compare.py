@@ -170,21 +170,27 @@ def as_good(iterations: int, arrays: Arrays) -> Callable[[], object]:
     return work
 
 
-def print_paired() -> None:
-    """The main rows, timed in turn with PyTorch's, so that a change in the machine's speed affects both."""
+FORWARD_ROWS = (
+    ("The paper's stage, batch 32", "stage:32", partial(checked, peers.stage)),
+    ("`two-stage` features, batch 16", "two-stage:16", partial(checked, peers.two_stage)),
+    ("Dense predictor, 20,000 × 81 → 64", "dense:9:64", partial(checked, peers.dense)),
+    ("Dense predictor, 20,000 × 784 → 256", "dense:28:256", partial(checked, peers.dense)),
+    ("32 of 2,048 units, 9,600 × 384", "top-k:9600:384:2048", partial(checked, peers.top_k)),
+    ("32 of 16,384 units, 960 × 768", "top-k:960:768:16384", partial(checked, peers.top_k)),
+)
+PRETRAINING_ROWS = (
+    ("Pretraining 81 → 64, 800 steps", "pretrain:9:64:3", partial(as_good, 3)),
+    ("Pretraining 784 → 256, 200 steps", "pretrain:28:256:1", partial(as_good, 2)),
+)
+
+
+def print_paired(rows: tuple, warm_up: float) -> None:
+    """Rows timed in turn with PyTorch's, so that a change in the machine's speed affects both."""
     print_heading("Work", "psd4j, ms", "PyTorch, ms", "Ratio (range)", "CPU time, one thread", "Without the flag")
-    for title, job, peer in (
-        ("The paper's stage, batch 32", "stage:32", partial(checked, peers.stage)),
-        ("`two-stage` features, batch 16", "two-stage:16", partial(checked, peers.two_stage)),
-        ("Dense predictor, 20,000 × 81 → 64", "dense:9:64", partial(checked, peers.dense)),
-        ("Dense predictor, 20,000 × 784 → 256", "dense:28:256", partial(checked, peers.dense)),
-        ("32 of 2,048 units, 9,600 × 384", "top-k:9600:384:2048", partial(checked, peers.top_k)),
-        ("32 of 16,384 units, 960 × 768", "top-k:960:768:16384", partial(checked, peers.top_k)),
-        ("Pretraining 81 → 64, 800 steps", "pretrain:9:64:3", partial(as_good, 3)),
-        ("Pretraining 784 → 256, 200 steps", "pretrain:28:256:1", partial(as_good, 2)),
-    ):
+    for title, job, peer in rows:
         theirs = peer(*exported(job))
-        runs = in_turns(job, theirs, THREADS), in_turns(job, theirs, 1), in_turns(job, theirs, THREADS, flags=())
+        turns = partial(in_turns, job, theirs, warm_up)
+        runs = turns(THREADS), turns(1), turns(THREADS, flags=())
         ratios, alone, plain = ([other / own for own, other in pairs] for pairs in runs)
         print_row(
             title,
@@ -253,7 +259,7 @@ def print_scale() -> None:
 
 
 def main() -> None:
-    parts = [*COMPARISONS, "embeddings", "paired", "start", "kernels", "scale"]
+    parts = [*COMPARISONS, "embeddings", "paired", "paired-pretraining", "start", "kernels", "scale"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--other-jdk", help="the home of a second JDK to run the kernels on")
@@ -266,7 +272,9 @@ def main() -> None:
     if chosen := [name for name in arguments.only if name in comparisons]:
         print_comparisons(row for name in chosen for row in comparisons[name]())
     if "paired" in arguments.only:
-        print_paired()
+        print_paired(FORWARD_ROWS, 3)
+    if "paired-pretraining" in arguments.only:
+        print_paired(PRETRAINING_ROWS, 10)  # the JVM takes about this long to compile a training step
     if "start" in arguments.only:
         print_start()
     if "kernels" in arguments.only:

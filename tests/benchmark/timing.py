@@ -66,7 +66,9 @@ def java(*arguments: str, **settings) -> str:
     return output
 
 
-def in_turns(job: str, peer: Callable[[], object], threads: int, **settings) -> list[tuple[float, float]]:
+def in_turns(
+    job: str, peer: Callable[[], object], warm_up: float, threads: int, **settings
+) -> list[tuple[float, float]]:
     """Pairs of our milliseconds and the peer's, taken alternately. On one thread they are CPU time."""
     torch.set_num_threads(threads)
     clock = time.process_time if threads == 1 else time.perf_counter
@@ -76,7 +78,7 @@ def in_turns(job: str, peer: Callable[[], object], threads: int, **settings) -> 
             print(seconds, file=process.stdin, flush=True)
             return float(process.stdout.readline().split()[threads == 1])
 
-        ours(3)
+        ours(warm_up)
         pairs = [(ours(TURN_SECONDS), mean_time(peer, TURN_SECONDS, clock)) for _ in range(TURNS)]
     torch.set_num_threads(THREADS)
     return pairs

@@ -1,5 +1,7 @@
 """Labels the page of `psd suggest` in Chromium, from the keyboard, and trains a model on the CSV that it saves.
 
+It then tries the page of `psd inspect`.
+
     python3 label_page.py PSD
 
 It needs Selenium and Pillow, and `chromium` and `chromedriver` on the PATH.
@@ -103,8 +105,32 @@ def check(make, shown: str, *flags: str) -> None:
         print(f"{make.__name__}: labelled in the browser, and all {SAMPLES} classified rightly")
 
 
+def check_units() -> None:
+    """The page of `psd inspect` opens on the most coherent unit, and leads from a sample to its units."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        data, model = table(folder), folder / "model.zip"
+        psd("train", data, "--id-columns", "text", "--units", 4, "--active", 2, "--epochs", 5, "--out", model)
+        psd("inspect", model, "--data", data, "--out", folder)
+        with browser(folder) as chrome:
+            chrome.get((folder / "units.html").as_uri())
+            headings = [heading.text for heading in chrome.find_elements(By.TAG_NAME, "h2")]
+            coherences = [float(heading.split("coherence ")[1]) for heading in headings if "coherence" in heading]
+            assert len(coherences) > 1 and coherences == sorted(coherences, reverse=True), headings
+            assert "Drawn at random" in chrome.find_element(By.TAG_NAME, "section").text
+            assert not chrome.find_elements(By.TAG_NAME, "i"), "Text was taken for markup."
+            chrome.find_element(By.TAG_NAME, "summary").click()
+            link = chrome.find_element(By.CSS_SELECTOR, "details button")
+            number = link.text.split()[0].removeprefix("#")
+            link.click()
+            (heading,) = chrome.find_elements(By.TAG_NAME, "h2")
+            assert heading.text.startswith(f"Unit {number}")
+        print("units: ordered, and linked from their samples")
+
+
 if __name__ == "__main__":
     random.seed(1)
     check(images, "img")
     check(series, "polyline")
     check(table, "dd:nth-of-type(2)", "--id-columns", "text")
+    check_units()

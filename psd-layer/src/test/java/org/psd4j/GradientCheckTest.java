@@ -22,7 +22,9 @@ import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.ConvolutionLayer;
 import org.deeplearning4j.nn.conf.layers.DenseLayer;
+import org.deeplearning4j.nn.conf.layers.GlobalPoolingLayer;
 import org.deeplearning4j.nn.conf.layers.Layer;
+import org.deeplearning4j.nn.conf.layers.PoolingType;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import org.junit.jupiter.api.AfterAll;
@@ -348,5 +350,21 @@ class GradientCheckTest {
                             1))
                     .isTrue();
         }
+    }
+
+    @Test
+    void aSpectrogramBackpropagates() {
+        MultiLayerNetwork network = roughened(network(
+                checkable(),
+                InputType.recurrent(1),
+                new Conv1dPsdLayer.Builder(1).nOut(2).build(),
+                new SpectrogramLayer(6, 4, 0, 0.1, 0.3, 0.5),
+                new GlobalPoolingLayer.Builder(PoolingType.AVG).build(),
+                softmax(2)));
+        assertThat(GradientCheckUtil.checkGradients(new GradientCheckUtil.MLNConfig()
+                        .net(network)
+                        .input(gaussian(DataType.DOUBLE, 1, 2, 1, 15))
+                        .labels(oneHot(DataType.DOUBLE, 2, 2))))
+                .isTrue();
     }
 }

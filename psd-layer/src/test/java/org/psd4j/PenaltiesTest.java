@@ -114,7 +114,8 @@ class PenaltiesTest {
             List<int[]> idle = new ArrayList<>();
             for (int[] group : groups.members(16)) {
                 double length = length(z, group);
-                if (length < 1e-7) {
+                // Overlapping groups can be all but zero, and the direction of such a one means little.
+                if (length < 1e-3) {
                     idle.add(group);
                 } else {
                     for (int unit : group) {

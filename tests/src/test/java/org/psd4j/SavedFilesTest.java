@@ -30,6 +30,9 @@ class SavedFilesTest {
     private static final Path ARCHITECTURES = Path.of("src/test/resources/fixtures/v2-architectures");
     private static final Path COMMAND = Path.of("src/test/resources/fixtures/v2-command");
 
+    private static final Path STRUCTURE = Path.of("src/test/resources/fixtures/v3-structure");
+    private static final Path THIRD = Path.of("src/test/resources/fixtures/v3-command");
+
     @TempDir
     static Path data;
 
@@ -109,6 +112,35 @@ class SavedFilesTest {
         assertAsReleased(parameters, SPARSE, name + "-run", 1e-3);
     }
 
+    @ParameterizedTest
+    @FieldSource("org.psd4j.StructuredFixtures#NAMES")
+    void filesWithGroupsWeightsAndGapsOpenAndResume(String name, @TempDir Path scratch) throws IOException {
+        assertOutputs(PsdModel.load(STRUCTURE.resolve(name + ".zip")), STRUCTURE, name);
+        Epochs epochs = new Epochs();
+        Path checkpoint = Files.copy(STRUCTURE.resolve(name + ".checkpoint"), scratch.resolve(name));
+        double[] parameters = StructuredFixtures.checkpointedRun(name, checkpoint, epochs)
+                .params()
+                .toDoubleVector();
+        assertThat(epochs.reports).map(PretrainReport::epoch).containsExactly(2, 3);
+        assertAsReleased(parameters, STRUCTURE, name + "-run", 1e-3);
+    }
+
+    @Test
+    void aSavedOnlineTrainerGoesOnAsItWouldHave() throws IOException {
+        assertAsReleased(
+                StructuredFixtures.fed(OnlinePretrainer.load(STRUCTURE.resolve("online.zip"))),
+                STRUCTURE,
+                "online-run",
+                1e-3);
+    }
+
+    @ParameterizedTest
+    @FieldSource("org.psd4j.cli.CommandFixtures#THIRD")
+    void theCommandGivesTheSavedResultsForModelsOfFormatThree(CommandFixtures.Case model, @TempDir Path scratch)
+            throws IOException {
+        assertResults(model, THIRD, THIRD, scratch, 2e-4);
+    }
+
     @Test
     void signalAndColourModelsGiveTheOutputsOfTheirRelease() throws IOException {
         assertOutputs(PsdModel.load(ARCHITECTURES.resolve("signal.zip")), ARCHITECTURES, "signal");
@@ -119,7 +151,7 @@ class SavedFilesTest {
     @FieldSource("org.psd4j.cli.CommandFixtures#MODELS")
     void theCommandGivesTheResultsOfTheReleaseThatTrainedTheModel(CommandFixtures.Case model, @TempDir Path scratch)
             throws IOException {
-        assertResults(model, COMMAND, scratch, 2e-4);
+        assertResults(model, COMMAND, COMMAND, scratch, 2e-4);
     }
 
     @ParameterizedTest
@@ -132,16 +164,17 @@ class SavedFilesTest {
         assertThat(progress.toString(StandardCharsets.UTF_8))
                 .contains("epoch 6/6")
                 .doesNotContain("epoch 3/6");
-        assertResults(run, scratch, scratch, 1e-3);
+        assertResults(run, scratch, COMMAND, scratch, 1e-3);
     }
 
     /** Later versions may add columns. A number's tolerance is relative above 1. */
-    private static void assertResults(CommandFixtures.Case fixture, Path models, Path scratch, double tolerance)
+    private static void assertResults(
+            CommandFixtures.Case fixture, Path models, Path results, Path scratch, double tolerance)
             throws IOException {
         for (int call = 0; call < fixture.calls().length; call++) {
             fixture.call(call, data, models, fixture.result(scratch, call));
             List<List<String>> now = cells(fixture.result(scratch, call));
-            List<List<String>> then = cells(fixture.result(COMMAND, call));
+            List<List<String>> then = cells(fixture.result(results, call));
             assertThat(now).as(fixture.calls()[call]).hasSameSizeAs(then);
             assertThat(now.get(0)).containsSubsequence(then.get(0));
             for (int row = 1; row < then.size(); row++) {

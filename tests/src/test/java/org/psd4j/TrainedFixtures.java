@@ -213,7 +213,7 @@ public final class TrainedFixtures {
                 .build());
     }
 
-    private static DataSetIterator batches(int samples, int... shape) {
+    static DataSetIterator batches(int samples, int... shape) {
         return Samples.of(input(samples, shape)).iterator(32);
     }
 

@@ -12,6 +12,7 @@ import org.psd4j.examples.internal.experiments.CaltechDeep;
 import org.psd4j.examples.internal.experiments.CaltechOneStage;
 import org.psd4j.examples.internal.experiments.CaltechPaths;
 import org.psd4j.examples.internal.experiments.Cifar;
+import org.psd4j.examples.internal.experiments.Concepts;
 import org.psd4j.examples.internal.experiments.ConvolutionalTraining;
 import org.psd4j.examples.internal.experiments.Datasets;
 import org.psd4j.examples.internal.experiments.FaultyParts;
@@ -58,7 +59,11 @@ public enum Experiment {
     DEFECTS(FaultyParts::run),
     FEW_LABELS(ScarceLabels::run),
     /** Topographic PSD: a map of filters, and how far its features move with a patch. */
-    TOPOGRAPHIC(Topography::run);
+    TOPOGRAPHIC(Topography::run),
+    /** Units of embeddings as concepts, beside k-means. */
+    CONCEPTS(Concepts::run),
+    /** Spoken digits and faulty bearings, from WAV files. */
+    SOUND(Signals::sound);
 
     @SuppressWarnings("ImmutableEnumChecker") // always a static method
     private final Body body;

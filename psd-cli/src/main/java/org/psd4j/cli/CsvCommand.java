@@ -12,12 +12,15 @@ import picocli.CommandLine.Option;
 
 /** A command whose result is a row of CSV for each sample. */
 abstract class CsvCommand extends ModelCommand {
-    @Option(names = "--out", paramLabel = "FILE", description = "Write the CSV here, not to standard output.")
+    @Option(
+            names = "--out",
+            paramLabel = "FILE",
+            description = "Write CSV, or Parquet if the name ends so, here and not to standard output.")
     @Nullable
     Path file;
 
-    /** Writes the rows, and returns the values for --json with a summary in words. */
-    abstract Report write(PsdModel model, Writer csv) throws IOException;
+    /** Writes the rows to {@link #file} or else to the writer, and returns the values for --json with a summary in words. */
+    abstract Report write(PsdModel model, Writer standard) throws IOException;
 
     /** Returns whether results are read as they are written, so that no file may wait to be complete. */
     boolean isStream() {
@@ -54,9 +57,10 @@ abstract class CsvCommand extends ModelCommand {
     final Report run() throws IOException {
         checkOutputs();
         PsdModel model = load(modelFile);
-        Report written = file == null
-                ? write(model, json ? Writer.nullWriter() : out())
-                : writeTo(file, csv -> write(model, csv)).value("out", file.toString());
+        Report written = write(model, json ? Writer.nullWriter() : out());
+        if (file != null) {
+            written.value("out", file.toString());
+        }
         say(written.toString().strip() + (json && file == null ? " Add --out FILE for the rows." : ""));
         Report values = new Report();
         written.values().forEach(values::value);

@@ -16,7 +16,11 @@ import picocli.CommandLine.Option;
 
 @Command(name = "encode", description = "Write features, one sample a row, in input order.")
 final class EncodeCommand extends ModelCommand {
-    @Option(names = "--out", required = true, paramLabel = "FILE", description = "A .npy, .csv or sparse .npz file.")
+    @Option(
+            names = "--out",
+            required = true,
+            paramLabel = "FILE",
+            description = "A .npy, .csv, .parquet or sparse .npz file.")
     Path file;
 
     @Option(
@@ -40,8 +44,8 @@ final class EncodeCommand extends ModelCommand {
     @Override
     Report run() throws IOException {
         for (Path output : Stream.of(file, rebuilt).filter(Objects::nonNull).toList()) {
-            if (!output.toString().toLowerCase(Locale.ROOT).matches(".*\\.(npy|csv|npz)")) {
-                throw wrongCall(output + " must end in .npy, .csv or .npz");
+            if (!output.toString().toLowerCase(Locale.ROOT).matches(".*\\.(npy|csv|npz|parquet|pq)")) {
+                throw wrongCall(output + " must end in .npy, .csv or .npz, or in .parquet");
             }
             requireOutput(output, modelFile, dataFile);
         }

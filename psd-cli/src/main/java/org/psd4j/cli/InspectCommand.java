@@ -65,6 +65,9 @@ final class InspectCommand extends Subcommand {
             facts.put("ignoredColumns", String.join(", ", columns.ignored()));
         });
         model.preprocessing().hop().ifPresent(hop -> facts.put("hop", hop));
+        if (model.input().reading().sampleRate() > 0) {
+            facts.put("sampleRate", model.input().reading().sampleRate());
+        }
         model.alarmRule().ifPresent(rule -> {
             facts.put("threshold", rule.threshold());
             facts.put("falseAlarms", rule.falseAlarms());
@@ -98,7 +101,7 @@ final class InspectCommand extends Subcommand {
             requireOutput(output, modelFile, source, Objects.requireNonNullElse(labels.file, source));
         }
         Samples data = open(labels.configure(reading.reader(this::say).like(model)), source);
-        double[] frequencies = Inspection.writeUnits(model, data, out);
+        double[] frequencies = Inspection.writeUnits(model, data, out, report);
         long idle = Arrays.stream(frequencies).filter(share -> share == 0).count();
         report.value("inspectedSamples", data.size())
                 .value("inspectedUnits", frequencies.length)

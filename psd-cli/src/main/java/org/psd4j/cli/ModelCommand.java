@@ -16,7 +16,7 @@ abstract class ModelCommand extends Subcommand {
     @Parameters(
             index = "1",
             paramLabel = "DATA",
-            description = "A folder of images, an image, or an IDX, .npy, .ts, CSV or TSV file.")
+            description = "Images or WAV files, or an IDX, .npy, safetensors, .ts, CSV, TSV or Parquet file.")
     Path dataFile;
 
     @Mixin

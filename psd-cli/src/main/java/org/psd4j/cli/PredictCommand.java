@@ -17,7 +17,11 @@ final class PredictCommand extends CsvCommand {
             throw wrongCall("An anomaly model has no classes. Use psd score");
         }
         Samples data = data(model);
-        Predictions.write(model, data, csv);
+        if (file == null) {
+            Predictions.write(model, data, csv);
+        } else {
+            Predictions.write(model, data, file);
+        }
         return new Report()
                 .value("samples", data.size())
                 .value("scoreIsProbability", model.scoresAreProbabilities())

@@ -29,6 +29,7 @@ final class PretrainingOptions {
             "--arch",
             "--size",
             "--grey",
+            "--spectrogram",
             "--normalize",
             "--units",
             "--kernel",
@@ -52,6 +53,13 @@ final class PretrainingOptions {
 
     @Option(names = "--grey", description = "Drop the images' colour.")
     boolean grey;
+
+    @Option(
+            names = "--spectrogram",
+            negatable = true,
+            description = "Start with log power in bands (default: for WAV).")
+    @Nullable
+    Boolean spectrogram;
 
     @Option(names = "--normalize", paramLabel = "HOW", description = "none, center, global, column or sample.")
     @Nullable
@@ -136,10 +144,11 @@ final class PretrainingOptions {
     /** Applies the flags that say what the network is. */
     void shape(DataReader reader, Training training) {
         reader.grey(grey)
-                .signals(architecture == Architecture.SIGNAL)
+                .signals(architecture == Architecture.SIGNAL || Boolean.TRUE.equals(spectrogram))
                 .forAnomalies(architecture == Architecture.ANOMALY);
         given(size, text -> resize(reader, text));
         given(architecture, training::architecture);
+        given(spectrogram, training::spectrogram);
         given(normalization, training::normalization);
         training.adjust(this::adjust);
     }

@@ -10,7 +10,7 @@ import picocli.CommandLine.Option;
 
 /** The flags that apply whenever DATA is read. */
 final class ReadingOptions {
-    @Option(names = "--skip-unreadable", description = "List unreadable images and go on without them.")
+    @Option(names = "--skip-unreadable", description = "List unreadable images or clips and go on without them.")
     boolean skipUnreadable;
 
     @Option(names = "--header", negatable = true, description = "Say whether a table's first row is a header.")
@@ -58,6 +58,13 @@ final class ReadingOptions {
     @Nullable
     Integer hop;
 
+    @Option(
+            names = "--vector-column",
+            paramLabel = "NAME",
+            description = "The list column or tensor to read, of several.")
+    @Nullable
+    String vectorColumn;
+
     DataReader reader(Consumer<String> say) {
         DataReader reader = new DataReader()
                 .skipUnreadable(skipUnreadable)
@@ -74,6 +81,9 @@ final class ReadingOptions {
         }
         if (timeFormat != null) {
             reader.timeFormat(timeFormat);
+        }
+        if (vectorColumn != null) {
+            reader.vectorColumn(vectorColumn);
         }
         if (window != null) {
             reader.window(window);

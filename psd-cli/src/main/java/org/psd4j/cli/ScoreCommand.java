@@ -70,6 +70,11 @@ final class ScoreCommand extends CsvCommand {
         if (plot != null && !plot.toString().toLowerCase(Locale.ROOT).endsWith(".png")) {
             throw wrongCall("--plot needs a file of its own that ends in .png, but got " + plot);
         }
+        if (Stream.of(isStream() ? file : null, incidents)
+                .anyMatch(output -> String.valueOf(output).matches("(?is).*\\.(parquet|pq)"))) {
+            throw wrongCall(
+                    "Incidents, and the scores of a stream, are written as they arise, which Parquet cannot be. Use .csv");
+        }
         if (maps != null) {
             requireApartFromImages(maps, dataFile);
             requireApartFromImages(maps, calibration);
@@ -105,8 +110,12 @@ final class ScoreCommand extends CsvCommand {
                         .value("incidentsFile", incidents.toString());
     }
 
-    private Report score(Scoring scoring, PsdModel model, Writer csv) throws IOException {
-        return isStream() ? scoring.write(reader(model).stream(System.in), csv) : scoring.write(data(model), csv);
+    private Report score(Scoring scoring, PsdModel model, Writer standard) throws IOException {
+        if (!isStream()) {
+            return file == null ? scoring.write(data(model), standard) : scoring.write(data(model), file);
+        }
+        Rows rows = csv -> scoring.write(reader(model).stream(System.in), csv);
+        return file == null ? rows.writeTo(standard) : writeTo(file, rows);
     }
 
     @Override

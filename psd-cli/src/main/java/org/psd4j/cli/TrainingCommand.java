@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
 abstract class TrainingCommand extends Subcommand {
     @Parameters(
             paramLabel = "DATA",
-            description = "A folder of images, an image, or an IDX, .npy, .ts, CSV or TSV file.")
+            description = "Images or WAV files, or an IDX, .npy, safetensors, .ts, CSV, TSV or Parquet file.")
     Path dataFile;
 
     @Option(names = "--from", paramLabel = "MODEL", description = "Take this model's features, and pretrain none.")

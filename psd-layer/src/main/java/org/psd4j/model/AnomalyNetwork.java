@@ -1,6 +1,7 @@
 package org.psd4j.model;
 
 import java.util.Arrays;
+import java.util.Optional;
 import org.apache.commons.math3.linear.MatrixUtils;
 import org.apache.commons.math3.linear.QRDecomposition;
 import org.apache.commons.math3.linear.RealMatrix;
@@ -13,11 +14,15 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.PsdCoder;
 import org.psd4j.PsdLayer;
+import org.psd4j.SpectrogramLayer;
 import org.psd4j.internal.anomaly.NearestAtom;
 import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.internal.layer.Network;
+import org.psd4j.internal.layer.Wrappers;
 
-/** Reads an anomaly model's two layers: a linear one that whitens and appends a constant, and a dictionary. */
+/** Reads an anomaly model's two layers: a linear one that whitens and appends a constant, and a dictionary.
+ * A spectrogram, and its mean over time, may come before them.
+ */
 final class AnomalyNetwork {
     private final NearestAtom nearestAtom;
     private final double[] offset;
@@ -26,22 +31,32 @@ final class AnomalyNetwork {
     private double @Nullable [][] inverse;
 
     AnomalyNetwork(Network network, PsdCoder coder, int channels) {
-        Layer whitening = network.layers().get(0);
+        Layer whitening = whitening(network);
         map = whitening.getParam("W").toDoubleMatrix();
         offset = whitening.getParam("b").toDoubleVector();
         nearestAtom = new NearestAtom(map, offset, coder.dictionary().toDoubleMatrix(), channels);
     }
 
     static void require(Network network) {
-        if (!(network.layers().size() == 2
-                && network.layers().get(0).conf().getLayer() instanceof DenseLayer first
+        if (!(network.layers().size() == (frontEnd(network).isPresent() ? 4 : 2)
+                && whitening(network).conf().getLayer() instanceof DenseLayer first
                 && first.getActivationFn() instanceof ActivationIdentity
                 && first.hasBias()
                 && first.getNOut() == first.getNIn() + 1
-                && network.layers().get(1).conf().getLayer() instanceof PsdLayer)) {
+                && network.layers().get(network.layers().size() - 1).conf().getLayer() instanceof PsdLayer)) {
             throw new IllegalArgumentException(
                     "Alarms need a linear DenseLayer with one more output than inputs, and then a PsdLayer.");
         }
+    }
+
+    static Optional<SpectrogramLayer> frontEnd(Network network) {
+        return Wrappers.innermost(network.layers().get(0)).conf().getLayer() instanceof SpectrogramLayer first
+                ? Optional.of(first)
+                : Optional.empty();
+    }
+
+    static Layer whitening(Network network) {
+        return network.layers().get(network.layers().size() - 2);
     }
 
     NearestAtom nearestAtom() {

@@ -5,11 +5,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.SpectrogramLayer;
 import org.psd4j.internal.anomaly.NearestAtom;
 import org.psd4j.internal.io.Json;
 import org.psd4j.internal.kernel.Vectors;
@@ -38,6 +40,9 @@ public final class AnomalyScorer {
     /** The rows in a window, or 1 for a model of single rows. */
     private final int steps;
 
+    /** The columns or, under a spectrogram, their bands. */
+    private final List<String> blames;
+
     /**
      * What the scorer makes of one sample.
      *
@@ -62,6 +67,26 @@ public final class AnomalyScorer {
                 .orElseGet(() -> IntStream.rangeClosed(1, model.input().features())
                         .mapToObj(Integer::toString)
                         .toList());
+        blames = model.frontEnd().map(this::bandNames).orElse(names);
+        if (missing == MissingPolicy.IGNORE && model.frontEnd().isPresent()) {
+            throw new IllegalArgumentException(
+                    "A spectrogram needs every value, so `missing(Missing.IGNORE)` cannot apply. Use `missing(Missing.MEAN)`.");
+        }
+    }
+
+    private List<String> bandNames(SpectrogramLayer layer) {
+        double[] corners = layer.getCorners();
+        int rate = model.input().reading().sampleRate();
+        List<String> bands = IntStream.range(0, layer.bands())
+                .mapToObj(band -> rate > 0
+                        ? Math.round(rate * corners[band]) + "-" + Math.round(rate * corners[band + 2]) + " Hz"
+                        : String.format(Locale.ROOT, "%.3f-%.3f cycles a step", corners[band], corners[band + 2]))
+                .toList();
+        return names.size() == 1
+                ? bands
+                : names.stream()
+                        .flatMap(name -> bands.stream().map(band -> name + ": " + band))
+                        .toList();
     }
 
     /**
@@ -176,7 +201,7 @@ public final class AnomalyScorer {
                 .map(found -> new Result(
                         found.score(),
                         found.score() > threshold(),
-                        found.channel() < 0 ? "" : names.get(found.channel())))
+                        found.channel() < 0 ? "" : blames.get(found.channel())))
                 .toList();
     }
 
@@ -187,6 +212,9 @@ public final class AnomalyScorer {
 
     /** Returns a flat row for each sample, with NaN for a value that is to be ignored. */
     private double[][] normalized(INDArray raw) {
+        if (model.frontEnd().isPresent()) {
+            return model.spectra(raw).toDoubleMatrix();
+        }
         if (raw.rank() == 3 && model.input().hasTime() && raw.size(2) != steps) {
             throw new IllegalArgumentException(
                     "The model scores windows of %d rows, but got %d.".formatted(steps, raw.size(2)));

@@ -165,18 +165,30 @@ public sealed interface Input {
      * @param missing what becomes of a missing value
      * @param missingValues the numbers and texts that mark a missing value, besides the usual ones
      * @param timeFormat the pattern of a log's times, or null if it is told from the rows
+     * @param sampleRate the steps a second of a recording, or 0 for other data
      */
     record Reading(
             @Nullable Columns columns,
             @Nullable String group,
             MissingPolicy missing,
             List<String> missingValues,
-            @Nullable String timeFormat) {
+            @Nullable String timeFormat,
+            int sampleRate) {
 
         /** Numbers alone, of which none may be missing. */
         public static final Reading PLAIN = new Reading(null, null, MissingPolicy.REFUSE, List.of(), null);
 
         private static final Pattern NUMBER = Pattern.compile("[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?");
+
+        /** The reading of data that is no recording. */
+        public Reading(
+                @Nullable Columns columns,
+                @Nullable String group,
+                MissingPolicy missing,
+                List<String> missingValues,
+                @Nullable String timeFormat) {
+            this(columns, group, missing, missingValues, timeFormat, 0);
+        }
 
         /** Copies the markers. */
         public Reading {

@@ -37,8 +37,9 @@ record Manifest(
             @Nullable String group,
             boolean ignoreMissing,
             List<String> missingValues,
-            @Nullable String timeFormat) {
-        private static final Cells NONE = new Cells(null, false, List.of(), null);
+            @Nullable String timeFormat,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) int sampleRate) {
+        private static final Cells NONE = new Cells(null, false, List.of(), null, 0);
 
         /** Returns null if the older keys say everything. */
         static @Nullable Cells of(Input.Reading reading) {
@@ -46,7 +47,8 @@ record Manifest(
                     reading.group(),
                     reading.missing() == MissingPolicy.IGNORE,
                     reading.missingValues(),
-                    reading.timeFormat());
+                    reading.timeFormat(),
+                    reading.sampleRate());
             return cells.equals(NONE) ? null : cells;
         }
     }
@@ -57,8 +59,8 @@ record Manifest(
         Input plain = preprocessing.input();
         MissingPolicy missing =
                 known.ignoreMissing() ? MissingPolicy.IGNORE : plain.reading().missing();
-        return plain.with(
-                new Input.Reading(columns, known.group(), missing, known.missingValues(), known.timeFormat()));
+        return plain.with(new Input.Reading(
+                columns, known.group(), missing, known.missingValues(), known.timeFormat(), known.sampleRate()));
     }
 
     /** Returns the oldest version whose readers would use this model rightly. */
@@ -72,6 +74,7 @@ record Manifest(
         if (cells != null
                 || newAlarms
                 || newLayers
+                || AnomalyNetwork.frontEnd(network).isPresent()
                 || ImageScorer.distanceOf(network).isPresent()) {
             return 3;
         }

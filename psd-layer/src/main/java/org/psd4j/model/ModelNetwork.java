@@ -7,6 +7,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BiFunction;
+import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.Model;
 import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
@@ -65,7 +66,12 @@ final class ModelNetwork {
 
     synchronized AnomalyNetwork anomalyNetwork(int features) {
         if (anomalyNetwork == null) {
-            anomalyNetwork = new AnomalyNetwork(master, coderOf(lastPsdLayer()), features);
+            anomalyNetwork = new AnomalyNetwork(
+                    master,
+                    coderOf(lastPsdLayer()),
+                    AnomalyNetwork.frontEnd(master)
+                            .map(layer -> features * layer.bands())
+                            .orElse(features));
         }
         return anomalyNetwork;
     }
@@ -74,7 +80,7 @@ final class ModelNetwork {
         return run(input, Network::output);
     }
 
-    INDArray inputOf(PsdRuntime layer, INDArray input) {
+    INDArray inputOf(Layer layer, INDArray input) {
         return run(input, (network, typed) -> network.inputOf(layer, new INDArray[] {typed}));
     }
 

@@ -27,6 +27,7 @@ import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.PsdCoder;
 import org.psd4j.PsdKernels;
 import org.psd4j.SparseCodes;
+import org.psd4j.SpectrogramLayer;
 import org.psd4j.internal.io.Archive;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.layer.Network;
@@ -186,7 +187,18 @@ public final class PsdModel {
     public boolean canReconstruct() {
         return layers.psdLayers().size() == 1
                 && layers.lastPsdLayer().spec().geometry().codesWholeInputs()
+                && frontEnd().isEmpty()
                 && (raisesAlarms() || !layers.master().isUpper(layers.lastPsdLayer()));
+    }
+
+    /** {@return the spectrogram that the network starts with, if it does} */
+    public Optional<SpectrogramLayer> frontEnd() {
+        return AnomalyNetwork.frontEnd(layers.master()).map(layer -> (SpectrogramLayer) layer.clone());
+    }
+
+    /** Returns the rows that an anomaly model with a front end scores. */
+    INDArray spectra(INDArray raw) {
+        return byLength(raw, batch -> layers.inputOf(AnomalyNetwork.whitening(layers.master()), input(batch)));
     }
 
     /** {@return whether this is an anomaly model, which an {@link AnomalyScorer} takes} */
@@ -346,7 +358,7 @@ public final class PsdModel {
                 .scoped(() -> Double.isFinite(kernels.arrays().samples(input).sum()))) {
             throw new IllegalArgumentException("The samples hold NaN or infinity.");
         }
-        if (!raisesAlarms() || input() instanceof Input.Image) {
+        if (!raisesAlarms() || input() instanceof Input.Image || frontEnd().isPresent()) {
             return input;
         }
         int[] shape = preprocessing().shape();

@@ -43,7 +43,7 @@ import org.psd4j.PsdLayer;
 import org.psd4j.PsdPretrainer;
 import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.options.Encoder;
-import org.psd4j.spark.internal.SparkCluster;
+import org.psd4j.options.Groups;
 import org.psd4j.zoo.internal.Stacks;
 
 @EnabledForJreRange(max = JRE.JAVA_21, disabledReason = "Spark 3.5 does not run on later JDKs")
@@ -125,6 +125,27 @@ class SparkPretrainerTest {
                         .amaxNumber()
                         .doubleValue())
                 .isLessThan(1e-5);
+    }
+
+    @Test
+    void aMapOfGroupsLearnsAsOnOneMachine() {
+        List<DataSet> data = mixtures(60, 1);
+        MultiLayerNetwork local = network(
+                new PsdLayer.Builder().lambda(2).groups(Groups.torus(4, 8)).maxIterations(10));
+        MultiLayerNetwork distributed = local.clone();
+        double alone = PsdPretrainer.builder()
+                .epochs(3)
+                .build()
+                .pretrain(local, new ExistingDataSetIterator(data))
+                .layers()
+                .get(0)
+                .loss();
+        assertThat(onSpark(6, 2)
+                        .pretrain(distributed, SPARK.parallelize(data, 2))
+                        .layers()
+                        .get(0)
+                        .loss())
+                .isLessThan(1.02 * alone);
     }
 
     @Test

@@ -105,6 +105,20 @@ public final class CommandFixtures {
                     "score MODEL @new",
                     "score MODEL @new --calibrate=@images/down --false-alarms=0.2"));
 
+    /** The models of format 3, in {@code fixtures/v3-command}. {@code StructuredFixtures} wrote them. */
+    public static final List<Case> THIRD = List.of(
+            new Case(
+                    "following",
+                    "@healthy-gaps.csv --missing=ignore --smooth=3 --follow=100 --missing-values=-9999" + ANOMALY,
+                    "score MODEL @today-gaps.csv"),
+            new Case("parts", "@images --arch=anomaly --size=32x32 --grey --units=4 --epochs=1", "score MODEL @new"),
+            new Case(
+                    "sound",
+                    "@clips --units=4 --encoder=threshold --kernel=3 --epochs=1",
+                    "predict MODEL @clips/up",
+                    "encode MODEL @clips/up/0.wav"),
+            new Case("hum", "@clips --arch=anomaly --false-alarms=0.3", "score MODEL @clips/up"));
+
     /** Runs that were stopped as they reported the fourth of six epochs. The results are those of unbroken runs. */
     public static final List<Case> RUNS = List.of(
             new Case(
@@ -123,10 +137,7 @@ public final class CommandFixtures {
         Path folder = Files.createDirectory(Path.of(arguments[0]));
         Path data = writeData(Files.createTempDirectory("psd4j"));
         SmallPaths.save(data);
-        for (Case model : MODELS) {
-            run("train " + model.training(), data, model.model(folder), model.model(folder));
-            writeResults(model, data, folder, folder);
-        }
+        writeModels(MODELS, data, folder);
         for (Case run : RUNS) {
             run.resume(data, data, new ByteArrayOutputStream() {
                 @Override
@@ -142,6 +153,14 @@ public final class CommandFixtures {
                 }
             });
             writeResults(run, data, data, folder);
+        }
+    }
+
+    /** Trains each model, and keeps it with its results. */
+    public static void writeModels(List<Case> models, Path data, Path folder) {
+        for (Case model : models) {
+            run("train " + model.training(), data, model.model(folder), model.model(folder));
+            writeResults(model, data, folder, folder);
         }
     }
 
@@ -185,6 +204,13 @@ public final class CommandFixtures {
         }
         stripes(random, true, true, folder.resolve("new/stained.png"));
         stripes(random, false, false, folder.resolve("new/whole.png"));
+        for (int i = 0; i < 16; i++) {
+            SoundJobTest.sweep(
+                    folder.resolve("clips/%s/%d.wav".formatted(i % 2 == 0 ? "up" : "down", i)),
+                    900,
+                    i % 2 == 0 ? 1400 : 400,
+                    random);
+        }
         return folder;
     }
 

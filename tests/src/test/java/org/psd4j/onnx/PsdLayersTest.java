@@ -34,6 +34,7 @@ import org.psd4j.PyramidPoolingLayer;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
 import org.psd4j.options.Encoder;
+import org.psd4j.options.Groups;
 import org.psd4j.options.Pooling;
 import org.psd4j.options.Rectifier;
 import org.psd4j.zoo.data.Samples;
@@ -196,5 +197,25 @@ class PsdLayersTest {
 
     private static Conv1dPsdLayer.Builder signal() {
         return new Conv1dPsdLayer.Builder(4).nOut(6);
+    }
+
+    @Test
+    void groupLengthsAgreeInEveryLayer() throws IOException, OrtException {
+        Groups map = Groups.torus(4, 6, 3, 2);
+        assertListAgrees(
+                ROW,
+                new PsdLayer.Builder()
+                        .nOut(5)
+                        .groups(Groups.blocks(3))
+                        .groupLengths(true)
+                        .build());
+        assertListAgrees(
+                IMAGE,
+                image().nOut(6)
+                        .groups(map)
+                        .groupLengths(true)
+                        .pooling(Pooling.max(2))
+                        .build());
+        assertListAgrees(SIGNAL, signal().nOut(6).groups(map).groupLengths(true).build());
     }
 }

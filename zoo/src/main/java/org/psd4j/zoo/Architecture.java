@@ -93,7 +93,7 @@ public enum Architecture {
             case SMALL_COLOUR -> SmallColour.layers(Math.min(shape[1], shape[2]), overrides);
             case ANOMALY -> AnomalyLayers.of(shape, overrides);
             case DENSE -> dense(overrides, classifies);
-            case SIGNAL -> SignalRecipe.layers(shape[1], overrides);
+            case SIGNAL -> SignalRecipe.layers(shape[0], shape[1], overrides);
             case ONE_STAGE -> Stacks.onRawPixels(oneStage(shape[0], overrides));
             case TWO_STAGE -> Stacks.onRawPixels(TwoStage.layers(shape[0], overrides));
             case SMALL_IMAGE -> smallImage(shape[0], Math.min(shape[1], shape[2]), overrides);

@@ -24,6 +24,7 @@ import org.nd4j.linalg.activations.Activation;
 import org.nd4j.linalg.learning.config.IUpdater;
 import org.nd4j.shade.jackson.databind.JsonNode;
 import org.nd4j.shade.jackson.databind.ObjectMapper;
+import org.psd4j.SpectrogramLayer;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
 import org.psd4j.options.Encoder;
@@ -67,6 +68,9 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
         overrides = builder.samples != null && architecture == Architecture.DENSE
                 ? DenseRecipe.complete(builder.overrides, Arrays.stream(shape).reduce(1, Math::multiplyExact))
                 : builder.overrides;
+        if (architecture != Architecture.SIGNAL) {
+            overrides.refuse(architecture.toString(), Overrides.SPECTROGRAM);
+        }
         // With a split rectifier each unit has two outputs, and DL4J counts those in an int.
         if (overrides.units(1) > Integer.MAX_VALUE / 2) {
             throw new IllegalArgumentException("units must be below 2^30, but got " + overrides.units(1) + ".");
@@ -355,6 +359,11 @@ public final class PsdZooModel extends ZooModel<MultiLayerNetwork> {
         /** How many times a threshold or top-k predictor runs. */
         public Builder rounds(int rounds) {
             return with(Overrides.ROUNDS, rounds);
+        }
+
+        /** Puts a spectrogram before the signal architecture, whose filters then slide over its frames. */
+        public Builder spectrogram(SpectrogramLayer frontEnd) {
+            return with(Overrides.SPECTROGRAM, frontEnd);
         }
 
         /** Whether codes are kept from going below zero. */

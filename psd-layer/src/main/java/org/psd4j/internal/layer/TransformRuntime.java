@@ -16,7 +16,6 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.kernel.Kernels;
 import org.psd4j.internal.kernel.Layout;
 import org.psd4j.internal.kernel.Matrix;
-import org.psd4j.internal.stage.Pyramid;
 import org.psd4j.internal.stage.Transform;
 import org.psd4j.spi.Workers;
 
@@ -68,18 +67,9 @@ public final class TransformRuntime extends AbstractLayer<NoParamLayer> {
         return new Pair<>(new DefaultGradient(), result);
     }
 
-    /** A pyramid's cells divide the whole maps, so it can pass on only a mask that keeps or drops whole samples. */
     @Override
     public Pair<INDArray, MaskState> feedForwardMaskArray(@Nullable INDArray mask, MaskState state, int batchSize) {
-        if (mask == null || mask.rank() != 4 || !(transform instanceof Pyramid)) {
-            return super.feedForwardMaskArray(mask, state, batchSize);
-        }
-        INDArray samples = mask.max(1, 2, 3);
-        if (!samples.equals(mask.min(1, 2, 3))) {
-            throw new IllegalArgumentException("PyramidPoolingLayer cannot leave out masked positions."
-                    + " Crop the images, or use GlobalPoolingLayer.");
-        }
-        return new Pair<>(samples.reshape(batchSize, 1), state);
+        return new Pair<>(mask == null ? null : transform.mask(mask), state);
     }
 
     private void forEachChunk(Kernels kernels, Shapes seen, Workers.Chunk work) {

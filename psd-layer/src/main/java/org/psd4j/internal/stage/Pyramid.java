@@ -1,6 +1,7 @@
 package org.psd4j.internal.stage;
 
 import java.util.List;
+import org.nd4j.linalg.api.ndarray.INDArray;
 import org.psd4j.internal.kernel.Grid;
 import org.psd4j.internal.kernel.Matrix;
 import org.psd4j.internal.kernel.Regions;
@@ -44,5 +45,19 @@ public record Pyramid(Pooling.Kind kind, List<Integer> levels, boolean unitLevel
         return maps.pooled(regions)
                 .reshaped(
                         maps.rows() / regions.input().cells(), regions.output().cells() * maps.columns());
+    }
+
+    /** The cells divide the whole maps, so only a mask that keeps or drops whole samples can be passed on. */
+    @Override
+    public INDArray mask(INDArray mask) {
+        if (mask.rank() != 4) {
+            return mask;
+        }
+        INDArray samples = mask.max(1, 2, 3);
+        if (!samples.equals(mask.min(1, 2, 3))) {
+            throw new IllegalArgumentException("PyramidPoolingLayer cannot leave out masked positions."
+                    + " Crop the images, or use GlobalPoolingLayer.");
+        }
+        return samples.reshape(mask.size(0), 1);
     }
 }

@@ -19,4 +19,9 @@ public interface Transform {
 
     /** Returns the gradient for the maps, given that for the result. */
     Matrix backward(Matrix maps, Grid grid, Matrix gradient);
+
+    /** Returns the feature mask for the result, given that for the maps. */
+    default INDArray mask(INDArray mask) {
+        return mask;
+    }
 }

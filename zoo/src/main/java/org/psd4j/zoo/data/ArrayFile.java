@@ -156,4 +156,14 @@ record ArrayFile(String source, SharedFile file, long start, NumberType type, By
             }
         }
     }
+
+    /** Takes the array as series if the settings or the training data say so. */
+    Samples samples(Options options) throws IOException {
+
+        boolean likely = options.trained() == null && options.anomalies() && dimensions.length == 3;
+        // An anomaly model's series are equally long, so NaN at the end of one is a missing value.
+        return options.signals() || options.trainedOnSignals() || likely
+                ? series(!options.anomalies(), options.request())
+                : samples(numbered(), options.request());
+    }
 }

@@ -23,14 +23,21 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Opens whatever a user calls data: a folder of images, one image, an IDX images file, a {@code .npy} array, a CSV or
+ * Opens whatever a user calls data: images or WAV files, an IDX images file, Parquet, safetensors, a {@code .npy} array, a CSV or
  * TSV table, series in the {@code .ts} format, or logs to cut into windows. Set what is needed, then call {@link
  * #open}.
  */
 public final class DataReader {
     /** The first that opens a path reads it. */
-    private static final List<Format> FORMATS =
-            List.of(Logs.FORMAT, ImageReader.FORMAT, TsReader.FORMAT, NpyReader.FORMAT, Idx.FORMAT);
+    private static final List<Format> FORMATS = List.of(
+            ParquetVectors.FORMAT,
+            SafetensorsReader.FORMAT,
+            WavReader.FORMAT,
+            Logs.FORMAT,
+            ImageReader.FORMAT,
+            TsReader.FORMAT,
+            NpyReader.FORMAT,
+            Idx.FORMAT);
 
     private static final Logger LOG = LoggerFactory.getLogger(DataReader.class);
 
@@ -52,6 +59,7 @@ public final class DataReader {
     private @Nullable Integer window;
     private @Nullable Integer hop;
     private @Nullable String group;
+    private @Nullable String vectorColumn;
     private Consumer<String> warnings = LOG::warn;
     private Consumer<String> progress = message -> {};
 
@@ -272,6 +280,16 @@ public final class DataReader {
     }
 
     /**
+     * Names the list column of a Parquet file, or the tensor of a safetensors file, that holds the samples, if there are several.
+     *
+     * @return this reader
+     */
+    public DataReader vectorColumn(String name) {
+        vectorColumn = name;
+        return this;
+    }
+
+    /**
      * Says where warnings go, which is the log by default.
      *
      * @return this reader
@@ -302,8 +320,19 @@ public final class DataReader {
             throw new NoSuchFileException(data.toString(), null, "there is no such file or folder");
         }
         boolean alarms = anomalies || (trained != null && trained.alarms());
-        Options options =
-                new Options(request(), size, grey, skipUnreadable, signals, alarms, window, hop, group, progress);
+        Options options = new Options(
+                request(),
+                size,
+                grey,
+                skipUnreadable,
+                signals,
+                alarms,
+                window,
+                hop,
+                group,
+                vectorColumn,
+                labels != null,
+                progress);
         Format format = formatOf(data, options);
         // Further training data may have another format than the first, for which the settings were given.
         if (trained == null || trained.model()) {
@@ -365,7 +394,8 @@ public final class DataReader {
                 return format;
             }
         }
-        throw new IOException(data + " is not a folder, an image, or an IDX, .npy, .ts, .csv or .tsv file.");
+        throw new IOException(data + " is not a folder, an image, or an IDX, .npy, .ts, .csv or .tsv file,"
+                + " nor WAV, Parquet or safetensors.");
     }
 
     private void refuseUnusedSettings(Object data, String description, Set<Setting> usable) throws IOException {
@@ -385,6 +415,7 @@ public final class DataReader {
             case ID_COLUMNS -> !ids.isEmpty();
             case IGNORE_COLUMNS -> !ignored.isEmpty();
             case GROUP_COLUMN -> group != null;
+            case VECTOR_COLUMN -> vectorColumn != null;
             case HEADER -> header != null;
             case CHARSET -> !charset.equals(StandardCharsets.UTF_8);
             case TIME_FORMAT -> timeFormat != null;

@@ -1,21 +1,16 @@
 package org.psd4j.zoo.data;
 
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
-import java.nio.file.FileVisitOption;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -43,19 +38,11 @@ public final class ImageFolder {
 
     /** Lists a folder, or takes one image. */
     public static ImageFolder list(Path path) throws IOException {
-        if (Files.isRegularFile(path)) {
-            return new ImageFolder(
-                    Objects.requireNonNull(path.toAbsolutePath().getParent()), List.of(path.toAbsolutePath()));
+        ClassFolder folder = ClassFolder.list(path, ImageFolder::isImage);
+        if (folder.files().isEmpty()) {
+            throw new IOException(path + " holds no PNG, JPEG, BMP, GIF, TIFF, WebP or PGM images.");
         }
-        try (Stream<Path> all = Files.walk(path, FileVisitOption.FOLLOW_LINKS)) {
-            List<Path> files = all.filter(file -> includes(name(path.relativize(file))) && !Files.isDirectory(file))
-                    .sorted(Comparator.comparing(file -> name(path.relativize(file))))
-                    .toList();
-            if (files.isEmpty()) {
-                throw new IOException(path + " holds no PNG, JPEG, BMP, GIF, TIFF, WebP or PGM images.");
-            }
-            return new ImageFolder(path, files);
-        }
+        return new ImageFolder(folder.root(), folder.files());
     }
 
     public List<Path> files() {
@@ -88,24 +75,17 @@ public final class ImageFolder {
     /** Returns the images as samples that are decoded when they are read. The pipeline must give them one size. */
     public Samples samples(ImagePipeline pipeline) throws IOException {
         long[] shape = pipeline.read(files.get(0)).shape();
-        Annotations annotations = new Annotations(
-                files.size(),
-                this::label,
-                List.of("path"),
-                row -> List.of(name(root.relativize(files.get(row)))),
-                null);
+
         return new Samples(
                 Input.of(Arrays.stream(shape).skip(1).mapToInt(Math::toIntExact).toArray()),
                 Storage.withoutFiles(
                         (rows, as, gaps) -> read(rows, pipeline, shape).castTo(as), DataType.UINT8),
-                annotations);
+                new ClassFolder(root, files).annotations());
     }
 
     /** Returns whether a folder's listing includes the file at this relative path, written with slashes. */
     public static boolean includes(String relativePath) {
-        return isImage(relativePath)
-                && Arrays.stream(relativePath.split("/"))
-                        .noneMatch(part -> part.startsWith(".") || part.equals("__MACOSX"));
+        return isImage(relativePath) && ClassFolder.isVisible(relativePath);
     }
 
     static boolean isImage(String fileName) {
@@ -129,15 +109,5 @@ public final class ImageFolder {
             }
         });
         return Nd4j.concat(0, images);
-    }
-
-    private String label(int row) {
-        Path relative = root.relativize(files.get(row));
-        return relative.getNameCount() > 1 ? name(relative.getName(0)) : "";
-    }
-
-    /** The same on every system. */
-    private static String name(Path relative) {
-        return Annotations.composed(relative.toString().replace(File.separatorChar, '/'));
     }
 }

@@ -50,7 +50,7 @@ final class LabelFile {
 
     private void readRows() throws IOException {
         // A class may have spaces in its name, so they are no delimiter here.
-        try (TableRecords records = TableRecords.open(file, request.charset(), "\t;,")) {
+        try (TableRows records = TableRows.open(file, request, "\t;,")) {
             boolean oneColumn = records.head().get(0).size() == 1;
             for (Row row = records.next(); row != null; row = records.next()) {
                 if (oneColumn || row.size() > 1 || !row.isEmpty()) { // in one column, a blank line is a missing label

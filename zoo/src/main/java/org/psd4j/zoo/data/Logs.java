@@ -24,6 +24,7 @@ import org.psd4j.model.Columns;
 import org.psd4j.model.Input;
 import org.psd4j.spi.Features;
 import org.psd4j.zoo.data.Request.Trained;
+import org.psd4j.zoo.data.internal.ParquetFiles;
 
 /**
  * Reads a table, or a folder of tables, and finds its runs. A run is the rows of one file and one group, in the file's
@@ -33,9 +34,10 @@ import org.psd4j.zoo.data.Request.Trained;
 final class Logs {
     static final Format FORMAT = new Format(
             "a table",
-            EnumSet.complementOf(EnumSet.of(Setting.SIZE, Setting.GREY, Setting.SKIP_UNREADABLE)),
-            (path, options) ->
-                    Files.isDirectory(path) ? windowOf(options) > 0 || isFolderOfTables(path) : isTable(path),
+            EnumSet.complementOf(
+                    EnumSet.of(Setting.VECTOR_COLUMN, Setting.SIZE, Setting.GREY, Setting.SKIP_UNREADABLE)),
+            (path, options) -> ParquetFiles.isParquet(path)
+                    || (Files.isDirectory(path) ? windowOf(options) > 0 || isFolderOfTables(path) : isTable(path)),
             (path, options) -> new Logs(path, options).open());
 
     /** The id that a folder's samples gain, which can also be their group. */
@@ -60,11 +62,12 @@ final class Logs {
     private Request request;
     private int size;
 
-    private Logs(Path data, Options options) {
+    private Logs(Path data, Options options) throws IOException {
         this.data = data;
         this.options = options;
         progress = options.parsing("rows", data);
-        folder = Files.isDirectory(data);
+        // Parts of one table are not separate logs.
+        folder = Files.isDirectory(data) && !ParquetFiles.isParquet(data);
         window = windowOf(options);
         Input trained = options.trained();
         group = options.group() == null && trained != null ? trained.reading().group() : options.group();

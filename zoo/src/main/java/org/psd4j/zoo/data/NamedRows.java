@@ -25,7 +25,8 @@ final class NamedRows {
     private NamedRows() {}
 
     static String keyFor(Samples samples) {
-        return samples.input() instanceof Input.Image
+        return (samples.input() instanceof Input.Image
+                                || samples.input().reading().sampleRate() > 0)
                         && samples.idNames().get(0).equals("path")
                 ? "path"
                 : "row";
@@ -71,7 +72,7 @@ final class NamedRows {
                         .formatted(
                                 file,
                                 row.line(),
-                                paths ? "image" : "row",
+                                paths ? "file" : "row",
                                 key,
                                 paths
                                         ? "Paths start inside the folder."

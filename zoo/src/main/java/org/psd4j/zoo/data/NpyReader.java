@@ -19,7 +19,7 @@ final class NpyReader {
             "an array",
             Set.of(Setting.LABELS, Setting.MISSING, Setting.MISSING_NUMBERS, Setting.SIGNALS),
             (path, options) -> DataReader.extension(path).equals("npy"),
-            NpyReader::samples);
+            (path, options) -> open(path).samples(options));
 
     private static final Pattern TYPE = Pattern.compile("'descr':\\s*'([<>|=]?)(\\w+)");
     private static final Pattern SHAPE = Pattern.compile("'shape':\\s*\\(([^)]*)\\)");
@@ -28,15 +28,6 @@ final class NpyReader {
     private static final int BLOCK_BYTES = 1 << 24;
 
     private NpyReader() {}
-
-    private static Samples samples(Path file, Options options) throws IOException {
-        ArrayFile array = open(file);
-        boolean likely = options.trained() == null && options.anomalies() && array.dimensions().length == 3;
-        // An anomaly model's series are equally long, so NaN at the end of one is a missing value.
-        return options.signals() || options.trainedOnSignals() || likely
-                ? array.series(!options.anomalies(), options.request())
-                : array.samples(array.numbered(), options.request());
-    }
 
     private static ArrayFile open(Path file) throws IOException {
         String source = file.toString();

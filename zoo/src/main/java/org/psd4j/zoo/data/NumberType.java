@@ -17,7 +17,9 @@ enum NumberType {
     U8,
     F2,
     F4,
-    F8;
+    F8,
+    /** bfloat16, which NumPy lacks. */
+    H2;
 
     int bytes() {
         return name().charAt(1) - '0';
@@ -46,9 +48,14 @@ enum NumberType {
             case U4 -> (double) Integer.toUnsignedLong(in.getInt());
             case U8 -> unsigned(in.getLong());
             case F2 -> HalfIndexer.toFloat(in.getShort());
+            case H2 -> Float.intBitsToFloat(in.getShort() << Short.SIZE);
             case F4 -> in.getFloat();
             case F8 -> in.getDouble();
         };
+    }
+
+    String safetensorsName() {
+        return this == B1 ? "BOOL" : this == H2 ? "BF16" : name().substring(0, 1) + Byte.SIZE * bytes();
     }
 
     private static double unsigned(long bits) {

@@ -455,8 +455,8 @@ public final class Samples implements Closeable {
     /** The results of a function have other units, so the markers and treatment of missing values no longer apply. */
     private Input transformed() {
         Input.Reading raw = input.reading();
-        return input.with(
-                new Input.Reading(raw.columns(), raw.group(), Input.MissingPolicy.REFUSE, List.of(), raw.timeFormat()));
+        return input.with(new Input.Reading(
+                raw.columns(), raw.group(), Input.MissingPolicy.REFUSE, List.of(), raw.timeFormat(), raw.sampleRate()));
     }
 
     private Samples reshaped(Input other) {

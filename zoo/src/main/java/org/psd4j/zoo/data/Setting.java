@@ -9,6 +9,7 @@ enum Setting {
     ID_COLUMNS("idColumns(...)", Setting.NO_COLUMNS),
     IGNORE_COLUMNS("ignoreColumns(...)", Setting.NO_COLUMNS),
     GROUP_COLUMN("groupColumn(...)", Setting.NO_COLUMNS),
+    VECTOR_COLUMN("vectorColumn(...)", "Only Parquet and safetensors files have named vectors."),
     HEADER("header(...)", Setting.NO_COLUMNS),
     CHARSET("charset(...)", "It is not text."),
     TIME_FORMAT("timeFormat(...)", "Only a table has a column of times."),
@@ -20,7 +21,7 @@ enum Setting {
     SIGNALS("signals(true)", "Signals come from a .npy array, a .ts file or a log."),
     SIZE("size(...)", Setting.NO_IMAGES),
     GREY("grey(true)", Setting.NO_IMAGES),
-    SKIP_UNREADABLE("skipUnreadable(true)", "Only images can be skipped.");
+    SKIP_UNREADABLE("skipUnreadable(true)", "Only images and WAV files can be skipped.");
 
     /** Those that apply to a file of labels, whatever the format of its samples. */
     static final Set<Setting> OF_LABEL_FILE =

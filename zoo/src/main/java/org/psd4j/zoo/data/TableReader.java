@@ -55,18 +55,18 @@ final class TableReader {
     }
 
     static Samples open(Path file, Request request, IntConsumer rowsRead) throws IOException {
-        try (TableRecords records = TableRecords.open(file, request.charset(), TableRecords.DELIMITERS)) {
-            TableHeader header = TableHeader.of(file.toString(), records.head(), request);
+        try (TableRows records = TableRows.open(file, request, TableRecords.DELIMITERS)) {
+            TableHeader header = records.header(file.toString(), request);
             return new TableReader(file, new TableParser(header, records.delimiter(), request), request, rowsRead)
                     .samples(records);
         }
     }
 
-    private Samples samples(TableRecords records) throws IOException {
+    private Samples samples(TableRows records) throws IOException {
         SharedFile copy = SharedFile.temporary(out -> read(records, out));
         if (misread) {
             copy.close();
-            try (TableRecords again = TableRecords.open(file, request.charset(), TableRecords.DELIMITERS)) {
+            try (TableRows again = TableRows.open(file, request, TableRecords.DELIMITERS)) {
                 return new TableReader(file, parser, request, rowsRead).samples(again);
             }
         }
@@ -76,7 +76,7 @@ final class TableReader {
                 .samples(annotate(), request);
     }
 
-    private void read(TableRecords records, OutputStream out) throws IOException {
+    private void read(TableRows records, OutputStream out) throws IOException {
         List<Row> empty = new ArrayList<>();
         for (Row row = records.next(); row != null; row = records.next()) {
             if (parser.isAboveSamples(row)) {

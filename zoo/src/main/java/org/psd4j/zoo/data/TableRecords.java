@@ -1,7 +1,6 @@
 package org.psd4j.zoo.data;
 
 import java.io.BufferedReader;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
@@ -20,7 +19,7 @@ import org.apache.commons.csv.QuoteMode;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a delimited text file, with their line numbers. */
-final class TableRecords implements Closeable {
+final class TableRecords implements TableRows {
     /** Commas come after tabs and semicolons, since numbers may hold them. */
     static final String DELIMITERS = "\t;, ";
 
@@ -140,18 +139,18 @@ final class TableRecords implements Closeable {
         }
     }
 
-    char delimiter() {
+    @Override
+    public char delimiter() {
         return delimiter;
     }
 
-    /** Returns the first rows that are not empty, of which there is at least one. */
-    List<Row> head() {
+    @Override
+    public List<Row> head() {
         return head.stream().filter(row -> !row.isEmpty()).toList();
     }
 
-    /** Returns the next row, from the file's first on, or null at the end. The {@link #head} shrinks as it is read. */
-    @Nullable
-    Row next() throws IOException {
+    @Override
+    public @Nullable Row next() throws IOException {
         return head.isEmpty() ? parse() : head.remove(0);
     }
 

@@ -68,6 +68,9 @@ public final class Onnx {
             metadata.put("window", Integer.toString(windows.window()));
             metadata.put("hop", Integer.toString(windows.hop()));
         }
+        if (model.input().reading().sampleRate() > 0) {
+            metadata.put("sampleRate", Integer.toString(model.input().reading().sampleRate()));
+        }
         model.alarmRule().ifPresent(rule -> {
             // The graph scores single samples, so its threshold is that of unsmoothed scores.
             double threshold = rule.smooth(1).threshold();

@@ -21,6 +21,7 @@ import org.psd4j.model.PsdModel;
 import org.psd4j.options.Encoder;
 import org.psd4j.spi.AtomicFile;
 import org.psd4j.zoo.data.Samples;
+import org.psd4j.zoo.data.internal.Safetensors;
 import org.psd4j.zoo.internal.NetworkLayers;
 import org.psd4j.zoo.internal.Stacks;
 

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.BasePsdLayer;
+import org.psd4j.SpectrogramLayer;
 import org.psd4j.options.Encoder;
 
 /**
@@ -24,6 +25,8 @@ public record Overrides(Map<Setting<?>, Object> given) {
     public static final Setting<Encoder> ENCODER = new Setting<>("encoder", Encoder.class);
     public static final Setting<Integer> ROUNDS = new Setting<>("rounds", Integer.class);
     public static final Setting<Boolean> NON_NEGATIVE = new Setting<>("nonNegative", Boolean.class);
+
+    public static final Setting<SpectrogramLayer> SPECTROGRAM = new Setting<>("spectrogram", SpectrogramLayer.class);
 
     /** A setting, named as the method of the zoo's builder that gives it. */
     public record Setting<T>(String name, Class<T> type) {}

@@ -1,11 +1,14 @@
 package org.psd4j.zoo.internal;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.deeplearning4j.nn.conf.ConvolutionMode;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.psd4j.Conv1dPsdLayer;
 import org.psd4j.PowerNormalizationLayer;
+import org.psd4j.SpectrogramLayer;
 import org.psd4j.options.Encoder;
 import org.psd4j.options.Rectifier;
 
@@ -19,6 +22,9 @@ public final class SignalRecipe {
     /** The filters shrink to fit very short series, but no further than this. */
     private static final int FEWEST_TAPS = 5;
 
+    /** Longer patches would take minutes to whiten. */
+    private static final int MOST_WHITENED = 2048;
+
     private SignalRecipe() {}
 
     /** The number of taps for training data whose shortest series has this length. */
@@ -26,14 +32,19 @@ public final class SignalRecipe {
         return Math.max(FEWEST_TAPS, Math.min(TAPS, shortest));
     }
 
-    /** The dilations rise geometrically from 1 to the largest at which a filter fits this many steps. */
-    public static List<Layer> layers(int steps, Overrides overrides) {
+    /** The dilations rise geometrically from 1 to the largest at which a filter fits a series of this length. */
+    public static List<Layer> layers(int channels, int length, Overrides overrides) {
+        Optional<SpectrogramLayer> frontEnd = overrides.get(Overrides.SPECTROGRAM);
+        int steps = frontEnd.map(layer -> layer.frames(length)).orElse(length);
         int taps = overrides.kernel(tapsFor(steps));
         int widest = Math.max(1, (steps - 1) / Math.max(1, taps - 1));
         int[] dilations = IntStream.range(0, DILATIONS)
                 .map(index -> (int) Math.round(Math.pow(widest, index / (DILATIONS - 1.0))))
                 .distinct()
                 .toArray();
+        // Neighbouring bands and frames vary together, as pixels do.
+        boolean whitens = frontEnd.filter(layer -> (long) channels * layer.bands() * taps <= MOST_WHITENED)
+                .isPresent();
         int units = overrides.units(UNITS);
         Conv1dPsdLayer.Builder stage = new Conv1dPsdLayer.Builder(taps)
                 .name("stage1")
@@ -42,8 +53,13 @@ public final class SignalRecipe {
                 .dilation(dilations)
                 .convolutionMode(ConvolutionMode.Same)
                 .removePatchMean(true)
+                .whiten(whitens)
                 .poolOverTime(true);
         Encoder encoder = overrides.has(Overrides.LAMBDA) ? Encoder.THRESHOLD : Encoder.TOP_K;
-        return List.of(overrides.last(stage, units, encoder, DENSITY).build(), new PowerNormalizationLayer());
+        return Stream.concat(
+                        frontEnd.map(Layer::clone).stream(),
+                        Stream.of(
+                                overrides.last(stage, units, encoder, DENSITY).build(), new PowerNormalizationLayer()))
+                .toList();
     }
 }

@@ -67,7 +67,7 @@ public final class Anomalies {
         Score score = new RowScore(model, scorer);
         Incidents incidents = new Incidents(scorer == null ? AlarmRule.of(Choices.USUAL_FALSE_ALARMS) : scorer.rule());
         AtomicInteger flagged = new AtomicInteger();
-        new ScoreRows(out, samples.idNames(), score, incidents, (ids, finding, outcome) -> {
+        new ScoreRows(Results.csv(out), samples.idNames(), score, incidents, (ids, finding, outcome) -> {
                     flagged.addAndGet(finding.flagged() ? 1 : 0);
                     results.accept(
                             new AnomalyScorer.Result(outcome.verdict().score(), outcome.alarm(), finding.blame()));

@@ -3,16 +3,20 @@ package org.psd4j.zoo.job;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.conf.MultiLayerConfiguration;
+import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.layers.FeedForwardLayer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.api.iterator.DataSetIterator;
 import org.nd4j.linalg.factory.Nd4j;
+import org.psd4j.SpectrogramLayer;
 import org.psd4j.model.Input;
 import org.psd4j.model.Normalization;
 import org.psd4j.model.Preprocessing;
@@ -22,6 +26,9 @@ import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.PsdZooModel;
 import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.data.Scaling;
+import org.psd4j.zoo.internal.FrontEnd;
+import org.psd4j.zoo.internal.NetworkLayers;
+import org.psd4j.zoo.internal.Stacks;
 
 /**
  * Fits an anomaly network's whitening and dictionary. With one active unit the dictionary is its own exact predictor,
@@ -58,6 +65,7 @@ final class AnomalyFit implements ScoreFit {
 
     private final Choices choices;
     private final Samples healthy;
+    private final Optional<SpectrogramLayer> frontEnd;
     private final int width;
     private final int epochs;
 
@@ -69,7 +77,9 @@ final class AnomalyFit implements ScoreFit {
                 Choices.Setting.BATCH_SIZE,
                 Choices.Setting.PRETRAINING);
         int[] shape = healthy.shape();
-        width = Arrays.stream(shape).reduce(1, Math::multiplyExact);
+        frontEnd = choices.continued == null ? choices.frontEnd(healthy) : choices.continued.frontEnd();
+        width = frontEnd.map(layer -> shape[0] * layer.bands())
+                .orElse(healthy.input().values());
         if (healthy.input() instanceof Input.Image || width > MOST_VALUES) {
             throw new IllegalArgumentException(
                     "The anomaly architecture takes rows or windows of at most %d values, but the samples are %s."
@@ -113,7 +123,7 @@ final class AnomalyFit implements ScoreFit {
         }
         Normalization normalization = Objects.requireNonNullElse(choices.normalization, Normalization.COLUMN);
         Preprocessing preprocessing = Scaling.fit(normalization, healthy, warned::onWarning);
-        return PsdModel.builder(network(input(preprocessing), normalization), preprocessing)
+        return PsdModel.builder(behindFrontEnd(network(input(preprocessing), normalization)), preprocessing)
                 .provenance("normalization", normalization.name().toLowerCase(Locale.ROOT))
                 .provenance("epochs", Integer.toString(epochs));
     }
@@ -129,10 +139,25 @@ final class AnomalyFit implements ScoreFit {
     }
 
     private Samples input(Preprocessing preprocessing) {
-        return healthy.as(preprocessing.inputType())
-                .map(preprocessing::apply)
-                .as(DataType.FLOAT)
-                .flattened();
+        Samples scaled =
+                healthy.as(preprocessing.inputType()).map(preprocessing::apply).as(DataType.FLOAT);
+        return frontEnd.map(layer -> Samples.of(scaled.collect(FrontEnd.meanSpectrum(layer, scaled.shape()))))
+                .orElseGet(scaled::flattened);
+    }
+
+    private MultiLayerNetwork behindFrontEnd(MultiLayerNetwork rows) {
+        if (frontEnd.isEmpty()) {
+            return rows;
+        }
+        MultiLayerNetwork whole = Stacks.of(
+                new NeuralNetConfiguration.Builder().seed(choices.seed),
+                healthy.shape(),
+                Stream.concat(
+                                FrontEnd.meanSpectrum(frontEnd.get()).stream(),
+                                NetworkLayers.configured(rows.getLayerWiseConfigurations()).stream())
+                        .toList());
+        whole.setParams(rows.params());
+        return whole;
     }
 
     /** Makes the network from normalised samples of [width]. */
@@ -163,10 +188,10 @@ final class AnomalyFit implements ScoreFit {
     }
 
     private void train(MultiLayerNetwork network, Samples input, boolean clustered) {
-        Layer coding = network.getLayer(1);
+        Layer coding = network.getLayer("stage1");
         INDArray dictionary = coding.getParam("dictionary");
         for (int epoch = 0; epoch < epochs; epoch++) {
-            dictionary.assign(improved(dictionary, network.getLayer(0), input, clustered));
+            dictionary.assign(improved(dictionary, network.getLayer("whitening"), input, clustered));
             if ((long) input.size() * dictionary.length() > PRODUCTS_WORTH_A_MESSAGE) {
                 choices.say("Epoch %d of %d", epoch + 1, epochs);
             }

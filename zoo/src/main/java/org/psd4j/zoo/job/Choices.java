@@ -1,13 +1,17 @@
 package org.psd4j.zoo.job;
 
+import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.PsdPretrainer;
+import org.psd4j.SpectrogramLayer;
 import org.psd4j.model.AlarmRule;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.model.Normalization;
@@ -15,6 +19,7 @@ import org.psd4j.model.PsdModel;
 import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.PsdZooModel;
 import org.psd4j.zoo.data.Samples;
+import org.psd4j.zoo.internal.FrontEnd;
 
 /** What the user told {@link Training}. A null is left to the job. */
 final class Choices {
@@ -24,6 +29,7 @@ final class Choices {
     enum Setting {
         ARCHITECTURE("architecture"),
         ADJUST("adjust"),
+        SPECTROGRAM("spectrogram"),
         NORMALIZATION("normalization"),
         UNLABELLED("unlabelled"),
         EPOCHS("epochs"),
@@ -66,6 +72,9 @@ final class Choices {
     PsdModel continued;
 
     @Nullable
+    Boolean spectrogram;
+
+    @Nullable
     Integer epochs;
 
     @Nullable
@@ -97,6 +106,19 @@ final class Choices {
     void recordIn(PsdModel.Builder model, String prefix, PsdModel earlier) {
         provenance.forEach(model::provenance);
         earlier.provenance().forEach((key, value) -> model.provenance(prefix + key, value));
+    }
+
+    /** Returns the spectrogram that a new model of these samples starts with, if any. */
+    Optional<SpectrogramLayer> frontEnd(Samples samples) {
+        int rate = samples.input().reading().sampleRate();
+        if (!Objects.requireNonNullElse(spectrogram, rate > 0)) {
+            return Optional.empty();
+        }
+        if (!samples.input().hasTime()) {
+            refuse("the samples are not series", Setting.SPECTROGRAM);
+        }
+        return Optional.of(
+                FrontEnd.suiting(rate, Arrays.stream(samples.lengths()).min().orElseThrow()));
     }
 
     void say(String format, Object... arguments) {

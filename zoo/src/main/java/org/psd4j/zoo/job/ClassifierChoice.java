@@ -31,7 +31,7 @@ final class ClassifierChoice {
     private final int[] labelledRows;
     private final Samples labelled;
     private final long[] groups;
-    private final INDArray features;
+    private INDArray features;
     private final PsdModel model;
     private final boolean allowsRaw;
 
@@ -89,6 +89,12 @@ final class ClassifierChoice {
             view = FeatureView.raw(model);
         }
         Folding.Trial alone = view.raw() ? raw : learnt;
+        if (model.frontEnd().isPresent() && raw.accuracy() >= learnt.accuracy()) {
+            choices.say("The mean spectrum alone does as well as the features, so it is given most of the weight");
+            view = FeatureView.mostlySpectrum(model, all);
+            features = view.of(labelled);
+            alone = labelledOnly(folding, view.of(used));
+        }
         Folding.Trial saved = alone;
         graph = newGraph();
         if (graph != null) {

@@ -33,7 +33,7 @@ final class ContinuedJob implements Job {
         Architecture kind = dense
                 ? Architecture.DENSE
                 : data.input().hasTime() ? Architecture.SIGNAL : Architecture.suiting(data.shape());
-        defaults = PretrainingDefaults.of(kind, data, all, choices.batchSize, false);
+        defaults = PretrainingDefaults.of(kind, data, all, choices.batchSize, earlier.frontEnd(), false);
     }
 
     @Override

@@ -33,6 +33,7 @@ final class DefectFit implements ScoreFit {
                 Choices.Setting.SMOOTH,
                 Choices.Setting.FOLLOW);
         this.choices = choices;
+        choices.frontEnd(healthy); // refuses one that was asked for
         this.healthy = healthy;
         if (choices.normalization != null && choices.normalization != Normalization.NONE) {
             throw new IllegalArgumentException("A defect model allows for lighting itself, and needs the raw pixels to"

@@ -13,6 +13,7 @@ import org.psd4j.BasePsdLayer;
 import org.psd4j.PretrainReport;
 import org.psd4j.PretrainResult;
 import org.psd4j.PsdPretrainer;
+import org.psd4j.SpectrogramLayer;
 import org.psd4j.model.Normalization;
 import org.psd4j.model.Preprocessing;
 import org.psd4j.model.PsdModel;
@@ -45,12 +46,14 @@ final class FeatureJob implements Job {
         this.firstRelease = firstRelease;
         all = choices.withUnlabelled(data);
         architecture = Objects.requireNonNullElseGet(choices.architecture, this::suitingArchitecture);
-        defaults = PretrainingDefaults.of(architecture, data, all, choices.batchSize, firstRelease);
+        Optional<SpectrogramLayer> frontEnd = choices.frontEnd(all);
+        defaults = PretrainingDefaults.of(architecture, data, all, choices.batchSize, frontEnd, firstRelease);
         epochs = Objects.requireNonNullElse(choices.epochs, defaults.epochs());
         PsdZooModel.Builder zoo = PsdZooModel.builder(architecture)
                 .inputShape(data.shape())
                 .classes(data.classNames().size())
                 .seed(choices.seed);
+        frontEnd.ifPresent(zoo::spectrogram);
         defaults.network().andThen(choices.adjustments).accept(zoo);
         network = zoo.build();
         heldOut = isDenseTopK() ? HeldOutFit.choose(all.size(), choices.seed) : new BitSet();

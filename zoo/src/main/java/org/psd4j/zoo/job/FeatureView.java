@@ -8,12 +8,14 @@ import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.indexing.BooleanIndexing;
 import org.nd4j.linalg.indexing.conditions.Conditions;
+import org.psd4j.SpectrogramLayer;
 import org.psd4j.model.Inference;
 import org.psd4j.model.LabelSpreading;
 import org.psd4j.model.LinearClassifier;
 import org.psd4j.model.PsdModel;
 import org.psd4j.spi.Draws;
 import org.psd4j.zoo.data.Samples;
+import org.psd4j.zoo.internal.FrontEnd;
 import org.psd4j.zoo.internal.Stacks;
 
 /** What a classifier or a graph of neighbours sees of the samples: a model's features, or its normalised input. */
@@ -26,10 +28,20 @@ record FeatureView(PsdModel model, boolean raw, Optional<SummaryScaling> scaling
 
     /** A signal's summary is standardised by statistics of the given samples. */
     static FeatureView features(PsdModel model, Samples samples) {
+        return features(model, samples, SummaryScaling.MEANS_SHARE);
+    }
+
+    /** Returns the features of a model with a spectrogram, in which the mean spectrum counts for most. */
+    static FeatureView mostlySpectrum(PsdModel model, Samples samples) {
+        return features(model, samples, SummaryScaling.SPECTRUM_SHARE);
+    }
+
+    private static FeatureView features(PsdModel model, Samples samples, double meansShare) {
         return new FeatureView(
                 model,
                 false,
-                SummaryScaling.of(model.network(), () -> some(samples).collect(model::features)));
+                SummaryScaling.of(
+                        model.network(), meansShare, () -> some(samples).collect(model::features)));
     }
 
     static FeatureView raw(PsdModel model) {
@@ -63,6 +75,12 @@ record FeatureView(PsdModel model, boolean raw, Optional<SummaryScaling> scaling
     }
 
     INDArray ofBatch(INDArray batch) {
+        Optional<SpectrogramLayer> frontEnd = model.frontEnd();
+        if (raw && frontEnd.isPresent()) {
+            // No linear classifier can read a waveform, so the control is its mean spectrum.
+            return FrontEnd.meanSpectrum(frontEnd.get(), model.input().shape())
+                    .apply(model.preprocessing().apply(batch));
+        }
         if (raw) {
             INDArray values = model.preprocessing().apply(batch).dup();
             BooleanIndexing.replaceWhere(values, 0, Conditions.isNan()); // the padding of shorter series

@@ -4,7 +4,6 @@ import java.util.Arrays;
 import java.util.BitSet;
 import org.psd4j.model.AlarmRule;
 import org.psd4j.model.AnomalyScorer;
-import org.psd4j.model.Input;
 import org.psd4j.spi.Draws;
 import org.psd4j.zoo.data.Samples;
 
@@ -26,7 +25,7 @@ record HealthySplit(Samples training, Samples heldOut) {
         long needed = AnomalyScorer.samplesNeeded(alarms.falseAlarms()) + alarms.smooth() - 1;
         int count = Math.max(Math.min(size / 4, MOST_HELD_OUT), needed <= size / 3 ? (int) needed : 1);
         BitSet held = new BitSet();
-        boolean windows = Input.of(all.shape()).hasTime();
+        boolean windows = all.input().hasTime() && all.input().reading().sampleRate() == 0;
         if (!windows && alarms.smooth() == 1 && alarms.follow() == 0) {
             Arrays.stream(Draws.permutation(size, Draws.at(seed))).limit(count).forEach(held::set);
         } else {

@@ -36,7 +36,7 @@ public final class ImageScores {
                         DoubleStream.of(threshold).filter(Double::isFinite).toArray());
         Score score = new ImageScore(scorer);
         DoubleStream.Builder scores = DoubleStream.builder();
-        new ScoreRows(out, images.idNames(), score, new Incidents(rule), (ids, finding, outcome) -> {
+        new ScoreRows(Results.csv(out), images.idNames(), score, new Incidents(rule), (ids, finding, outcome) -> {
                     scores.add(finding.score());
                     if (maps != null && finding instanceof ImageScore.Place place) {
                         place.draw(threshold, maps, ids.get(0));

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.deeplearning4j.nn.api.Layer;
@@ -23,10 +24,12 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.psd4j.BasePsdLayer;
+import org.psd4j.SpectrogramLayer;
 import org.psd4j.model.PsdModel;
 import org.psd4j.options.Groups;
 import org.psd4j.spi.AtomicFile;
 import org.psd4j.zoo.Pictures;
+import org.psd4j.zoo.RandomFilters;
 import org.psd4j.zoo.data.Samples;
 
 /** What is inside a model. */
@@ -85,6 +88,17 @@ public final class Inspection {
      * @throws IOException if a file cannot be written
      */
     public static double[] writeUnits(PsdModel model, Samples samples, Path folder) throws IOException {
+        return writeUnits(model, samples, folder, new Report());
+    }
+
+    /**
+     * Does the same and, if the samples have labels, adds to a report how pure the units are: {@code purity} is the share of a
+     * unit's eight strongest samples that have their commonest label, and {@code randomPurity} is that for random filters.
+     *
+     * @return each unit's frequency
+     * @throws IOException if a file cannot be written
+     */
+    public static double[] writeUnits(PsdModel model, Samples samples, Path folder, Report summary) throws IOException {
         Samples data = samples.as(model.preprocessing().inputType());
         UnitActivity activity = new UnitActivity(model, data);
         Model network = model.network();
@@ -99,9 +113,20 @@ public final class Inspection {
                                 .map(layer -> unwrapped(layer).conf().getLayer())
                                 .toList()))
                 .orElse(null);
-        UnitReport report = new UnitReport(activity, data, field);
+        Report facts = new Report();
+        (model.raisesAlarms() ? OptionalDouble.empty() : UnitMeanings.purity(activity, data)).ifPresent(purity -> {
+            double random = UnitMeanings.purity(new UnitActivity(RandomFilters.of(model, 1), data), data)
+                    .orElse(0);
+            facts.value("purity", purity)
+                    .value("randomPurity", random)
+                    .text(
+                            "Of a unit's eight strongest samples, %.0f%% share a label, against %.0f%% for random directions.",
+                            100 * purity, 100 * random);
+        });
+        summary.append(facts);
+        UnitReport report = new UnitReport(model, activity, data, field);
         ResultCsv.writeText(folder.resolve(UNITS_CSV), report::writeCsv);
-        Page.write(folder.resolve(UNITS_PAGE), "units.html", out -> report.writePageData(out, describe(last)));
+        Page.write(folder.resolve(UNITS_PAGE), "units.html", out -> report.writePageData(out, describe(last), facts));
         return IntStream.range(0, activity.units())
                 .mapToDouble(activity::frequency)
                 .toArray();
@@ -141,7 +166,10 @@ public final class Inspection {
     /** A PSD layer's own description, with the λ that pretraining has come to. */
     private static String describe(Layer layer) {
         if (!(unwrapped(layer).conf().getLayer() instanceof BasePsdLayer psd)) {
-            return layer.conf().getLayer().getClass().getSimpleName();
+            var conf = layer.conf().getLayer();
+            return conf instanceof SpectrogramLayer
+                    ? conf.toString()
+                    : conf.getClass().getSimpleName();
         }
         String adapted = String.format(
                 Locale.ROOT, "lambda %.4g", layer.getParam("lambda").getDouble(0));

@@ -13,6 +13,7 @@ interface Job {
                     "`from(...)` keeps the model's features as they are",
                     Choices.Setting.ARCHITECTURE,
                     Choices.Setting.ADJUST,
+                    Choices.Setting.SPECTROGRAM,
                     Choices.Setting.NORMALIZATION,
                     Choices.Setting.EPOCHS,
                     Choices.Setting.BATCH_SIZE,
@@ -24,6 +25,7 @@ interface Job {
                     "`continuing(...)` keeps the model's layers and normalisation",
                     Choices.Setting.ARCHITECTURE,
                     Choices.Setting.ADJUST,
+                    Choices.Setting.SPECTROGRAM,
                     Choices.Setting.NORMALIZATION);
         }
         if (choices.base != null && !choices.spreads) {

@@ -3,10 +3,12 @@ package org.psd4j.zoo.job;
 import java.util.Arrays;
 import java.util.IntSummaryStatistics;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.PsdPretrainer;
+import org.psd4j.SpectrogramLayer;
 import org.psd4j.model.Normalization;
 import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.PsdZooModel;
@@ -39,6 +41,9 @@ record PretrainingDefaults(
     /** Small-colour's wide stage is slow to train, and its features gain nothing after seeing this many images. */
     private static final int SMALL_COLOUR_IMAGES = 2000;
 
+    /** Long series are read fewer at a time, so that a batch has about this many values at most. */
+    private static final int SERIES_VALUES = 1 << 24;
+
     /** A signal's patches are sampled, up to this many. */
     private static final int SIGNAL_PATCHES = 50_000;
 
@@ -48,7 +53,12 @@ record PretrainingDefaults(
      * @param firstRelease whether to choose as the first release did, so that its checkpoints resume
      */
     static PretrainingDefaults of(
-            Architecture architecture, Samples data, Samples all, @Nullable Integer batchSize, boolean firstRelease) {
+            Architecture architecture,
+            Samples data,
+            Samples all,
+            @Nullable Integer batchSize,
+            Optional<SpectrogramLayer> frontEnd,
+            boolean firstRelease) {
         int perStep = Objects.requireNonNullElse(batchSize, ROWS_PER_BATCH);
         if (architecture == Architecture.DENSE) {
             // With plenty of rows, larger steps share the cost of each update.
@@ -57,7 +67,7 @@ record PretrainingDefaults(
         }
         // The architecture itself refuses samples that are not series.
         if (architecture == Architecture.SIGNAL && data.input().hasTime()) {
-            return forSeries(data, all, perStep);
+            return forSeries(data, all, perStep, frontEnd);
         }
         int epochs = architecture == Architecture.SMALL_COLOUR
                 ? Math.min(IMAGE_EPOCHS, (SMALL_COLOUR_IMAGES - 1) / Math.max(1, all.size()) + 1)
@@ -90,14 +100,21 @@ record PretrainingDefaults(
     }
 
     /** Gives few or short series as many steps as two passes over a full sample. Most have at least two dilations. */
-    private static PretrainingDefaults forSeries(Samples data, Samples all, int perStep) {
-        IntSummaryStatistics lengths = Arrays.stream(all.lengths()).summaryStatistics();
-        long patches = Math.min(SIGNAL_PATCHES, 2L * all.size() * data.shape()[1]);
+    private static PretrainingDefaults forSeries(
+            Samples data, Samples all, int perStep, Optional<SpectrogramLayer> frontEnd) {
+        IntSummaryStatistics lengths = Arrays.stream(all.lengths())
+                .map(steps -> frontEnd.map(layer -> layer.frames(steps)).orElse(steps))
+                .summaryStatistics();
+        long patches = Math.min(
+                SIGNAL_PATCHES, frontEnd.isPresent() ? 2 * lengths.getSum() : 2L * all.size() * data.shape()[1]);
+        // How loud a clip is says more of the microphone than of the source.
         return new PretrainingDefaults(
-                Normalization.COLUMN,
+                frontEnd.isPresent() ? Normalization.SAMPLE : Normalization.COLUMN,
                 (int) Math.min(MOST_EPOCHS, 2 * SIGNAL_PATCHES / patches),
                 perStep,
-                IMAGES_PER_BATCH,
+                Math.max(
+                        1,
+                        Math.min(IMAGES_PER_BATCH, SERIES_VALUES / all.input().values())),
                 network -> network.kernel(SignalRecipe.tapsFor(lengths.getMin())),
                 (pretrainer, size) -> pretrainer.sampleSize(SIGNAL_PATCHES));
     }

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -17,7 +18,7 @@ import org.apache.commons.lang3.function.FailableConsumer;
 import org.psd4j.spi.AtomicFile;
 
 /** CSV whose rows start with a sample's ids. */
-final class ResultCsv {
+final class ResultCsv implements Results {
     /** A spreadsheet would run these as formulas. A plain negative number is none. */
     private static final Pattern FORMULA = Pattern.compile("(?s)(?!-\\d+(\\.\\d+)?$)\\s*[-=+@].*");
 
@@ -45,7 +46,8 @@ final class ResultCsv {
         return names;
     }
 
-    void write(List<String> ids, List<?> cells) {
+    @Override
+    public void write(List<String> ids, List<?> cells) {
         try {
             print(ids, cells);
         } catch (IOException e) {
@@ -55,12 +57,14 @@ final class ResultCsv {
 
     private void print(List<String> ids, List<?> cells) throws IOException {
         printer.printRecord(Stream.concat(ids.stream(), cells.stream())
+                .map(cell -> cell instanceof OptionalInt number ? (number.isPresent() ? number.getAsInt() : "") : cell)
                 .map(cell ->
                         cell instanceof String text && FORMULA.matcher(text).matches() ? "'" + text : cell)
                 .toList());
     }
 
-    void flush() {
+    @Override
+    public void flush() {
         try {
             printer.flush();
         } catch (IOException e) {

@@ -95,12 +95,7 @@ final class RowScore implements Score {
 
     @Override
     public List<ScoreRows.Column> columnsFor(AlarmRule rule) {
-        if (scorer == null) {
-            return List.of();
-        }
-        return rule.smooth() > 1 || rule.follow() > 0
-                ? List.of(ScoreRows.Column.INCIDENT, ScoreRows.Column.THRESHOLD)
-                : List.of(ScoreRows.Column.INCIDENT);
+        return scorer == null ? List.of() : Score.super.columnsFor(rule);
     }
 
     @Override

@@ -44,8 +44,9 @@ interface RowWriter extends Closeable {
         return switch (FilenameUtils.getExtension(file.toString()).toLowerCase(Locale.ROOT)) {
             case "npy" -> RowWriter::npy;
             case "csv" -> RowWriter::csv;
+            case "parquet", "pq" -> RowWriter::parquet;
             case "npz" -> (path, data, names, type) -> new SparseWriter(path, data.size(), names.size());
-            default -> throw new IllegalArgumentException(file + " must end in .npy, .csv or .npz.");
+            default -> throw new IllegalArgumentException(file + " must end in .npy, .csv or .npz, or in .parquet.");
         };
     }
 
@@ -66,6 +67,28 @@ interface RowWriter extends Closeable {
             @Override
             public void close() throws IOException {
                 out.close();
+            }
+        };
+    }
+
+    /** The values are one list column. */
+    private static RowWriter parquet(Path file, Samples data, List<String> names, DataType type) throws IOException {
+        ResultParquet parquet = new ResultParquet(file);
+        Results rows = parquet.open(data.idNames(), List.of("vector"));
+        return new RowWriter() {
+            @Override
+            public void write(int row, float[] values) {
+                rows.write(data.id(row), List.of(values));
+            }
+
+            @Override
+            public void write(int row, double[] values) {
+                rows.write(data.id(row), List.of(type == DataType.DOUBLE ? values : ArrayUtil.toFloats(values)));
+            }
+
+            @Override
+            public void close() throws IOException {
+                parquet.close();
             }
         };
     }

@@ -42,6 +42,9 @@ interface Score {
     }
 
     static Score of(PsdModel model) {
+        if (model.raisesAlarms() && model.frontEnd().isPresent()) {
+            return new SpectrumScore(AnomalyScorer.of(model));
+        }
         return ImageScorer.suits(model)
                 ? new ImageScore(ImageScorer.of(model))
                 : new RowScore(model, model.raisesAlarms() ? AnomalyScorer.of(model) : null);
@@ -58,7 +61,11 @@ interface Score {
     List<String> headings();
 
     /** Returns the columns that follow the headings under this rule. */
-    List<ScoreRows.Column> columnsFor(AlarmRule rule);
+    default List<ScoreRows.Column> columnsFor(AlarmRule rule) {
+        return rule.smooth() > 1 || rule.follow() > 0
+                ? List.of(ScoreRows.Column.INCIDENT, ScoreRows.Column.THRESHOLD)
+                : List.of(ScoreRows.Column.INCIDENT);
+    }
 
     List<? extends Finding> examine(INDArray batch);
 

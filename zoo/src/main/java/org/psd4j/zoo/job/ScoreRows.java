@@ -2,16 +2,16 @@ package org.psd4j.zoo.job;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.io.Writer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.OptionalInt;
 import org.psd4j.zoo.data.Samples;
 
 /** Judges findings in the order of their samples, each log by itself, and writes a CSV row for each. */
 final class ScoreRows {
 
-    private final ResultCsv csv;
+    private final Results results;
     private final Incidents incidents;
     private final List<Column> added;
     private final Listener listener;
@@ -28,12 +28,12 @@ final class ScoreRows {
         void judged(List<String> ids, Score.Finding finding, Outcome outcome);
     }
 
-    ScoreRows(Writer out, List<String> idNames, Score score, Incidents incidents, Listener listener)
+    ScoreRows(Results.Destination out, List<String> idNames, Score score, Incidents incidents, Listener listener)
             throws IOException {
         added = score.columnsFor(incidents.rule());
         List<String> headings = new ArrayList<>(score.headings());
         added.forEach(column -> headings.add(column.name().toLowerCase(Locale.ROOT)));
-        csv = new ResultCsv(out, idNames, headings);
+        results = out.open(idNames, headings);
 
         this.incidents = incidents;
         this.listener = listener;
@@ -46,11 +46,12 @@ final class ScoreRows {
             cells.add(
                     switch (column) {
                         case ALARM -> outcome.alarm() ? 1 : 0;
-                        case INCIDENT -> outcome.incident() == 0 ? "" : outcome.incident();
+                        case INCIDENT ->
+                            outcome.incident() == 0 ? OptionalInt.empty() : OptionalInt.of(outcome.incident());
                         case THRESHOLD -> ResultCsv.number(outcome.verdict().threshold());
                     });
         }
-        csv.write(ids, cells);
+        results.write(ids, cells);
         listener.judged(ids, finding, outcome);
     }
 
@@ -71,7 +72,7 @@ final class ScoreRows {
     }
 
     void flush() {
-        csv.flush();
+        results.flush();
     }
 
     void finish() {

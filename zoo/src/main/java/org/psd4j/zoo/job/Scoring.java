@@ -129,6 +129,22 @@ public final class Scoring {
      * @throws IOException if the writer fails, or a picture cannot be saved
      */
     public Report write(Samples samples, Writer out) throws IOException {
+        return write(samples, Results.csv(out));
+    }
+
+    /**
+     * Writes the same rows to a file, whole or not at all: Parquet if its name ends so, and otherwise CSV.
+     *
+     * @return the summary
+     * @throws IOException if a file cannot be written
+     */
+    public Report write(Samples samples, Path file) throws IOException {
+        Report report = new Report();
+        Results.toFile(file, out -> report.append(write(samples, out)));
+        return report;
+    }
+
+    private Report write(Samples samples, Results.Destination out) throws IOException {
         begin();
         List<Outcome> outcomes = new ArrayList<>();
         Tally tally = new Tally();
@@ -175,7 +191,10 @@ public final class Scoring {
         begin();
         Tally tally = new Tally();
         Input input = model.input().with(stream.reading());
-        new RowFeed(score.reading(input.reading().missing()), input, rows(out, stream.idNames(), input, tally::add))
+        new RowFeed(
+                        score.reading(input.reading().missing()),
+                        input,
+                        rows(Results.csv(out), stream.idNames(), input, tally::add))
                 .run(stream, warnings);
         return report(tally);
     }
@@ -228,7 +247,7 @@ public final class Scoring {
         }
     }
 
-    private ScoreRows rows(Writer out, List<String> idNames, Input input, ScoreRows.Listener listener)
+    private ScoreRows rows(Results.Destination out, List<String> idNames, Input input, ScoreRows.Listener listener)
             throws IOException {
         Incidents incidents = new Incidents(rule);
         if (incidentsOut != null) {

@@ -189,7 +189,9 @@ public final class Suggestions {
     /** Whether the first id already names a sample as a file of labels must. A table's own column "row" may not. */
     private boolean startsWithKey() {
         String first = data.idNames().get(0);
-        return (first.equals("path") && data.input() instanceof Input.Image)
+        return (first.equals("path")
+                        && (data.input() instanceof Input.Image
+                                || data.input().reading().sampleRate() > 0))
                 || (first.equals("row")
                         && Arrays.stream(rows)
                                 .allMatch(row -> data.id(row).get(0).equals(Integer.toString(row + 1))));

@@ -9,6 +9,7 @@ import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.Conv1dPsdLayer;
+import org.psd4j.SpectrogramLayer;
 
 /**
  * Standardises a signal's summary for the classifier, since shares, means and maxima differ in scale. The classifier's
@@ -19,15 +20,25 @@ record SummaryScaling(INDArray mean, INDArray factor) {
     private static final double FLOOR = 0.1;
 
     /** The variance of the channels' means, which alone tell postures apart, as a share of that of all the rest. */
-    private static final double MEANS_SHARE = 0.1;
+    static final double MEANS_SHARE = 0.1;
+
+    /** That share where the means are a spectrum that classifies as well alone, as it does for the steady sound of a machine. */
+    static final double SPECTRUM_SHARE = 3;
 
     /** Series that were each centred have means of mere rounding, which must stay small. */
     private static final double MEANS_FLOOR = 0.3;
 
     /** Measures features of [samples, width], if the network's first layer is what summarised them. */
-    static Optional<SummaryScaling> of(Model network, Supplier<INDArray> sample) {
+    static Optional<SummaryScaling> of(Model network, double meansShare, Supplier<INDArray> sample) {
         if (!(network instanceof MultiLayerNetwork list
-                && list.getLayer(0).conf().getLayer() instanceof Conv1dPsdLayer layer
+                && list.getLayer(
+                                        list.getLayer(0).conf().getLayer() instanceof SpectrogramLayer
+                                                        && list.getnLayers() > 1
+                                                ? 1
+                                                : 0)
+                                .conf()
+                                .getLayer()
+                        instanceof Conv1dPsdLayer layer
                 && layer.isPoolOverTime())) {
             return Optional.empty();
         }
@@ -44,7 +55,7 @@ record SummaryScaling(INDArray mean, INDArray factor) {
         }
         for (int column = pooled; column < factor.length; column++) {
             factor[column] =
-                    Math.sqrt(MEANS_SHARE * Math.max(1, variance) / means) / Math.max(MEANS_FLOOR, deviation[column]);
+                    Math.sqrt(meansShare * Math.max(1, variance) / means) / Math.max(MEANS_FLOOR, deviation[column]);
         }
         return Optional.of(new SummaryScaling(
                 features.mean(true, 0),

@@ -49,10 +49,16 @@ public final class Training {
         return given(Choices.Setting.PRETRAINING);
     }
 
-    /** By default COLUMN for a table or a signal, CENTER for other input to a dense layer, and otherwise NONE. */
+    /** By default COLUMN for a table or a signal, SAMPLE for features of a spectrogram, CENTER for other input to a dense layer, and otherwise NONE. */
     public Training normalization(Normalization normalization) {
         choices.normalization = normalization;
         return given(Choices.Setting.NORMALIZATION);
+    }
+
+    /** Whether series go through a {@code SpectrogramLayer} first. By default only recordings do, which have a sample rate. */
+    public Training spectrogram(boolean spectrogram) {
+        choices.spectrogram = spectrogram;
+        return given(Choices.Setting.SPECTROGRAM);
     }
 
     /** Logistic regression by default. */

@@ -2,18 +2,25 @@ package org.psd4j.zoo.job;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.stream.Stream;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.psd4j.SparseCodes;
 import org.psd4j.model.Inference;
 import org.psd4j.model.PsdModel;
+import org.psd4j.spi.Draws;
 import org.psd4j.zoo.data.Samples;
 
 /** How often each unit of a model's last PSD layer fires, and the samples on which it fires most strongly. */
 final class UnitActivity {
-    /** The samples kept for each unit and sign. */
-    static final int KEPT = 8;
+    /** The strongest samples that are shown for each unit and sign. */
+    static final int SHOWN = 8;
+
+    /** More are kept, to name a unit by. */
+    private static final int KEPT = 32;
+
+    private static final int DRAWN = 4;
 
     /** Bounds a batch's codes, which for a convolutional layer are far larger than its images. */
     private static final int BATCH_CODE_VALUES = 1 << 21;
@@ -26,6 +33,8 @@ final class UnitActivity {
     private final long[] fired;
     private final List<List<Hit>> positive;
     private final List<List<Hit>> negative;
+    private final List<List<Hit>> drawn;
+    private final SplittableRandom random = Draws.at(0);
 
     /** Makes one pass over the data, in memory that does not grow with it. */
     UnitActivity(PsdModel model, Samples data) {
@@ -35,6 +44,7 @@ final class UnitActivity {
         fired = new long[first.units()];
         positive = emptyLists(first.units());
         negative = emptyLists(first.units());
+        drawn = emptyLists(first.units());
         int step = Math.max(
                 1, BATCH_CODE_VALUES / positions / model.coder().active().orElse(first.units()));
         data.forEachBatch((batch, from) -> {
@@ -57,8 +67,24 @@ final class UnitActivity {
 
     /** Returns the strongest positive hits and then the strongest negative ones, each from a different sample. */
     List<Hit> strongest(int unit) {
-        return Stream.concat(positive.get(unit).stream(), negative.get(unit).stream())
+        return Stream.concat(
+                        positive.get(unit).stream().limit(SHOWN),
+                        negative.get(unit).stream().limit(SHOWN))
                 .toList();
+    }
+
+    /** Returns the strongest samples of the sign that has the unit's largest value, which is what the unit is taken to mean. */
+    int[] leading(int unit) {
+        List<Hit> plus = positive.get(unit);
+        List<Hit> minus = negative.get(unit);
+        boolean negated = plus.isEmpty()
+                || (!minus.isEmpty() && -minus.get(0).value() > plus.get(0).value());
+        return (negated ? minus : plus).stream().mapToInt(Hit::row).toArray();
+    }
+
+    /** Returns a few hits that were drawn evenly from all of the unit's. */
+    List<Hit> drawn(int unit) {
+        return drawn.get(unit);
     }
 
     private void add(SparseCodes codes, int firstRow) {
@@ -66,7 +92,14 @@ final class UnitActivity {
             int[] units = codes.indices(vector);
             float[] values = codes.values(vector);
             for (int i = 0; i < units.length; i++) {
-                fired[units[i]]++;
+                long place = random.nextLong(++fired[units[i]]);
+                List<Hit> few = drawn.get(units[i]);
+                if (place < DRAWN) {
+                    if (few.size() == DRAWN) {
+                        few.remove((int) place);
+                    }
+                    few.add(new Hit(firstRow + vector / positions, vector % positions, values[i]));
+                }
                 List<Hit> best = (values[i] > 0 ? positive : negative).get(units[i]);
                 if (best.size() < KEPT
                         || Math.abs(values[i]) > Math.abs(best.get(KEPT - 1).value())) {

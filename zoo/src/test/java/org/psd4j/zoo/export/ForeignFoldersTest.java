@@ -19,6 +19,7 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.model.Inference;
 import org.psd4j.model.PsdModel;
+import org.psd4j.zoo.data.internal.Safetensors;
 
 /** Folders as each version of SAELens and sparsify writes them, against their formulas in plain loops. */
 class ForeignFoldersTest {

@@ -153,6 +153,14 @@ public record Datasets(Path root) {
                 .open(find(expected, "har/" + part + ".npy"));
     }
 
+    Samples clips(String folder) throws IOException {
+        return new DataReader()
+                .open(find(
+                        folder
+                                + "/ with WAV files, from the Free Spoken Digit Dataset or Case Western Reserve's bearing data",
+                        folder));
+    }
+
     Samples ucr(String name, String part) throws IOException {
         String file = name + "_" + part + ".ts";
         return new DataReader()

@@ -62,6 +62,34 @@ public final class Signals {
         report.value("accuracy", means[0]).value("randomAccuracy", means[1]);
     }
 
+    /** Follows {@code psd train} and {@code evaluate}. The controls get the same unlabelled clips. */
+    public static void sound(Context context, Datasets data, Report report) throws IOException {
+        Report.Table table = report.table("Set", "Accuracy, %", "Random filters");
+        for (String name : List.of("spoken", "bearings")) {
+            context.say("%s", name);
+            Samples train = data.clips(name + "/train");
+            Samples test = data.clips(name + "/test");
+            Training training = new Training().seed(context.seed());
+            Training control = new Training().seed(context.seed());
+            if (name.equals("spoken")) {
+                Samples more = data.clips("spoken/more");
+                training.unlabelled(more);
+                control.unlabelled(more);
+            }
+            PsdModel model =
+                    (context.quick() ? training.epochs(1) : training).run(train).model();
+            double learnt = Accuracy.of(test, model).overall();
+            double random = Accuracy.of(
+                            test,
+                            control.from(RandomFilters.of(model, context.seed()))
+                                    .run(train)
+                                    .model())
+                    .overall();
+            report.value(name + ":accuracy", learnt).value(name + ":randomAccuracy", random);
+            table.row(name, learnt, random);
+        }
+    }
+
     private static PsdModel pretrained(Context context, Samples train) {
         Training training = new Training().seed(context.seed());
         return (context.quick() ? training.epochs(1) : training)

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.awt.image.BufferedImage;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -18,6 +19,10 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javax.sound.sampled.AudioFileFormat;
+import javax.sound.sampled.AudioFormat;
+import javax.sound.sampled.AudioInputStream;
+import javax.sound.sampled.AudioSystem;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.junit.jupiter.api.BeforeAll;
@@ -41,6 +46,8 @@ import org.psd4j.zoo.data.Samples;
 class ExperimentTest {
     private static final Map<Experiment, String> KEYS = Map.ofEntries(
             Map.entry(Experiment.BASES, "deadUnits"),
+            Map.entry(Experiment.CONCEPTS, "psd:purity kMeans:both"),
+            Map.entry(Experiment.SOUND, "spoken:accuracy bearings:randomAccuracy"),
             Map.entry(Experiment.TOPOGRAPHIC, "shift1:topographic turn25:shuffled accuracy"),
             Map.entry(Experiment.ALPHA, "accuracy rawAccuracy"),
             Map.entry(Experiment.NATURAL_WEIGHTS, "natural-one-stage:stages natural-two-stage:stages"),
@@ -127,6 +134,21 @@ class ExperimentTest {
                     data.resolve("intents/" + part + ".npy").toFile());
             Files.writeString(
                     data.resolve("intents/" + part + "-labels.csv"), "label\n" + "a\nb\nc\nd\ne\n".repeat(40));
+        }
+        for (String part : List.of("spoken/train", "spoken/test", "spoken/more", "bearings/train", "bearings/test")) {
+            for (int i = 0; i < 4; i++) {
+                byte[] noise = new byte[300];
+                new Random(i + part.hashCode()).nextBytes(noise);
+                AudioSystem.write(
+                        new AudioInputStream(
+                                new ByteArrayInputStream(noise),
+                                new AudioFormat(1000, 8, 1, false, false),
+                                noise.length),
+                        AudioFileFormat.Type.WAVE,
+                        Files.createDirectories(data.resolve(part + "/" + i % 2))
+                                .resolve(i + ".wav")
+                                .toFile());
+            }
         }
         Files.createDirectories(data.resolve("mnist"));
         for (String part : List.of("train", "t10k")) {

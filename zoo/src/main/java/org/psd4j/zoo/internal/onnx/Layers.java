@@ -22,6 +22,7 @@ import org.psd4j.MahalanobisLayer;
 import org.psd4j.PowerNormalizationLayer;
 import org.psd4j.PsdWeights;
 import org.psd4j.PyramidPoolingLayer;
+import org.psd4j.SpectrogramLayer;
 
 /** Chooses each layer's export. DL4J's classes must match exactly, since a subclass may compute anything. */
 final class Layers {
@@ -42,6 +43,8 @@ final class Layers {
             return Transforms.pyramid(pyramid, input, shape);
         } else if (conf instanceof ChannelMeanLayer mean) {
             return Transforms.channelMean(mean, input);
+        } else if (conf instanceof SpectrogramLayer spectrogram) {
+            return Transforms.spectrogram(spectrogram, input, (int) shape[1]);
         } else if (conf instanceof PowerNormalizationLayer) {
             return Transforms.signedRoot(input);
         } else if (conf instanceof LengthNormalizationLayer) {

@@ -65,7 +65,7 @@ public final class ModelGraph {
         Value preprocessed = Inputs.preprocessed(model.preprocessing(), kind, raw);
         INDArray example = Nd4j.zeros(
                 ArrayUtils.insert(0, kind.shape(), 1), model.network().params().dataType());
-        if (scoresRows()) {
+        if (scoresRows() && model.frontEnd().isEmpty()) {
             preprocessed = preprocessed.flatten();
             example = example.reshape(1, -1);
         }
@@ -79,7 +79,11 @@ public final class ModelGraph {
         Output features = rows("features", network.output(), validity);
         if (scoresRows()) {
             // In doubles, a reading near the largest float still gets its score.
-            Value precise = Inputs.preprocessed(model.preprocessing(), kind, raw.cast(DataType.DOUBLE))
+            Value precise = model.frontEnd()
+                    .map(layer -> Transforms.spectrogram(layer, input, kind.features())
+                            .mean(2)
+                            .cast(DataType.DOUBLE))
+                    .orElseGet(() -> Inputs.preprocessed(model.preprocessing(), kind, raw.cast(DataType.DOUBLE)))
                     .flatten();
             return List.of(
                     features,
@@ -125,7 +129,8 @@ public final class ModelGraph {
 
     /** √((‖u‖² − max(0, maxᵦ b·u)²) / D), as [n, 1]. It takes doubles, because the two terms nearly cancel. */
     private Value anomalyScore(Value rows) {
-        Layer whitening = NetworkLayers.layersOf(model.network()).get(0);
+        List<Layer> layers = NetworkLayers.layersOf(model.network());
+        Layer whitening = layers.get(layers.size() - 2);
         Value mapped = StockLayers.linear(whitening, rows);
         INDArray atoms = model.coder().dictionary().castTo(org.nd4j.linalg.api.buffer.DataType.DOUBLE);
         Value best = mapped.matMul(atoms.divRowVector(atoms.norm2(0)))
@@ -140,7 +145,7 @@ public final class ModelGraph {
     }
 
     private boolean takesAnyLength() {
-        return kind.hasTime() && !model.raisesAlarms();
+        return kind.hasTime() && (!model.raisesAlarms() || model.frontEnd().isPresent());
     }
 
     private List<Dimension> sampleAxes() {

@@ -4,9 +4,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.deeplearning4j.nn.conf.CNN2DFormat;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.ChannelMeanLayer;
 import org.psd4j.ContrastNormalizationLayer;
 import org.psd4j.PyramidPoolingLayer;
+import org.psd4j.SpectrogramLayer;
 import org.psd4j.options.Pooling;
 
 /** Exports psd4j's layers that have no parameters: the normalisations and the poolings. */
@@ -84,5 +87,28 @@ final class Transforms {
                         .mapToObj(cell -> maps.slice(axis, cell * size / cells, ((cell + 1) * size + cells - 1) / cells)
                                 .reduce(reduction, axis))
                         .toList());
+    }
+
+    /** The transform is a convolution with windowed waves, since few runtimes have ONNX's STFT. */
+    static Value spectrogram(SpectrogramLayer conf, Value input, int channels) {
+        double[] window = conf.window();
+        INDArray weights = Nd4j.createFromArray(conf.bandWeights());
+        int bins = weights.columns();
+        double[] waves = IntStream.range(0, 2 * bins * window.length)
+                .mapToDouble(at -> {
+                    int wave = at / window.length;
+                    int step = at % window.length;
+                    return window[step]
+                            * Math.cos(Math.PI * (wave % bins * (double) step / (bins - 1) + (wave < bins ? 0 : 0.5)));
+                })
+                .toArray();
+        List<Value> bands = new ArrayList<>();
+        for (int channel = 0; channel < channels; channel++) {
+            Value parts = input.slice(1, channel, channel + 1)
+                    .op("Conv", input.graph().constant(input.type(), waves, 2L * bins, 1, window.length))
+                    .with("strides", new int[] {conf.getHop()});
+            bands.add(input.constant(Nd4j.hstack(weights, weights)).op("MatMul", parts.squared()));
+        }
+        return Value.concat(1, bands).plus(conf.floor()).op("Log");
     }
 }

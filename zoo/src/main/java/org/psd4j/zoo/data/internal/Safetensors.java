@@ -1,4 +1,4 @@
-package org.psd4j.zoo.export;
+package org.psd4j.zoo.data.internal;
 
 import java.io.IOException;
 import java.io.OutputStream;
@@ -30,7 +30,7 @@ import org.psd4j.spi.AtomicFile;
  * A safetensors file of real numbers: the length of a JSON header, the header, and each tensor's values in row order,
  * all little-endian.
  */
-final class Safetensors {
+public final class Safetensors {
     private static final String METADATA = "__metadata__";
     /** The format's own limit. */
     private static final int LONGEST_HEADER = 100_000_000;
@@ -45,7 +45,7 @@ final class Safetensors {
     private final Set<String> asked = new HashSet<>();
 
     /** Reads the header, and checks that the tensors fill the rest of the file without a gap or an overlap. */
-    Safetensors(Path file) throws IOException {
+    public Safetensors(Path file) throws IOException {
         this.file = file;
         long size = Files.size(file);
         long length = size < Long.BYTES ? -1 : bytes(0, buffer(Long.BYTES)).getLong();
@@ -75,12 +75,12 @@ final class Safetensors {
     }
 
     /** Returns the names of the tensors that {@link #read} has not been asked for. */
-    List<String> unread() {
+    public List<String> unread() {
         return names().stream().filter(name -> !asked.contains(name)).toList();
     }
 
     /** Returns the tensors' names, in the order of their values. */
-    private List<String> names() {
+    public List<String> names() {
         List<String> names = new ArrayList<>();
         header.fieldNames().forEachRemaining(names::add);
         names.remove(METADATA);
@@ -89,7 +89,7 @@ final class Safetensors {
     }
 
     /** Reads a tensor as floats. It must have this shape, and finite values. */
-    INDArray read(String name, long... shape) throws IOException {
+    public INDArray read(String name, long... shape) throws IOException {
         asked.add(name);
         JsonNode entry = header.path(name);
         if (entry.isMissingNode()) {
@@ -126,7 +126,7 @@ final class Safetensors {
     }
 
     /** Writes the tensors as floats, whole or not at all. */
-    static void write(Path file, Map<String, INDArray> tensors) throws IOException {
+    public static void write(Path file, Map<String, INDArray> tensors) throws IOException {
         Map<String, INDArray> sorted = new TreeMap<>(tensors);
         ObjectNode header = JSON.createObjectNode();
         long end = 0;
@@ -154,6 +154,19 @@ final class Safetensors {
                 }
             }
         });
+    }
+
+    /** Where a tensor's values start in the file, how many bytes they take, and what they are. */
+    public record Tensor(long start, long bytes, String type, List<Long> shape) {}
+
+    public Tensor tensor(String name) {
+        List<Long> shape = new ArrayList<>();
+        header.path(name).path("shape").forEach(size -> shape.add(size.asLong()));
+        return new Tensor(
+                dataStart + offset(name, 0),
+                offset(name, 1) - offset(name, 0),
+                header.path(name).path("dtype").asText(),
+                shape);
     }
 
     private long offset(String name, int side) {
