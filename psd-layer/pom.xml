@@ -26,6 +26,11 @@
     </dependency>
     <dependency>
       <groupId>org.nd4j</groupId>
+      <artifactId>nd4j-native-api</artifactId>
+      <version>${dl4j.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.nd4j</groupId>
       <artifactId>nd4j-common</artifactId>
     </dependency>
     <dependency>

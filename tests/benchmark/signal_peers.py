@@ -2,7 +2,7 @@
 
     python signal_peers.py DATA_DIR
 
-The Python needs aeon, from conda-forge.
+The Python needs aeon 0.9, from conda-forge.
 """
 
 import sys
@@ -10,8 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from aeon.classification.convolution_based import MiniRocketClassifier
-from aeon.datasets import load_from_ts_file
+from aeon.classification.convolution_based import RocketClassifier
+from aeon.datasets import load_from_tsfile
 from scipy.fft import dct
 from scipy.io import wavfile
 from scipy.signal import spectrogram
@@ -49,8 +49,9 @@ def logistic(folder: Path, features: Callable[[Path], np.ndarray]) -> float:
 
 def minirocket(folder: Path, name: str) -> float:
     """The mean over five seeds."""
-    train, test = (load_from_ts_file(str(folder / f"{name}_{part}.ts")) for part in ("TRAIN", "TEST"))
-    return np.mean([MiniRocketClassifier(random_state=seed).fit(*train).score(*test) for seed in range(5)])
+    train, test = (load_from_tsfile(str(folder / f"{name}_{part}.ts")) for part in ("TRAIN", "TEST"))
+    models = (RocketClassifier(rocket_transform="minirocket", random_state=seed) for seed in range(5))
+    return np.mean([model.fit(*train).score(*test) for model in models])
 
 
 if __name__ == "__main__":

@@ -249,11 +249,12 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
         require(!gaps || !geometry().isJoint(), "cannot train on crops with `gaps(true)`");
         require(
                 !nonNegativeAtoms || !(mixesValues || geometry().convolution().centred()),
-                "has signed samples once it whitens them or removes their means, so `nonNegativeAtoms(true)` cannot apply");
+                "has signed samples once it whitens them or removes their means,"
+                        + " so `nonNegativeAtoms(true)` cannot apply");
     }
 
     /** {@return the number of atoms, which differs from nOut with {@link Rectifier#SPLIT} or group lengths} */
-    public final int units() {
+    public int units() {
         if (groupLengths && groups != null) {
             return Math.toIntExact(
                     groups.height() > 0 ? (long) groups.height() * groups.width() : nOut * groups.size());
@@ -603,7 +604,9 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
             return self();
         }
 
-        /** Adds ridge·‖z‖² to the loss, which makes it the elastic net, so that like atoms share a code; 0 by default. */
+        /**
+         * Adds ridge·‖z‖² to the loss, which makes it the elastic net, so that like atoms share a code; 0 by default.
+         */
         public T ridge(double ridge) {
             this.ridge = ridge;
             return self();
@@ -615,21 +618,28 @@ public abstract class BasePsdLayer extends FeedForwardLayer {
             return self();
         }
 
-        /** Whether the layer outputs the length of each group's codes, in place of its units; false by default. nOut then counts the groups. */
+        /**
+         * Whether the layer outputs the length of each group's codes, in place of its units; false by default. nOut
+         * then counts the groups.
+         */
         public T groupLengths(boolean lengths) {
             this.groupLengths = lengths;
             return self();
         }
 
-        /** Whether the atoms are kept from going below zero; false by default. With {@link #nonNegative} codes they become parts, as in NMF. */
+        /**
+         * Whether the atoms are kept from going below zero; false by default. With {@link #nonNegative} codes they
+         * become parts, as in NMF.
+         */
         public T nonNegativeAtoms(boolean nonNegative) {
             this.nonNegativeAtoms = nonNegative;
             return self();
         }
 
         /**
-         * Whether NaN in an input marks a gap, as does a zero in the feature mask of a vector or an image; false by default. The loss
-         * then counts only the known values, and the predictor sees those scaled up to make good the others.
+         * Whether NaN in an input marks a gap, as does a zero in the feature mask of a vector or an image; false by
+         * default. The loss then counts only the known values, and the predictor sees those scaled up to make good the
+         * others.
          */
         public T gaps(boolean gaps) {
             this.gaps = gaps;

@@ -17,8 +17,9 @@ import org.psd4j.internal.layer.Network;
 import org.psd4j.internal.pretrain.OnlineRun;
 
 /**
- * Pretrains on batches as they arrive, with no known end. It trains its own copy of a network, all PSD layers that are not
- * frozen at once, and keeps its optimisers and schedule from call to call. Any thread may call it; calls take turns.
+ * Pretrains on batches as they arrive, with no known end. It trains its own copy of a network, all PSD layers that are
+ * not frozen at once, and keeps its optimisers and schedule from call to call. Any thread may call it; calls take
+ * turns.
  *
  * <pre>{@code
  * OnlinePretrainer trainer = OnlinePretrainer.of(net);
@@ -26,8 +27,8 @@ import org.psd4j.internal.pretrain.OnlineRun;
  * PsdCoder coder = PsdCoder.of(trainer.snapshot(), 0);
  * }</pre>
  *
- * <p>A layer's own updater is applied as it is. The default is Adam, at a rate that falls to a quarter of its start and stays
- * there, so that the layer follows data that changes.
+ * <p>A layer's own updater is applied as it is. The default is Adam, at a rate that falls to a quarter of its start and
+ * stays there, so that the layer follows data that changes.
  */
 public final class OnlinePretrainer {
 
@@ -64,8 +65,8 @@ public final class OnlinePretrainer {
     }
 
     /**
-     * Learns from a batch that is shaped as the network's input. A dense layer takes one step, and a convolutional one a
-     * step on random patches for each image or series.
+     * Learns from a batch that is shaped as the network's input. A dense layer takes one step, and a convolutional one
+     * a step on random patches for each image or series.
      *
      * @return how each layer did on the batch before it learnt from it
      * @throws IllegalArgumentException if the batch has the wrong shape, NaN or infinity. The trainer can go on
@@ -92,8 +93,8 @@ public final class OnlinePretrainer {
     }
 
     /**
-     * {@return a new network of the same kind, which later batches do not change} Its weights are an average over about the last
-     * hundred steps. Layers above that are not PSD layers, such as a classifier, are as they were given.
+     * {@return a new network of the same kind, which later batches do not change} Its weights are an average over about
+     * the last hundred steps. Layers above that are not PSD layers, such as a classifier, are as they were given.
      */
     public Model snapshot() {
         return inTurn(run::snapshot);

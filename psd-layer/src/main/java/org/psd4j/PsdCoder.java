@@ -125,9 +125,11 @@ public final class PsdCoder {
 
     /**
      * Returns a coder for inputs with gaps. Only the known values count in ‖y − Bz‖² and in a patch's mean, so {@link
-     * #reconstruct(INDArray, INDArray)} fills the gaps. A layer that was built with {@code gaps(true)} takes NaN as a gap without this.
+     * #reconstruct(INDArray, INDArray)} fills the gaps. A layer that was built with {@code gaps(true)} takes NaN as a
+     * gap without this.
      *
-     * @param mask 1 for each known value and 0 for each gap, in the shape of the inputs. An axis of length 1 stands for all of theirs
+     * @param mask 1 for each known value and 0 for each gap, in the shape of the inputs. An axis of length 1 stands for
+     *     all of theirs
      * @throws IllegalArgumentException if the layer whitens or normalises its samples
      */
     public PsdCoder masked(INDArray mask) {

@@ -32,8 +32,9 @@ public final class PsdKernels {
     }
 
     /**
-     * Says who multiplies large matrices: psd-onednn if it is on the classpath and runs here, unless {@code -Dpsd4j.products=java}.
-     * Results do not depend on it. This call loads the library, which otherwise waits until the work repays it.
+     * Says who multiplies large matrices: psd-onednn if it is on the classpath and runs here, unless {@code
+     * -Dpsd4j.products=java}. Results do not depend on it. This call loads the library, which otherwise waits until the
+     * work repays it.
      *
      * @return {@code "onednn"}, {@code "java"} or {@code "nd4j"}
      */

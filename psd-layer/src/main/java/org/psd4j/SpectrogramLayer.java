@@ -12,8 +12,8 @@ import org.psd4j.internal.layer.TransformRuntime;
 import org.psd4j.internal.stage.Spectrogram;
 
 /**
- * A front end for sound and vibration: [batch, channels, time] in, and [batch, channels × bands, frames] out. Each value is
- * the logarithm of a frame's mean power in a band, plus 10⁻⁵, so it suits signals of about unit variance.
+ * A front end for sound and vibration: [batch, channels, time] in, and [batch, channels × bands, frames] out. Each
+ * value is the logarithm of a frame's mean power in a band, plus 10⁻⁵, so it suits signals of about unit variance.
  */
 public final class SpectrogramLayer extends TransformLayer {
 
@@ -29,7 +29,8 @@ public final class SpectrogramLayer extends TransformLayer {
      *
      * @param frame the steps in a Hann window
      * @param hop the steps from one frame to the next
-     * @param corners rising frequencies from 0 to 0.5, in cycles a step. Band i spans corners i to i + 2, and peaks between them
+     * @param corners rising frequencies from 0 to 0.5, in cycles a step. Band i spans corners i to i + 2, and peaks
+     *     between them
      */
     @JsonCreator
     public SpectrogramLayer(

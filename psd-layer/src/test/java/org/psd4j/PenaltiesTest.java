@@ -81,7 +81,9 @@ class PenaltiesTest {
         }
     }
 
-    /** The expected codes are scikit-learn's: ElasticNet(alpha=0.25, l1_ratio=0.5, fit_intercept=False), since n = 4. */
+    /**
+     * The expected codes are scikit-learn's: ElasticNet(alpha=0.25, l1_ratio=0.5, fit_intercept=False), since n = 4.
+     */
     @ParameterizedTest
     @MethodSource("solvers")
     void theElasticNetAgreesWithScikitLearn(SparseSolver solver) {
@@ -94,7 +96,10 @@ class PenaltiesTest {
                 1e-6);
     }
 
-    /** At the minimum, the pull on the codes is λ Σ ξ, where each group's ξ is its direction or, if it is zero, no longer than 1. */
+    /**
+     * At the minimum, the pull on the codes is λ Σ ξ, where each group's ξ is its direction or, if it is zero, no
+     * longer than 1.
+     */
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void groupCodesMeetTheOptimalityConditions(boolean overlapping) {

@@ -13,7 +13,8 @@ import org.psd4j.zoo.internal.Stacks;
 
 /**
  * The saved files in {@code fixtures/v3-structure} and {@code v3-command}: layers with groups, weights and gaps, their
- * checkpoints, an online trainer, and the command's models of format 3. Running this class wrote them. Never rewrite them.
+ * checkpoints, an online trainer, and the command's models of format 3. Running this class wrote them. Never rewrite
+ * them.
  */
 final class StructuredFixtures {
 

@@ -19,7 +19,10 @@ abstract class CsvCommand extends ModelCommand {
     @Nullable
     Path file;
 
-    /** Writes the rows to {@link #file} or else to the writer, and returns the values for --json with a summary in words. */
+    /**
+     * Writes the rows to {@link #file} or else to the writer, and returns the values for --json with a summary in
+     * words.
+     */
     abstract Report write(PsdModel model, Writer standard) throws IOException;
 
     /** Returns whether results are read as they are written, so that no file may wait to be complete. */

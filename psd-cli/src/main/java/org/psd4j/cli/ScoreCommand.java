@@ -72,8 +72,8 @@ final class ScoreCommand extends CsvCommand {
         }
         if (Stream.of(isStream() ? file : null, incidents)
                 .anyMatch(output -> String.valueOf(output).matches("(?is).*\\.(parquet|pq)"))) {
-            throw wrongCall(
-                    "Incidents, and the scores of a stream, are written as they arise, which Parquet cannot be. Use .csv");
+            throw wrongCall("Incidents, and the scores of a stream, are written as they arise, which Parquet cannot be."
+                    + " Use .csv");
         }
         if (maps != null) {
             requireApartFromImages(maps, dataFile);

@@ -70,7 +70,8 @@ public final class AnomalyScorer {
         blames = model.frontEnd().map(this::bandNames).orElse(names);
         if (missing == MissingPolicy.IGNORE && model.frontEnd().isPresent()) {
             throw new IllegalArgumentException(
-                    "A spectrogram needs every value, so `missing(Missing.IGNORE)` cannot apply. Use `missing(Missing.MEAN)`.");
+                    "A spectrogram needs every value, so `missing(Missing.IGNORE)` cannot apply."
+                            + " Use `missing(Missing.MEAN)`.");
         }
     }
 

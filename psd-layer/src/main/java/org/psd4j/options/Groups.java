@@ -4,8 +4,8 @@ import java.io.Serializable;
 import java.util.stream.IntStream;
 
 /**
- * Units that are penalised together, by λ times the length of each group's codes, so that they tend to be active together.
- * Make one with {@link #blocks} or {@link #torus}.
+ * Units that are penalised together, by λ times the length of each group's codes, so that they tend to be active
+ * together. Make one with {@link #blocks} or {@link #torus}.
  *
  * @param height the map's rows, or 0 for blocks
  * @param width the map's columns, or 0 for blocks
@@ -35,8 +35,8 @@ public record Groups(int height, int width, int size, int stride) implements Ser
     }
 
     /**
-     * Lays the units out row by row on a map whose edges wrap round, so that similar filters gather (Kavukcuoglu, Ranzato,
-     * Fergus and LeCun, 2009).
+     * Lays the units out row by row on a map whose edges wrap round, so that similar filters gather (Kavukcuoglu,
+     * Ranzato, Fergus and LeCun, 2009).
      *
      * @return overlapping neighbourhoods of 4×4 units, two apart
      */
@@ -44,7 +44,10 @@ public record Groups(int height, int width, int size, int stride) implements Ser
         return torus(height, width, 4, 2);
     }
 
-    /** {@return a {@link #torus(int, int) map} with neighbourhoods of {@code size} × {@code size} units, {@code stride} apart} */
+    /**
+     * {@return a {@link #torus(int, int) map} with neighbourhoods of {@code size} × {@code size} units, {@code stride}
+     * apart}
+     */
     public static Groups torus(int height, int width, int size, int stride) {
         if (height < 1 || width < 1) {
             throw new IllegalArgumentException("A map needs positive sides, but got %dx%d.".formatted(height, width));

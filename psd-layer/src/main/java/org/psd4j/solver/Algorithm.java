@@ -12,7 +12,9 @@ interface Algorithm {
 
     InnerLoop.Result solve(LinearMap map, Matrix signals, Penalty penalty, Stopping stopping);
 
-    /** Returns the map with whatever is worth computing once, or refuses a penalty that this algorithm cannot honour. */
+    /**
+     * Returns the map with whatever is worth computing once, or refuses a penalty that this algorithm cannot honour.
+     */
     LinearMap prepare(LinearMap map, Penalty penalty);
 
     /** Pretraining's inner loop with α = 0 or, where {@code automatic} and that suits, feature-sign search. */

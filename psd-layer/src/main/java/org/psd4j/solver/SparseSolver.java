@@ -113,7 +113,10 @@ public final class SparseSolver {
         return with(new Terms(terms.nonNegative, terms.weights, ridge, terms.groups));
     }
 
-    /** {@return this solver for λ times the sum of the groups' lengths, which needs {@link #fista} or {@link #automatic}} */
+    /**
+     * {@return this solver for λ times the sum of the groups' lengths, which needs {@link #fista} or {@link
+     * #automatic}}
+     */
     public SparseSolver groups(Groups groups) {
         return with(new Terms(terms.nonNegative, terms.weights, terms.ridge, Objects.requireNonNull(groups, "groups")));
     }
@@ -175,7 +178,8 @@ public final class SparseSolver {
         /**
          * Codes signals with gaps: only their known values count in ‖y − Bz‖². Bz then fills the gaps.
          *
-         * @param mask 1 for each known value and 0 for each gap, with a row for each signal or one for all. NaN is a gap too
+         * @param mask 1 for each known value and 0 for each gap, with a row for each signal or one for all. NaN is a
+         *     gap too
          */
         public Solution solve(INDArray signals, INDArray mask, double lambda) {
             return solve(Gaps.marked(signals, mask), lambda, true);

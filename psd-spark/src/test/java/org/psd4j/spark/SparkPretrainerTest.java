@@ -44,6 +44,7 @@ import org.psd4j.PsdPretrainer;
 import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.options.Encoder;
 import org.psd4j.options.Groups;
+import org.psd4j.spark.internal.SparkCluster;
 import org.psd4j.zoo.internal.Stacks;
 
 @EnabledForJreRange(max = JRE.JAVA_21, disabledReason = "Spark 3.5 does not run on later JDKs")

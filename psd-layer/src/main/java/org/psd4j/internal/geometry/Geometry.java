@@ -78,7 +78,10 @@ public interface Geometry {
         throw new IllegalArgumentException(Features.NO_MASKS);
     }
 
-    /** Returns training samples without the means that the layer ignores, as the dictionary is to rebuild them. Gaps stay. */
+    /**
+     * Returns training samples without the means that the layer ignores, as the dictionary is to rebuild them. Gaps
+     * stay.
+     */
     default Matrix centred(Matrix samples) {
         if (!convolution().centred()) {
             return samples;
@@ -87,7 +90,10 @@ public interface Geometry {
         return Gaps.areIn(centred) ? samples.minus(means(samples)) : centred;
     }
 
-    /** Gives each value of some samples with gaps the mean that the layer takes from it, which is that of the known values. */
+    /**
+     * Gives each value of some samples with gaps the mean that the layer takes from it, which is that of the known
+     * values.
+     */
     default Matrix means(Matrix samples) {
         return new Gaps(samples).means(convolution().centred() ? valuesPerMean(samples) : 0);
     }

@@ -69,8 +69,8 @@ public final class Gaps {
     }
 
     /**
-     * Returns what a predictor sees of these samples: a row with gaps loses its {@link #means}, gets zeros in the gaps, and
-     * is scaled up to make good their share. The map is linear and symmetric, so it also carries a gradient back.
+     * Returns what a predictor sees of these samples: a row with gaps loses its {@link #means}, gets zeros in the gaps,
+     * and is scaled up to make good their share. The map is linear and symmetric, so it also carries a gradient back.
      */
     public Matrix bridged(Matrix rows, int group) {
         int width = samples.columns();

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 import org.psd4j.options.Groups;
 
 /**
- * The sum of the lengths of groups of codes, which may overlap. It works on the codes transposed, with an array for each
- * unit, so that its loops run along the batch and the compiler vectorises them.
+ * The sum of the lengths of groups of codes, which may overlap. It works on the codes transposed, with an array for
+ * each unit, so that its loops run along the batch and the compiler vectorises them.
  */
 public final class GroupNorm implements Norm {
 
@@ -93,8 +93,8 @@ public final class GroupNorm implements Norm {
     }
 
     /**
-     * Block coordinate descent on the dual (Jenatton, Mairal, Obozinski and Bach, 2011): z = v − Σ ξ, where each group in turn
-     * takes as its ξ as much of what is left as fits in a ball. One sweep is exact for disjoint groups.
+     * Block coordinate descent on the dual (Jenatton, Mairal, Obozinski and Bach, 2011): z = v − Σ ξ, where each group
+     * in turn takes as its ξ as much of what is left as fits in a ball. One sweep is exact for disjoint groups.
      */
     private final class DualDescent implements Proximal {
 

@@ -11,12 +11,14 @@ import org.psd4j.options.Groups;
 public interface Norm {
 
     /** ‖z‖₁. */
-    Norm L1 = new Weighted(List.of());
+    static Norm l1() {
+        return new Weighted(List.of());
+    }
 
     /** Returns the norm for a layer's or a solver's settings, of which at most one is given. */
     static Norm of(int units, double @Nullable [] weights, @Nullable Groups groups) {
         if (weights == null) {
-            return groups == null ? L1 : new GroupNorm(groups, units);
+            return groups == null ? l1() : new GroupNorm(groups, units);
         }
         if (groups != null) {
             throw new IllegalArgumentException(
@@ -25,7 +27,8 @@ public interface Norm {
         if (weights.length != units
                 || !Arrays.stream(weights).allMatch(weight -> weight > 0 && Double.isFinite(weight))) {
             throw new IllegalArgumentException(
-                    "`atomWeights(...)` needs a positive and finite weight for each of %d atoms, but got %d, from %s to %s."
+                    ("`atomWeights(...)` needs a positive and finite weight for each of %d atoms, but got %d,"
+                                    + " from %s to %s.")
                             .formatted(
                                     units,
                                     weights.length,

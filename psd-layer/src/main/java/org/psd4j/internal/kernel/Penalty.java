@@ -13,7 +13,7 @@ public record Penalty(double lambda, Norm norm, double ridge, boolean nonNegativ
 
     /** The paper's λ‖z‖₁. */
     public static Penalty l1(double lambda, boolean nonNegative) {
-        return new Penalty(lambda, Norm.L1, 0, nonNegative);
+        return new Penalty(lambda, Norm.l1(), 0, nonNegative);
     }
 
     /** Returns the same at another λ. */
@@ -23,7 +23,7 @@ public record Penalty(double lambda, Norm norm, double ridge, boolean nonNegativ
 
     /** Whether it is the paper's, which treats every value alone and alike. */
     public boolean isPlain() {
-        return norm.equals(Norm.L1) && ridge == 0;
+        return norm.equals(Norm.l1()) && ridge == 0;
     }
 
     /** Returns the gradient for each row of codes, taken as zero where there is a corner. */
@@ -50,7 +50,10 @@ public record Penalty(double lambda, Norm norm, double ridge, boolean nonNegativ
         };
     }
 
-    /** Starts proximal gradient descent at these codes. A kernel path may join a plain penalty with the rest of the step. */
+    /**
+     * Starts proximal gradient descent at these codes. A kernel path may join a plain penalty with the rest of the
+     * step.
+     */
     public Descent descend(Matrix start, Matrix target, Descent.Step step) {
         return (isPlain() ? start.fusedDescent(target, step, this) : Optional.<Descent>empty())
                 .orElseGet(() -> new MatrixDescent(

@@ -1,8 +1,8 @@
 package org.psd4j.internal.kernel;
 
 /**
- * The proximal step of one descent. Where there is no closed form, each call improves on the one before, so the step is exact
- * once the rows have settled.
+ * The proximal step of one descent. Where there is no closed form, each call improves on the one before, so the step is
+ * exact once the rows have settled.
  */
 public interface Proximal {
 

@@ -47,7 +47,9 @@ public record LayerSpec(
         return objective.geometry();
     }
 
-    /** Whether a feature mask marks gaps in single inputs. A series' mask stays what it is in DL4J, a mark of padding. */
+    /**
+     * Whether a feature mask marks gaps in single inputs. A series' mask stays what it is in DL4J, a mark of padding.
+     */
     public boolean marksGaps(@Nullable INDArray mask) {
         return mask != null && objective.gaps() && !geometry().masksPositions() && mask.length() > mask.size(0);
     }

@@ -36,7 +36,10 @@ record LearningRateSchedule(
         return new LearningRateSchedule(new Adam(rate), layer.spec().objective().predictor());
     }
 
-    /** The control for a step of a run that has no end. The rate falls only so far that the layer can still follow a change. */
+    /**
+     * The control for a step of a run that has no end. The rate falls only so far that the layer can still follow a
+     * change.
+     */
     StepControl endless(int steps) {
         double settling = Math.max(LEAST_ENDLESS_SHARE, 1 / Math.sqrt(1 + steps / STEPS_TO_SETTLE));
         return new StepControl(0, shape == null ? 1 : settling * shape.damping(Math.min(steps, WARM_UP), 0), true);

@@ -17,8 +17,8 @@ import org.psd4j.internal.training.Statistics;
 import org.psd4j.internal.training.Weights;
 
 /**
- * One layer of an {@link OnlineRun}. Its learning rate never falls to zero, so its weights keep jittering. A running average
- * of them (Polyak and Juditsky, 1992) does about as well as the weights at the end of a run whose rate did.
+ * One layer of an {@link OnlineRun}. Its learning rate never falls to zero, so its weights keep jittering. A running
+ * average of them (Polyak and Juditsky, 1992) does about as well as the weights at the end of a run whose rate did.
  */
 final class OnlineLayer {
 

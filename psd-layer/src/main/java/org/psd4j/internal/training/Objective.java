@@ -52,7 +52,10 @@ public record Objective(
         return subspaces().isEmpty() ? atoms : Subspaces.orthonormal(atoms, subspaces());
     }
 
-    /** Signed units in the same groups stand for a subspace. Their atoms are kept orthogonal, or the penalty would reward copies of one. */
+    /**
+     * Signed units in the same groups stand for a subspace. Their atoms are kept orthogonal, or the penalty would
+     * reward copies of one.
+     */
     private List<int[]> subspaces() {
         Penalty penalty = codeStep.sparsity().penalty();
         return penalty.nonNegative()

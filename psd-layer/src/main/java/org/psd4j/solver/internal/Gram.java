@@ -3,7 +3,9 @@ package org.psd4j.solver.internal;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.IntFunction;
 
-/** A Gram matrix whose rows are computed when first needed, since a sparse code needs few. Many threads may share one. */
+/**
+ * A Gram matrix whose rows are computed when first needed, since a sparse code needs few. Many threads may share one.
+ */
 public final class Gram {
 
     private final AtomicReferenceArray<double[]> rows;

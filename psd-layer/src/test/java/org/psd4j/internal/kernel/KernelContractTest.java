@@ -405,7 +405,7 @@ class KernelContractTest {
     @Test
     void aDescentTakesAnyPenaltysProximalStep() {
         // With B = I and the penalty 3‖z‖², the minimum of ‖y − z‖² + 3‖z‖² is y / 4.
-        Penalty ridge = new Penalty(0, Norm.L1, 3, false);
+        Penalty ridge = new Penalty(0, Norm.l1(), 3, false);
         for (DataType type : List.of(DataType.FLOAT, DataType.DOUBLE)) {
             Matrix target = Kernels.forType(type).row(new double[] {8, -2});
             Descent descent = ridge.descend(target.scaled(0), target, new Descent.Step(1, 0));

@@ -1,6 +1,7 @@
 package org.psd4j.onednn.internal;
 
 import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_DST;
+import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_SCRATCHPAD;
 import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_SRC;
 import static org.bytedeco.dnnl.global.dnnl.DNNL_ARG_WEIGHTS;
 
@@ -10,9 +11,11 @@ import org.bytedeco.dnnl.convolution_forward;
 import org.bytedeco.dnnl.engine;
 import org.bytedeco.dnnl.global.dnnl.algorithm;
 import org.bytedeco.dnnl.global.dnnl.prop_kind;
+import org.bytedeco.dnnl.global.dnnl.scratchpad_mode;
 import org.bytedeco.dnnl.memory;
 import org.bytedeco.dnnl.memory.data_type;
 import org.bytedeco.dnnl.memory.format_tag;
+import org.bytedeco.dnnl.primitive_attr;
 import org.bytedeco.dnnl.reorder;
 import org.bytedeco.dnnl.stream;
 import org.bytedeco.javacpp.BytePointer;
@@ -46,6 +49,9 @@ final class ConvolutionKernel implements NativeProducts.Kernel {
         data_type weightType = shape.bytes() ? data_type.s8 : data_type.f32;
         memory.desc source = line(shape.depth(), shape.bytes() ? data_type.u8 : data_type.f32);
         memory.desc target = line(shape.width(), data_type.f32);
+        // oneDNN's own scratchpad must be freed by the thread that made it, and the collector frees on another.
+        primitive_attr ownScratchpad = new primitive_attr();
+        ownScratchpad.set_scratchpad_mode(scratchpad_mode.user);
         convolution_forward.primitive_desc plan = new convolution_forward.primitive_desc(
                 new convolution_forward.desc(
                         prop_kind.forward_inference,
@@ -56,6 +62,7 @@ final class ConvolutionKernel implements NativeProducts.Kernel {
                         new long[] {1, 1},
                         new long[] {0, 0},
                         new long[] {0, 0}),
+                ownScratchpad,
                 processor);
         packedBytes = Math.toIntExact(plan.weights_desc().get_size());
         queue = new stream(processor);
@@ -68,11 +75,12 @@ final class ConvolutionKernel implements NativeProducts.Kernel {
         packing = new reorder(plainRight, packedRight);
         arguments = new IntMemoryMap();
         arguments.put(DNNL_ARG_SRC, left).put(DNNL_ARG_WEIGHTS, packedRight).put(DNNL_ARG_DST, result);
+        arguments.put(DNNL_ARG_SCRATCHPAD, new memory(plan.scratchpad_desc(), processor));
     }
 
     static ConvolutionKernel of(engine processor, NativeProducts.Shape shape) {
         try (OneThread ignored = new OneThread()) {
-            return new ConvolutionKernel(processor, shape);
+            return OneDnn.kept(() -> new ConvolutionKernel(processor, shape));
         }
     }
 

@@ -1,7 +1,9 @@
 package org.psd4j.onednn.internal;
 
+import java.util.function.Supplier;
 import org.bytedeco.dnnl.engine;
 import org.bytedeco.javacpp.Loader;
+import org.bytedeco.javacpp.PointerScope;
 import org.psd4j.spi.NativeProducts;
 import org.psd4j.spi.NativeProducts.Kernel;
 import org.psd4j.spi.NativeProducts.Shape;
@@ -17,7 +19,15 @@ public final class OneDnn implements NativeProducts {
         if (!platform.equals("linux-x86_64")) {
             throw new UnsupportedOperationException("psd-onednn runs on linux-x86_64, and this is " + platform);
         }
-        processor = new engine(engine.kind.cpu, 0);
+        processor = kept(() -> new engine(engine.kind.cpu, 0));
+    }
+
+    /** Makes native objects that stay cached, which a {@code PointerScope} of the caller's would otherwise free. */
+    static <T> T kept(Supplier<T> maker) {
+        try (PointerScope scope = new PointerScope()) {
+            scope.extend();
+            return maker.get();
+        }
     }
 
     @Override

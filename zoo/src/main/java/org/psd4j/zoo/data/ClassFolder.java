@@ -12,7 +12,10 @@ import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Files under a folder, sorted by path, whose subfolders are the classes. Hidden files and {@code __MACOSX} are passed over. */
+/**
+ * Files under a folder, sorted by path, whose subfolders are the classes. Hidden files and {@code __MACOSX} are passed
+ * over.
+ */
 record ClassFolder(Path root, List<Path> files) {
 
     /** Lists the files whose names pass a test, or takes one file. */

@@ -23,9 +23,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Opens whatever a user calls data: images or WAV files, an IDX images file, Parquet, safetensors, a {@code .npy} array, a CSV or
- * TSV table, series in the {@code .ts} format, or logs to cut into windows. Set what is needed, then call {@link
- * #open}.
+ * Opens whatever a user calls data: images or WAV files, an IDX images file, Parquet, safetensors, a {@code .npy}
+ * array, a CSV or TSV table, series in the {@code .ts} format, or logs to cut into windows. Set what is needed, then
+ * call {@link #open}.
  */
 public final class DataReader {
     /** The first that opens a path reads it. */
@@ -280,7 +280,8 @@ public final class DataReader {
     }
 
     /**
-     * Names the list column of a Parquet file, or the tensor of a safetensors file, that holds the samples, if there are several.
+     * Names the list column of a Parquet file, or the tensor of a safetensors file, that holds the samples, if there
+     * are several.
      *
      * @return this reader
      */

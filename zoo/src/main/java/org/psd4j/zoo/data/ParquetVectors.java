@@ -17,7 +17,9 @@ import org.psd4j.zoo.data.internal.ParquetFiles;
 import org.psd4j.zoo.data.internal.ParquetInput;
 import org.psd4j.zoo.data.internal.ParquetInput.Column;
 
-/** Parquet with a list of numbers in each row, such as an embedding. Its other columns serve as a file of labels would. */
+/**
+ * Parquet with a list of numbers in each row, such as an embedding. Its other columns serve as a file of labels would.
+ */
 final class ParquetVectors {
 
     static final Format FORMAT = new Format(

@@ -21,7 +21,10 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.psd4j.model.Input;
 
-/** WAV files, each one series, with subfolders for classes. The JDK decodes them as they are needed, to values from −1 to 1. */
+/**
+ * WAV files, each one series, with subfolders for classes. The JDK decodes them as they are needed, to values from −1
+ * to 1.
+ */
 final class WavReader {
 
     static final Format FORMAT = new Format(
@@ -97,7 +100,10 @@ final class WavReader {
         return new Samples(input, storage, annotations);
     }
 
-    /** All clips must have one rate. Channels are averaged where the clips, or the training data, have only one in common. */
+    /**
+     * All clips must have one rate. Channels are averaged where the clips, or the training data, have only one in
+     * common.
+     */
     private static Input.Series inputOf(List<Clip> clips, Options options) throws IOException {
         Input trained = options.trained();
         Clip first = clips.get(0);

@@ -47,8 +47,8 @@ final class ContinuedJob implements Job {
                 defaults.pretrainer(choices, all.size()).listener(warned).build();
         choices.say("%d samples of %s: going on from the model's features", all.size(), Arrays.toString(all.shape()));
         if (!earlier.classNames().isEmpty() && all.classNames().isEmpty()) {
-            warned.onWarning(
-                    "The model's classifier is dropped, since its features change and these samples have no labels. Fit one with `from(...)`.");
+            warned.onWarning("The model's classifier is dropped,"
+                    + " since its features change and these samples have no labels. Fit one with `from(...)`.");
         }
         Preprocessing preprocessing = Scaling.keep(earlier.preprocessing(), all, warned::onWarning);
         Samples input =

@@ -33,7 +33,8 @@ final class DetectorJob implements Job {
     private ScoreFit score() {
         if (choices.continued != null && Input.of(healthy.shape()) instanceof Input.Image) {
             throw new IllegalArgumentException(
-                    "A defect model's statistics cannot be updated, so `continuing(...)` cannot apply. Train a new one on all the images.");
+                    "A defect model's statistics cannot be updated, so `continuing(...)` cannot apply."
+                            + " Train a new one on all the images.");
         }
         return Input.of(healthy.shape()) instanceof Input.Image
                 ? new DefectFit(choices, split.training())

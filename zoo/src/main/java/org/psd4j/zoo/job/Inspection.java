@@ -92,8 +92,9 @@ public final class Inspection {
     }
 
     /**
-     * Does the same and, if the samples have labels, adds to a report how pure the units are: {@code purity} is the share of a
-     * unit's eight strongest samples that have their commonest label, and {@code randomPurity} is that for random filters.
+     * Does the same and, if the samples have labels, adds to a report how pure the units are: {@code purity} is the
+     * share of a unit's eight strongest samples that have their commonest label, and {@code randomPurity} is that for
+     * random filters.
      *
      * @return each unit's frequency
      * @throws IOException if a file cannot be written
@@ -120,7 +121,8 @@ public final class Inspection {
             facts.value("purity", purity)
                     .value("randomPurity", random)
                     .text(
-                            "Of a unit's eight strongest samples, %.0f%% share a label, against %.0f%% for random directions.",
+                            "Of a unit's eight strongest samples, %.0f%% share a label,"
+                                    + " against %.0f%% for random directions.",
                             100 * purity, 100 * random);
         });
         summary.append(facts);

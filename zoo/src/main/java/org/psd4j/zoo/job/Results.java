@@ -8,7 +8,9 @@ import org.apache.commons.lang3.function.FailableConsumer;
 import org.psd4j.spi.AtomicFile;
 import org.psd4j.zoo.data.internal.ParquetFiles;
 
-/** Takes rows of results, each after its sample's ids. It throws {@code UncheckedIOException} if they cannot be written. */
+/**
+ * Takes rows of results, each after its sample's ids. It throws {@code UncheckedIOException} if they cannot be written.
+ */
 interface Results {
 
     void write(List<String> ids, List<?> cells);

@@ -22,7 +22,10 @@ record SummaryScaling(INDArray mean, INDArray factor) {
     /** The variance of the channels' means, which alone tell postures apart, as a share of that of all the rest. */
     static final double MEANS_SHARE = 0.1;
 
-    /** That share where the means are a spectrum that classifies as well alone, as it does for the steady sound of a machine. */
+    /**
+     * That share where the means are a spectrum that classifies as well alone, as it does for the steady sound of a
+     * machine.
+     */
     static final double SPECTRUM_SHARE = 3;
 
     /** Series that were each centred have means of mere rounding, which must stay small. */

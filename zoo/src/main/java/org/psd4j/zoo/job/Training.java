@@ -49,13 +49,19 @@ public final class Training {
         return given(Choices.Setting.PRETRAINING);
     }
 
-    /** By default COLUMN for a table or a signal, SAMPLE for features of a spectrogram, CENTER for other input to a dense layer, and otherwise NONE. */
+    /**
+     * By default COLUMN for a table or a signal, SAMPLE for features of a spectrogram, CENTER for other input to a
+     * dense layer, and otherwise NONE.
+     */
     public Training normalization(Normalization normalization) {
         choices.normalization = normalization;
         return given(Choices.Setting.NORMALIZATION);
     }
 
-    /** Whether series go through a {@code SpectrogramLayer} first. By default only recordings do, which have a sample rate. */
+    /**
+     * Whether series go through a {@code SpectrogramLayer} first. By default only recordings do, which have a sample
+     * rate.
+     */
     public Training spectrogram(boolean spectrogram) {
         choices.spectrogram = spectrogram;
         return given(Choices.Setting.SPECTROGRAM);
@@ -110,8 +116,9 @@ public final class Training {
     }
 
     /**
-     * Keeps this model's preprocessing and layers, and pretrains them further on the new samples. Its classifier is fitted again
-     * if they have labels, and otherwise dropped with a warning. An anomaly model of a table or log gets a new threshold.
+     * Keeps this model's preprocessing and layers, and pretrains them further on the new samples. Its classifier is
+     * fitted again if they have labels, and otherwise dropped with a warning. An anomaly model of a table or log gets a
+     * new threshold.
      */
     public Training continuing(PsdModel model) {
         choices.continued = model;

@@ -73,7 +73,10 @@ final class UnitActivity {
                 .toList();
     }
 
-    /** Returns the strongest samples of the sign that has the unit's largest value, which is what the unit is taken to mean. */
+    /**
+     * Returns the strongest samples of the sign that has the unit's largest value, which is what the unit is taken to
+     * mean.
+     */
     int[] leading(int unit) {
         List<Hit> plus = positive.get(unit);
         List<Hit> minus = negative.get(unit);

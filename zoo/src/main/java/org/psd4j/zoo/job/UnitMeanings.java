@@ -69,7 +69,9 @@ final class UnitMeanings {
                 .toList();
     }
 
-    /** The mean cosine between the unit's strongest samples, less the mean sample. It is 0 unless the model is dense. */
+    /**
+     * The mean cosine between the unit's strongest samples, less the mean sample. It is 0 unless the model is dense.
+     */
     double coherence(int unit) {
         int[] shown = shown(activity, unit);
         if (mean == null || shown.length < UnitActivity.SHOWN) {
@@ -83,7 +85,10 @@ final class UnitMeanings {
         return (sum * sum - shown.length) / (shown.length * (shown.length - 1));
     }
 
-    /** The mean share of a unit's strongest samples that have their commonest label, over units whose samples all have one. */
+    /**
+     * The mean share of a unit's strongest samples that have their commonest label, over units whose samples all have
+     * one.
+     */
     static OptionalDouble purity(UnitActivity activity, Samples data) {
         return IntStream.range(0, activity.units())
                 .mapToObj(unit -> Arrays.stream(shown(activity, unit))

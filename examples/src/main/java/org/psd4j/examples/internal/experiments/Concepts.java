@@ -17,7 +17,9 @@ import org.psd4j.zoo.RandomFilters;
 import org.psd4j.zoo.data.Samples;
 import org.psd4j.zoo.job.Training;
 
-/** Units as concepts: how pure they are beside k-means, and whether a sum of two questions shows both of their intents. */
+/**
+ * Units as concepts: how pure they are beside k-means, and whether a sum of two questions shows both of their intents.
+ */
 public final class Concepts {
 
     private static final int STRONGEST = 8;
@@ -71,7 +73,10 @@ public final class Concepts {
         }
     }
 
-    /** A unit is named by the commonest intent of its strongest questions. A sum shows the names of its three strongest units. */
+    /**
+     * A unit is named by the commonest intent of its strongest questions. A sum shows the names of its three strongest
+     * units.
+     */
     private void measure(String key, String title, UnaryOperator<INDArray> scores) {
         int[][] leading = Arrays.stream(scores.apply(test).transpose().toFloatMatrix())
                 .map(unit -> Arrays.stream(largest(unit, STRONGEST))

@@ -156,8 +156,8 @@ public record Datasets(Path root) {
     Samples clips(String folder) throws IOException {
         return new DataReader()
                 .open(find(
-                        folder
-                                + "/ with WAV files, from the Free Spoken Digit Dataset or Case Western Reserve's bearing data",
+                        folder + "/ with WAV files,"
+                                + " from the Free Spoken Digit Dataset or Case Western Reserve's bearing data",
                         folder));
     }
 

@@ -21,7 +21,10 @@ import org.psd4j.spi.Draws;
 import org.psd4j.zoo.RandomFilters;
 import org.psd4j.zoo.data.Samples;
 
-/** Topographic PSD (Kavukcuoglu, Ranzato, Fergus and LeCun, 2009): the map, its invariance, and what it gives a classifier. */
+/**
+ * Topographic PSD (Kavukcuoglu, Ranzato, Fergus and LeCun, 2009): the map, its invariance, and what it gives a
+ * classifier.
+ */
 public final class Topography {
 
     private static final int SIDE = 12;
@@ -156,7 +159,7 @@ public final class Topography {
             double across = at % SIDE - (SIDE - 1) / 2.0;
             double y = (VIEW - 1) / 2.0 + cosine * down + sine * across;
             double x = (VIEW - 1) / 2.0 + cosine * across - sine * down + shift;
-            int corner = (int) y * VIEW + (int) x;
+            int corner = ((int) y) * VIEW + (int) x;
             for (int view = 0; view < views.length; view++) {
                 double[] pixels = views[view];
                 patches[view][at] = mix(

@@ -16,8 +16,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One thread's native kernels and buffers. A shape is used only if the library gives the same bits as a plain loop. A sum's
- * order does not depend on its values, so one product of random values tells.
+ * One thread's native kernels and buffers. A shape is used only if the library gives the same bits as a plain loop. A
+ * sum's order does not depend on its values, so one product of random values tells.
  */
 final class NativeKernels {
 
@@ -73,8 +73,8 @@ final class NativeKernels {
     }
 
     /**
-     * Returns how many bits of the left side's values the library multiplies exactly, in all strips of a right side, or 0
-     * if it cannot be used. For bytes that is 8 with VNNI. Older instructions overflow beyond 7.
+     * Returns how many bits of the left side's values the library multiplies exactly, in all strips of a right side, or
+     * 0 if it cannot be used. For bytes that is 8 with VNNI. Older instructions overflow beyond 7.
      */
     static int exactBits(NativeProducts library, Shape whole) {
         return Math.min(

@@ -12,8 +12,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds the {@link NativeProducts} on the classpath. Loading them takes about half a second, so it waits until there has
- * been enough work to repay that, and then runs beside the work. No result depends on when it ends.
+ * Finds the {@link NativeProducts} on the classpath. Loading them takes about half a second, so it waits until there
+ * has been enough work to repay that, and then runs beside the work. No result depends on when it ends.
  */
 public final class NativeLibrary {
 

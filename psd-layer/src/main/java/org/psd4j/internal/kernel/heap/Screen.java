@@ -12,9 +12,9 @@ import org.psd4j.spi.NativeProducts;
 import org.psd4j.spi.Workers;
 
 /**
- * Finds each sample's strongest units without most of their float products. It bounds every unit's score from a product of
- * bytes, scores the most promising units in float, and then only those whose bound reaches the least of these. The units
- * and their sums are, bit for bit, those of the whole float product.
+ * Finds each sample's strongest units without most of their float products. It bounds every unit's score from a product
+ * of bytes, scores the most promising units in float, and then only those whose bound reaches the least of these. The
+ * units and their sums are, bit for bit, those of the whole float product.
  */
 final class Screen {
 
@@ -199,7 +199,9 @@ final class Screen {
         }
     }
 
-    /** Turns estimated sums, in place, into scores that no unit exceeds. The last terms allow for the score's rounding. */
+    /**
+     * Turns estimated sums, in place, into scores that no unit exceeds. The last terms allow for the score's rounding.
+     */
     private void bound(float[] sums, float[] margins) {
         for (int unit = 0; unit < bias.length; unit++) {
             margins[unit] =

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
 import java.util.SplittableRandom;
+import org.bytedeco.javacpp.PointerScope;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,6 +60,17 @@ class NativeProductTest {
         };
         assertThat(NativeKernels.exactBits(wrong, new NativeProducts.Shape(1001, 32, false)))
                 .isZero();
+    }
+
+    @Test
+    void aKernelOutlivesThePointerScopeThatItWasMadeIn() {
+        Matrix rows = gaussian(1, 9001, 77);
+        Matrix weights = gaussian(2, 48, 77);
+        double[] inside;
+        try (PointerScope ignored = new PointerScope()) {
+            inside = rows.timesTransposed(weights).toDoubles();
+        }
+        assertThat(rows.timesTransposed(weights).toDoubles()).isEqualTo(inside);
     }
 
     /** Single rows are always multiplied in Java. The batch is long enough for the packed weights to be kept. */

@@ -43,9 +43,8 @@ public final class ParquetFiles {
         try (Stream<Path> all = Files.walk(path)) {
             List<Path> files = all.filter(ParquetFiles::isPart).sorted().toList();
             if (files.stream().anyMatch(part -> path.relativize(part).getNameCount() > 1)) {
-                throw new IOException(
-                        path
-                                + " is partitioned, and the columns in its folders' names would be lost. Save it without partitions.");
+                throw new IOException(path + " is partitioned, and the columns in its folders' names would be lost."
+                        + " Save it without partitions.");
             }
             return files;
         }
