@@ -34,6 +34,7 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.nd4j.linalg.ops.transforms.Transforms;
+import org.psd4j.internal.kernel.Vectors;
 import org.psd4j.options.Encoder;
 import org.psd4j.options.Groups;
 import org.psd4j.options.Rectifier;
@@ -299,7 +300,7 @@ class PenaltiesTest {
     /** What is left of a vector once each group has taken at most a unit length from it. */
     private static double[] withoutBalls(double[] left, List<int[]> groups) {
         double[][] taken = new double[groups.size()][left.length];
-        for (int step = 0; step < 5000 * groups.size(); step++) {
+        for (int step = 0; step < 100_000 * groups.size() && Vectors.dot(left, left) > 1e-10; step++) {
             int[] group = groups.get(step % groups.size());
             double[] own = taken[step % groups.size()];
             Arrays.stream(group).forEach(unit -> left[unit] += own[unit]);

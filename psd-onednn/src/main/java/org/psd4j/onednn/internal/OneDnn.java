@@ -23,6 +23,7 @@ public final class OneDnn implements NativeProducts {
     }
 
     /** Makes native objects that stay cached, which a {@code PointerScope} of the caller's would otherwise free. */
+    @SuppressWarnings("unchecked") // JavaCPP declares a generic varargs constructor without marking it safe.
     static <T> T kept(Supplier<T> maker) {
         try (PointerScope scope = new PointerScope()) {
             scope.extend();

@@ -48,7 +48,7 @@ class ExperimentTest {
             Map.entry(Experiment.BASES, "deadUnits"),
             Map.entry(Experiment.CONCEPTS, "psd:purity kMeans:both"),
             Map.entry(Experiment.SOUND, "spoken:accuracy bearings:randomAccuracy"),
-            Map.entry(Experiment.TOPOGRAPHIC, "shift1:topographic turn25:shuffled accuracy"),
+            Map.entry(Experiment.TOPOGRAPHIC, "shift1:topographic turn25:shuffled ordinaryAccuracy"),
             Map.entry(Experiment.ALPHA, "accuracy rawAccuracy"),
             Map.entry(Experiment.NATURAL_WEIGHTS, "natural-one-stage:stages natural-two-stage:stages"),
             Map.entry(Experiment.ROUNDS, "tanhSnr tanhDensity"),
@@ -212,6 +212,14 @@ class ExperimentTest {
                 Experiment.NEW_INTENTS.run(data, out, 1, true, line -> {}).values();
         assertThat(Stream.of("auroc", "nearestAuroc").map(key -> (double) values.get(key)))
                 .allSatisfy(auroc -> assertThat(auroc).isBetween(0.35, 0.65));
+    }
+
+    /** Whitening plays down two regular textures, so a barely trained map tells them apart only in part. */
+    @Test
+    void aMapTellsStripesApartBetterThanChance(@TempDir Path out) throws IOException {
+        Map<String, Object> values =
+                Experiment.TOPOGRAPHIC.run(data, out, 1, true, line -> {}).values();
+        assertThat((double) values.get("accuracy")).isGreaterThan(60);
     }
 
     private static BufferedImage stripes(int side, int direction, int seed) {
