@@ -11,8 +11,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
+import org.deeplearning4j.nn.api.Model;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -102,27 +104,25 @@ class SavedFilesTest {
     @ParameterizedTest
     @FieldSource("org.psd4j.SparseFixtures#NAMES")
     void filesWithExactZerosOpenAndResume(String name, @TempDir Path scratch) throws IOException {
-        assertOutputs(PsdModel.load(SPARSE.resolve(name + ".zip")), SPARSE, name);
-        Epochs epochs = new Epochs();
-        Path checkpoint = Files.copy(SPARSE.resolve(name + ".checkpoint"), scratch.resolve(name));
-        double[] parameters = SparseFixtures.checkpointedRun(name, checkpoint, epochs)
-                .params()
-                .toDoubleVector();
-        assertThat(epochs.reports).map(PretrainReport::epoch).containsExactly(2, 3);
-        assertAsReleased(parameters, SPARSE, name + "-run", 1e-3);
+        assertOpensAndResumes(
+                SPARSE, name, scratch, (file, listener) -> SparseFixtures.checkpointedRun(name, file, listener));
     }
 
     @ParameterizedTest
     @FieldSource("org.psd4j.StructuredFixtures#NAMES")
     void filesWithGroupsWeightsAndGapsOpenAndResume(String name, @TempDir Path scratch) throws IOException {
-        assertOutputs(PsdModel.load(STRUCTURE.resolve(name + ".zip")), STRUCTURE, name);
+        assertOpensAndResumes(
+                STRUCTURE, name, scratch, (file, listener) -> StructuredFixtures.checkpointedRun(name, file, listener));
+    }
+
+    private static void assertOpensAndResumes(
+            Path folder, String name, Path scratch, BiFunction<Path, PretrainListener, Model> run) throws IOException {
+        assertOutputs(PsdModel.load(folder.resolve(name + ".zip")), folder, name);
         Epochs epochs = new Epochs();
-        Path checkpoint = Files.copy(STRUCTURE.resolve(name + ".checkpoint"), scratch.resolve(name));
-        double[] parameters = StructuredFixtures.checkpointedRun(name, checkpoint, epochs)
-                .params()
-                .toDoubleVector();
+        Path checkpoint = Files.copy(folder.resolve(name + ".checkpoint"), scratch.resolve(name));
+        double[] parameters = run.apply(checkpoint, epochs).params().toDoubleVector();
         assertThat(epochs.reports).map(PretrainReport::epoch).containsExactly(2, 3);
-        assertAsReleased(parameters, STRUCTURE, name + "-run", 1e-3);
+        assertAsReleased(parameters, folder, name + "-run", 1e-3);
     }
 
     @Test

@@ -2,6 +2,7 @@ package org.psd4j.solver.internal;
 
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.psd4j.internal.kernel.Matrix;
@@ -39,13 +40,14 @@ final class GramAlgorithm {
         int units = shared.atoms();
         // In terms of wⱼzⱼ, a weighted penalty is the plain one, on atoms that are divided by their weights.
         double[] weights = Vectors.generate(units, penalty.norm().unitWeights().orElseThrow());
+        UnaryOperator<Gram> withPenalty = gram -> penalty.isPlain() ? gram : penalised(gram, weights, penalty.ridge());
+        Gram unmasked = withPenalty.apply(shared);
         double[] codes = new double[values.length * units];
         AtomicInteger unconverged = new AtomicInteger();
         Workers.forEachChunk(values.length, 1, (row, unused) -> {
-            Gram gram = masks == null ? shared : gram(masks[row]);
+            Gram gram = masks == null ? unmasked : withPenalty.apply(gram(masks[row]));
             double[] correlations = combined(byInput, values[row]);
             if (!penalty.isPlain()) {
-                gram = penalised(gram, weights, penalty.ridge());
                 Arrays.setAll(correlations, unit -> correlations[unit] / weights[unit]);
             }
             double[] code = new double[units];

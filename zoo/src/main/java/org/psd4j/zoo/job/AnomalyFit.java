@@ -139,8 +139,7 @@ final class AnomalyFit implements ScoreFit {
     }
 
     private Samples input(Preprocessing preprocessing) {
-        Samples scaled =
-                healthy.as(preprocessing.inputType()).map(preprocessing::apply).as(DataType.FLOAT);
+        Samples scaled = Job.normalised(healthy, preprocessing);
         return frontEnd.map(layer -> Samples.of(scaled.collect(FrontEnd.meanSpectrum(layer, scaled.shape()))))
                 .orElseGet(scaled::flattened);
     }

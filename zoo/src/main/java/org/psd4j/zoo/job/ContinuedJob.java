@@ -4,7 +4,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.deeplearning4j.nn.api.Model;
-import org.nd4j.linalg.api.buffer.DataType;
 import org.psd4j.PretrainResult;
 import org.psd4j.PsdLayer;
 import org.psd4j.PsdPretrainer;
@@ -51,8 +50,7 @@ final class ContinuedJob implements Job {
                     + " since its features change and these samples have no labels. Fit one with `from(...)`.");
         }
         Preprocessing preprocessing = Scaling.keep(earlier.preprocessing(), all, warned::onWarning);
-        Samples input =
-                all.as(preprocessing.inputType()).map(preprocessing::apply).as(DataType.FLOAT);
+        Samples input = Job.normalised(all, preprocessing);
         PretrainResult result =
                 pretrainer.pretrain(layers, input.shuffled(defaults.perRead(), choices.seed, List.of()));
         result.warnings().forEach(warned::onWarning);

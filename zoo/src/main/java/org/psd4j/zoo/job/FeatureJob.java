@@ -8,7 +8,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.deeplearning4j.nn.api.Model;
-import org.nd4j.linalg.api.buffer.DataType;
 import org.psd4j.BasePsdLayer;
 import org.psd4j.PretrainReport;
 import org.psd4j.PretrainResult;
@@ -123,7 +122,7 @@ final class FeatureJob implements Job {
                 : Scaling.fit(normalization, all, warned::onWarning);
         Samples raw = all.as(preprocessing.inputType());
         Samples training = raw.filter(row -> !heldOut.get(row));
-        Samples input = training.map(preprocessing::apply).as(DataType.FLOAT);
+        Samples input = Job.normalised(training, preprocessing);
         PretrainResult result =
                 pretrainer.pretrain(layers, input.shuffled(defaults.perRead(), choices.seed, List.of()));
         // A resumed run's result also holds the warnings from before its checkpoint.

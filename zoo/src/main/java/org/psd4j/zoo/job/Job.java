@@ -1,5 +1,7 @@
 package org.psd4j.zoo.job;
 
+import org.nd4j.linalg.api.buffer.DataType;
+import org.psd4j.model.Preprocessing;
 import org.psd4j.zoo.Architecture;
 import org.psd4j.zoo.data.Samples;
 
@@ -60,4 +62,9 @@ interface Job {
     void check();
 
     TrainingResult fit(Warnings warned);
+
+    /** The samples as a network takes them. They are normalised before rounding, which large offsets need. */
+    static Samples normalised(Samples raw, Preprocessing preprocessing) {
+        return raw.as(preprocessing.inputType()).map(preprocessing::apply).as(DataType.FLOAT);
+    }
 }

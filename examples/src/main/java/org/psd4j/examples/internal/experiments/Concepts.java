@@ -60,8 +60,9 @@ public final class Concepts {
             PsdModel random = RandomFilters.of(model, context.seed());
             experiment.measure("psd", "The recipe for concepts", rows -> model.codes(rows, Inference.PREDICTOR));
 
-            INDArray mean = train.readAll().mean(true, 0);
-            INDArray centres = kMeans(train.readAll().subRowVector(mean), units, context.seed());
+            INDArray questions = train.readAll();
+            INDArray mean = questions.mean(true, 0);
+            INDArray centres = kMeans(questions.subRowVector(mean), units, context.seed());
             experiment.measure(
                     "kMeans",
                     "k-means, by the nearest centres",
